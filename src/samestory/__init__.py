@@ -1,0 +1,1 @@
+"""Tell whether news articles, in any languages, report the same story."""

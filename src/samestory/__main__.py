@@ -1,0 +1,3 @@
+from samestory.cli.main import main
+
+main()

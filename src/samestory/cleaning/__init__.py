@@ -1,0 +1,1 @@
+"""Turns what was read into clean articles, and spots what is no article."""

@@ -1,0 +1,19 @@
+"""Errors whose message is written for the user."""
+
+
+class SamestoryError(Exception):
+    """The job could not be done. The message is a sentence that names the place and the cause."""
+
+
+class InputError(SamestoryError, ValueError):
+    """The user's input cannot be read as it is."""
+
+
+class MissingExtraError(SamestoryError, ImportError):
+    """A feature needs packages that the basic installation leaves out."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(
+            f"{feature} needs the '{extra}' extra. "
+            f'In the samestory folder, run: pip install ".[{extra}]"'
+        )
