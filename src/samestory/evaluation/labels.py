@@ -1,0 +1,128 @@
+"""Tables of pairs with scores on them: people's labels and a model's predictions."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from samestory.errors import InputError
+from samestory.models.scale import DIMENSIONS
+from samestory.sources.pairs import Pair, read_pairs
+
+# SemEval's training file spells the dimensions out; its test file shortens three of them.
+_SHORT_HEADERS = {"geography": "geo", "entities": "ent", "narrative": "nar"}
+_NULLS = {"", "na", "n/a", "nan", "none", "null"}
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledPair:
+    id1: str
+    id2: str
+    lang1: str | None
+    lang2: str | None
+    overall: float
+    dimensions: dict[str, float | None]
+    """Every name in `DIMENSIONS`, in that order; None where the file has no such label."""
+    fold: int | None
+    origin: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    id1: str
+    id2: str
+    overall: float | None
+    scored: bool
+    """False when there is no score, or only the stand-in that `score --fill` writes."""
+    bodies: bool | None
+    """Whether both articles have a text; None where the file does not say."""
+    origin: str
+
+
+def read_labelled_pairs(path: str | Path) -> list[LabelledPair]:
+    """One labelled pair for each row, in order, repeats included."""
+    labelled = []
+    for pair in _read_some_pairs(path):
+        cells = _Cells(pair)
+        overall = cells.label("overall")
+        if overall is None:
+            raise InputError(f"{pair.origin}: there is no label in the column Overall.")
+        fold = cells.number("fold")
+        labelled.append(
+            LabelledPair(
+                pair.id1,
+                pair.id2,
+                cells.word("url1_lang", "lang1"),
+                cells.word("url2_lang", "lang2"),
+                overall,
+                {name: cells.label(name, _SHORT_HEADERS.get(name, name)) for name in DIMENSIONS},
+                None if fold is None else int(fold),
+                pair.origin,
+            )
+        )
+    return labelled
+
+
+def read_predictions(path: str | Path) -> list[Prediction]:
+    """The rows that `score` writes. Another system's scores may lie outside the scale."""
+    predictions = []
+    for pair in _read_some_pairs(path):
+        cells = _Cells(pair)
+        overall = cells.number("overall")
+        scored = overall is not None and cells.word("problem") is None
+        predictions.append(
+            Prediction(pair.id1, pair.id2, overall, scored, cells.flag("bodies"), pair.origin)
+        )
+    if not any(prediction.scored for prediction in predictions):
+        raise InputError(f"{path}: no pair has a score in the column Overall and no problem.")
+    return predictions
+
+
+def _read_some_pairs(path: str | Path) -> list[Pair]:
+    pairs = read_pairs(Path(path))
+    if not pairs:
+        raise InputError(f"{path}: there are no pairs in it.")
+    return pairs
+
+
+class _Cells:
+    """A pair's row, read by header in any letter case."""
+
+    def __init__(self, pair: Pair) -> None:
+        self._origin = pair.origin
+        self._row: Mapping[str, Any] = {
+            header.strip().lower(): cell for header, cell in pair.row.items()
+        }
+
+    def word(self, *headers: str) -> str | None:
+        words = (str(self._row.get(header, "")).strip().lower() for header in headers)
+        return next((word for word in words if word not in _NULLS), None)
+
+    def number(self, *headers: str) -> float | None:
+        if (word := self.word(*headers)) is None:
+            return None
+        try:
+            number = float(word.replace(",", "."))
+        except ValueError:
+            number = math.nan
+        if not math.isfinite(number):
+            raise self._error(headers[0], word, "a number")
+        return number
+
+    def label(self, *headers: str) -> float | None:
+        number = self.number(*headers)
+        if number is not None and not 1 <= number <= 4:
+            raise self._error(headers[0], f"{number:g}", "a score from 1 to 4")
+        return number
+
+    def flag(self, header: str) -> bool | None:
+        word = self.word(header)
+        if word not in (None, "true", "false", "1", "0"):
+            raise self._error(header, word, "true or false")
+        return None if word is None else word in ("true", "1")
+
+    def _error(self, header: str, word: str, expected: str) -> InputError:
+        return InputError(
+            f"{self._origin}: {header.capitalize()} is {word[:40]!r}, which is not {expected}."
+        )
