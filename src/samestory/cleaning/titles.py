@@ -1,0 +1,91 @@
+"""Take the outlet's name, its domain and the section off a headline."""
+
+import re
+from functools import lru_cache
+
+from samestory.cleaning.cues import letters, size, words
+
+_SEPARATOR = re.compile(r"( ?[|｜] ?| (?:[-–—»•·/]|::|--) |[_-](?<=[^\x00-\u2e7f].)(?![ -~]{9}))")
+_MAY_HAVE_PARTS = re.compile(r"[|｜–—»•·/_:-]")
+_DOMAIN = re.compile(r"(?:[\w-]+\.)+(?:com|net|org|info|news|[a-z]{2})")
+_HOST = re.compile(r"(?:\w+://)?(?:www\.)?([^/:?#]*)")
+_SENTENCE = re.compile(r".{20,200}?(?:[.!?](?= |$)(?<![A-Z].)(?<![A-Z]\w.)|[。！？।؟]|$)")
+_MAX_TITLE = 400
+_MAX_NAME = 45
+
+
+@lru_cache(maxsize=4096)
+def _names(source: str, host: str) -> frozenset[str]:
+    names = {source, host, *_SEPARATOR.split(source)[::2]}
+    for domain in (host, source.lower()):
+        if _DOMAIN.fullmatch(domain):
+            labels = domain.split(".")
+            names.update([*labels[:-1], "".join(labels[:-1]), "".join(labels[-2:])])
+    keys = {letters(name).removeprefix("the") for name in names}
+    return frozenset(keys - {"", "co", "com", "m", "www"})
+
+
+def is_outlet(text: str, source: str | None, url: str | None) -> bool:
+    """Whether the text is the name of the outlet that the source and the address stand for."""
+    if len(text) > _MAX_NAME + len(source or ""):
+        return False
+    host = match[1].lower() if url and (match := _HOST.match(url)) else ""
+    return letters(text).removeprefix("the") in _names(source or "", host)
+
+
+def is_section(text: str) -> bool:
+    return len(text) <= _MAX_NAME and letters(text) in words("section")
+
+
+def looks_like_outlet(text: str) -> bool:
+    """A domain, or a few capitalised words of which one is a word such as Courier or Zeitung."""
+    if size(text) > _MAX_NAME:
+        return False
+    if _DOMAIN.fullmatch(text):
+        return True
+    parts = text.lower().replace("-", " ").split()
+    if not parts or len(parts) > 4:
+        return False
+    if text[-1] >= "\u2e80":
+        return size(text) <= 24 and any(text[-n:] in words("outlet") for n in (1, 2, 3, 4))
+    capitalised = not any(len(word) > 3 and word.islower() for word in text.split())
+    known = words("outlet")
+    return capitalised and (parts[-1] in known or parts[0] in known or parts[-1] in words("agency"))
+
+
+def trim_title(title: str, source: str | None, url: str | None) -> str:
+    """The headline alone. Any part that cannot be shown to be furniture stays."""
+    if len(title) > _MAX_TITLE or not _MAY_HAVE_PARTS.search(title):
+        return title
+    pieces = _SEPARATOR.split(title)
+    if len(pieces) == 1:
+        return title
+    parts = pieces[::2]
+    longest = max(range(len(parts)), key=lambda index: size(parts[index]))
+    first, last = 0, len(parts) - 1
+    for index in range(1, len(parts)):
+        part, before = parts[index], "".join(pieces[: 2 * index - 1])
+        if is_outlet(part, source, url) or (size(before) >= 20 and looks_like_outlet(part)):
+            # What follows the outlet's name is its slogan, unless it is the headline.
+            if index > longest or size(before) >= 20:
+                last = index - 1
+            else:
+                first = index + 1
+            break
+    while first < last and (not parts[last] or is_section(parts[last])):
+        last -= 1
+    while first < last and (
+        not parts[first]
+        or is_outlet(parts[first], source, url)
+        or (first < longest and "|" in pieces[2 * first + 1] and is_section(parts[first]))
+    ):
+        first += 1
+    trimmed = "".join(pieces[2 * first : 2 * last + 1]).strip() or title
+    return title if trimmed == title else trim_title(trimmed, source, url)
+
+
+def first_sentence(text: str) -> str:
+    """A stand-in for a title that says nothing about the article."""
+    line = text[:_MAX_TITLE].partition("\n")[0]
+    match = _SENTENCE.match(line)
+    return match[0] if match else line[:200].rsplit(" ", len(line) > 200)[0]
