@@ -1,13 +1,23 @@
 """The settings of downloading, and its tally. Light to import."""
 
 import os
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from samestory.errors import InputError
+
 ARCHIVE_URL_VARIABLE = "SAMESTORY_ARCHIVE_URL"
 CACHE_VARIABLE = "SAMESTORY_CACHE"
+
+MAX_PAGE_BYTES = 20_000_000
+"""The most that a page or a downloaded feed may hold, once decompressed."""
+TOO_LARGE = f"the page is larger than the limit of {MAX_PAGE_BYTES // 10**6} MB"
+
+OBTAINED = "obtained"
+"""The field that says how an article was obtained: `live`, `archive` or `site rule`."""
 
 
 class ArchiveMode(StrEnum):
@@ -38,6 +48,10 @@ class DownloadOptions:
     """Seconds for one request, from connecting to the last byte."""
     delay: float = 1.0
     """Seconds between two requests to one site."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?(/\S*)?", self.archive_url):
+            raise InputError(f"The archive's address, {self.archive_url}, is no http(s) URL.")
 
 
 @dataclass(slots=True)

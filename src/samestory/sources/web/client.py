@@ -1,0 +1,157 @@
+"""A polite HTTP client that cannot be led from a public site to a private address."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+
+import anyio
+import httpx
+from protego import Protego
+
+from samestory.sources.web import addresses
+from samestory.sources.web.connection import ROBOT_NAME, Connections
+from samestory.sources.web.failures import DownloadError, RefusedError, UnreachableError
+from samestory.sources.web.options import DownloadOptions
+from samestory.sources.web.politeness import Pace
+
+MAX_REDIRECTS = 10
+RETRIES = 2
+ROBOTS_SECONDS = 24 * 3600
+ROBOTS_FAILURE_SECONDS = 60
+ROBOTS_BYTES = 512_000
+# The Wayback Machine allows 8 copies a second, and blocks whoever ignores a 429 for a minute.
+ARCHIVE_GAP = 0.2
+ARCHIVE_AT_ONCE = 4
+ARCHIVE_PAUSE = 60.0
+# It redirects to the copy nearest to this time, which is before its first.
+_EARLIEST = "19960101000000"
+
+_Origin = tuple[str, bytes, bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    url: str
+    """Where the redirects ended."""
+    content_type: str
+    body: bytes
+    private: bool
+    """It came from private addresses alone, so its links may be private too."""
+
+
+class Client:
+    """Downloads from many sites at once. All its calls belong in one event loop."""
+
+    def __init__(self, options: DownloadOptions) -> None:
+        self._connections = Connections(options.timeout)
+        self._paces = defaultdict[tuple[str, int | None], Pace](lambda: Pace(options.delay))
+        self._archive = f"{httpx.URL(options.archive_url)}".rstrip("/") + "/web/"
+        self._archive_pace = Pace(ARCHIVE_GAP, ARCHIVE_AT_ONCE, ARCHIVE_PAUSE)
+        self._robots: dict[_Origin, tuple[float, Protego | str]] = {}
+        self._robots_locks = defaultdict[_Origin, anyio.Lock](anyio.Lock)
+
+    async def get(self, url: str, *, allow_private: bool) -> Download:
+        """The live page or feed. Raises DownloadError."""
+        return await self._follow(_parse(url), allow_private, ask_robots=True)
+
+    async def get_archived(self, url: str) -> Download:
+        """The archive's earliest copy, without its toolbar. Raises DownloadError."""
+        original = _parse(url).copy_with(fragment=None)
+        if not await addresses.is_shareable(original):
+            raise DownloadError("not asked, since the URL is private or holds credentials")
+        copy = _parse(f"{self._archive}{_EARLIEST}id_/{original}")
+        # The archive's own address is the user's setting, and its redirects stay within it.
+        return await self._follow(copy, allow_private=True, ask_robots=False)
+
+    async def _follow(self, url: httpx.URL, allow_private: bool, ask_robots: bool) -> Download:
+        cookies = httpx.Cookies()
+        for _ in range(MAX_REDIRECTS + 1):
+            found = await addresses.resolve(url.raw_host.decode("ascii"))
+            private = [addresses.is_private(address) for address in found]
+            if any(private) and not allow_private:
+                raise RefusedError(f"it leads to a private address ({url.host})")
+            if ask_robots and not self._in_archive(url):
+                await self._obey_robots(url, allow_private)
+            response, body = await self._request(url, found, cookies)
+            allow_private = bool(private) and all(private)
+            if response.is_success:
+                content_type = response.headers.get("Content-Type", "")
+                return Download(str(url), content_type, body, allow_private)
+            if not response.has_redirect_location:
+                raise DownloadError(_status(response))
+            target = _parse(response.headers["Location"], base=url)
+            if self._in_archive(url) and not self._in_archive(target):
+                raise DownloadError("the copy redirects out of the archive")
+            url = target
+        raise DownloadError(f"more than {MAX_REDIRECTS} redirects")
+
+    async def _request(
+        self, url: httpx.URL, found: list[str], cookies: httpx.Cookies
+    ) -> tuple[httpx.Response, bytes]:
+        pace = self._pace(url)
+        for _ in range(RETRIES + 1):
+            async with pace.turn():
+                response, body = await self._connections.get(url, found, cookies)
+                # With this header, the status is the one that an archive once recorded.
+                if "Memento-Datetime" in response.headers:
+                    return response, body
+                retry_after = response.headers.get("Retry-After", "")
+                if response.status_code == 429 or (response.is_server_error and retry_after):
+                    pace.refused(retry_after)
+                elif not response.is_server_error:
+                    pace.answered()
+                    return response, body
+        raise UnreachableError(_status(response))
+
+    async def _obey_robots(self, url: httpx.URL, allow_private: bool) -> None:
+        origin = (url.scheme, url.netloc, allow_private)
+        async with self._robots_locks[origin]:
+            if origin not in self._robots or self._robots[origin][0] < time.monotonic():
+                self._robots[origin] = await self._read_robots(url, allow_private)
+        _, robots = self._robots[origin]
+        if isinstance(robots, str):
+            raise UnreachableError(robots)
+        if not robots.can_fetch(str(url), ROBOT_NAME):
+            raise RefusedError("the site's robots.txt forbids it")
+        pace = self._pace(url)
+        pace.gap = max(pace.gap, robots.crawl_delay(ROBOT_NAME) or 0)
+
+    async def _read_robots(
+        self, url: httpx.URL, allow_private: bool
+    ) -> tuple[float, Protego | str]:
+        """When to ask again, and the site's rules or the reason why it is closed for now.
+
+        As RFC 9309 has it: without a robots.txt all is allowed, and on a failing site nothing.
+        """
+        try:
+            robots = await self._follow(url.join("/robots.txt"), allow_private, ask_robots=False)
+            text = robots.body[:ROBOTS_BYTES].decode("utf-8-sig", "replace")
+        except UnreachableError as error:
+            return time.monotonic() + ROBOTS_FAILURE_SECONDS, str(error)
+        except DownloadError:
+            text = ""
+        return time.monotonic() + ROBOTS_SECONDS, Protego.parse(text)
+
+    def _pace(self, url: httpx.URL) -> Pace:
+        if self._in_archive(url):
+            return self._archive_pace
+        return self._paces[url.host.removeprefix("www."), url.port]
+
+    def _in_archive(self, url: httpx.URL) -> bool:
+        return str(url).startswith(self._archive)
+
+
+def _parse(link: str, base: httpx.URL | None = None) -> httpx.URL:
+    try:
+        url = base.join(link) if base else httpx.URL(link.strip())
+        valid = url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16
+    except (httpx.InvalidURL, ValueError):
+        valid = False
+    if not valid:
+        raise RefusedError(f"it {'redirects to' if base else 'is'} no valid http or https URL")
+    return url
+
+
+def _status(response: httpx.Response) -> str:
+    code = response.status_code
+    return f"HTTP {code} {httpx.codes.get_reason_phrase(code)}".strip()

@@ -1,0 +1,13 @@
+"""The ways in which one download fails. They become a `problem`, and never end a run."""
+
+
+class DownloadError(Exception):
+    """The message is the reason, as a clause: `HTTP 404 Not Found`."""
+
+
+class UnreachableError(DownloadError):
+    """The site is down or busy, and may be back later."""
+
+
+class RefusedError(DownloadError):
+    """The URL is not to be fetched at all, not from an archive either."""

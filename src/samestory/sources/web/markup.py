@@ -1,0 +1,42 @@
+"""From bytes to markup, and from markup to text."""
+
+import re
+from collections.abc import Iterator
+
+import chardet
+from lxml.html import HtmlElement, document_fromstring
+
+_CHARSET = re.compile(r"charset=[\"']?(?!utf-?(?:16|32))([\w-]+)", re.IGNORECASE | re.ASCII)
+_BLOCKS = re.compile(r"p|div|br|li|tr|td|h[1-6]|blockquote|pre|section|article|figure|dt|dd")
+_UNSEEN = {"script", "style", "template", "svg"}
+
+
+def decode(data: bytes, content_type: str | None) -> str:
+    """The text of a page or feed. A declared charset counts unless the bytes contradict it."""
+    # chardet reads declarations only from markup, so the header's goes in front as one.
+    charset = _CHARSET.search(content_type or "")
+    declared = f'<meta charset="{charset[1]}">'.encode() + data if charset else data
+    encoding = chardet.detect(declared, max_bytes=len(declared) + 1, prefer_superset=True)
+    return data.decode(encoding["encoding"] or "utf-8", errors="replace")
+
+
+def text_of(element: HtmlElement) -> str:
+    """What a reader sees of an element, with a line for each paragraph."""
+    lines = "".join(_pieces(element)).split("\0")
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+
+
+def strip_markup(fragment: str) -> str:
+    """The text of a piece of HTML."""
+    return text_of(document_fromstring(f"<body>{fragment}</body>"))
+
+
+def _pieces(element: HtmlElement) -> Iterator[str]:
+    if not isinstance(element.tag, str) or element.tag in _UNSEEN:
+        return
+    edge = "\0" if _BLOCKS.fullmatch(element.tag) else ""
+    yield edge + (element.text or "")
+    for child in element:
+        yield from _pieces(child)
+        yield child.tail or ""
+    yield edge
