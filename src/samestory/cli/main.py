@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from samestory.cli.collect import collect
 from samestory.errors import SamestoryError
 
 app = typer.Typer(
@@ -12,6 +13,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+app.command()(collect)
 
 
 @app.callback()

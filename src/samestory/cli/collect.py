@@ -1,0 +1,68 @@
+"""The `collect` command."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samestory.article import Article
+from samestory.cli.inputs import Inputs, report_counts, with_reading_options
+from samestory.sources.columns import RECORD_COLUMNS, Row
+from samestory.sources.options import ReadCounts, ReadOptions
+
+
+@with_reading_options
+def collect(
+    inputs: Inputs,
+    reading: ReadOptions,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="A .jsonl, .csv, .parquet or .xlsx file. By default, JSONL on standard output.",
+        ),
+    ] = None,
+) -> None:
+    """Read, download, extract and clean any input, and write its articles.
+
+    Given a SemEval pairs file, it downloads both sides of each pair.
+
+    Example: samestory collect export.csv saved-pages/ -o articles.jsonl
+    """
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    from samestory.cleaning.collection import clean_collection
+    from samestory.sources.reading import read_articles
+    from samestory.sources.writing import check_output, write_rows
+
+    check_output(output)
+    counts, console = ReadCounts(), Console(stderr=True)
+    with Progress(
+        SpinnerColumn(),
+        TextColumn("{task.description} {task.completed:,.0f}"),
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal or output is None,
+    ) as progress:
+        read = progress.track(read_articles(inputs, reading, counts), description="Read")
+        cleaned = progress.track(clean_collection(read), description="Written")
+        write_rows(_records(cleaned, counts), output, RECORD_COLUMNS)
+    report_counts(counts)
+
+
+def _records(articles: Iterable[Article], counts: ReadCounts) -> Iterator[Row]:
+    from samestory.cleaning.language import detect_language
+    from samestory.sources.records import to_record
+
+    for article in articles:
+        if article.problem:
+            counts.problems += 1
+            yield to_record(article)
+        else:
+            yield to_record(replace(article, lang=detect_language(article)))

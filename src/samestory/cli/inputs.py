@@ -1,0 +1,130 @@
+"""The reading options that every command shares, and the report of what was read."""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from samestory.sources.columns import FIELDS
+from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
+from samestory.sources.web.options import ArchiveMode, DownloadOptions
+
+INPUT_HELP = "Files, folders, page or feed URLs, or - for standard input."
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=INPUT_HELP)]
+
+
+def _option(panel: str, name: str, help: str, **settings: Any) -> Any:
+    return typer.Option(name, help=help, rich_help_panel=panel, **settings)
+
+
+_reading = functools.partial(_option, "Reading")
+_downloading = functools.partial(_option, "Downloading")
+
+
+def _read_options(
+    column: Annotated[
+        list[str] | None,
+        _reading("--column", "The column for a field, as in title=Kop.", metavar="FIELD=NAME"),
+    ] = None,
+    encoding: Annotated[
+        str | None, _reading("--encoding", "The files' encoding. Detected by default.")
+    ] = None,
+    date_order: Annotated[
+        DateOrder | None,
+        _reading("--date-order", "How to read a date like 01/02/2024.", case_sensitive=False),
+    ] = None,
+    sheet: Annotated[str | None, _reading("--sheet", "Read only this sheet of a workbook.")] = None,
+    fetch: Annotated[
+        bool, _downloading("--fetch", "Download the body of rows that have a headline and a URL.")
+    ] = False,
+    archive: Annotated[
+        ArchiveMode, _downloading("--archive", "When to ask the Wayback Machine for a page.")
+    ] = ArchiveMode.FALLBACK,
+    site_rules: Annotated[
+        Path | None, _downloading("--site-rules", "A TOML file of selectors by site.")
+    ] = None,
+    cache: Annotated[
+        bool, _downloading("--cache/--no-cache", "Keep downloads, so that a run can resume.")
+    ] = True,
+    cache_dir: Annotated[
+        Path | None, _downloading("--cache-dir", "The folder for kept downloads.")
+    ] = None,
+    timeout: Annotated[
+        float, _downloading("--timeout", "Seconds allowed for one request.", min=0.1)
+    ] = DownloadOptions().timeout,
+    delay: Annotated[
+        float, _downloading("--delay", "Seconds between requests to one site.", min=0)
+    ] = DownloadOptions().delay,
+) -> ReadOptions:
+    return ReadOptions(
+        encoding=encoding,
+        columns=dict(map(_split_mapping, column or [])),
+        date_order=date_order,
+        sheet=sheet,
+        fetch=fetch,
+        download=DownloadOptions(
+            archive=archive,
+            site_rules=site_rules,
+            cache=cache,
+            cache_dir=cache_dir,
+            timeout=timeout,
+            delay=delay,
+        ),
+    )
+
+
+def _split_mapping(mapping: str) -> tuple[str, str]:
+    field, equals, name = mapping.partition("=")
+    field = field.strip().lower()
+    if not equals or field not in FIELDS:
+        raise typer.BadParameter(
+            f"{mapping!r} is not FIELD=NAME. The fields are {', '.join(FIELDS)}.",
+            param_hint="--column",
+        )
+    return field, name.strip()
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the reading options. It receives them as `reading: ReadOptions`."""
+    shared = inspect.signature(_read_options).parameters
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+
+    @functools.wraps(command)
+    def run(**arguments: Any) -> None:
+        reading = _read_options(**{name: arguments.pop(name) for name in shared})
+        command(**arguments, reading=reading)
+
+    # Typer builds a command's options from its signature.
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def report_counts(counts: ReadCounts) -> None:
+    """Tell standard error what was read, skipped and downloaded."""
+    lines = [f"Could not download {url}: {reason}." for url, reason in counts.downloads.failures]
+    for notice in counts.notices.values():
+        others = f" ({notice.count - 1:,} more like it.)" if notice.count > 1 else ""
+        lines.append(f"Note: {notice.first}{others}")
+    downloads = [f"{count:,} {method}" for method, count in counts.downloads.methods.items()]
+    if counts.downloads.failures:
+        downloads.append(f"{len(counts.downloads.failures):,} failed")
+    if downloads:
+        lines.append(f"Downloads: {', '.join(downloads)}.")
+    summary = f"Read {_counted(counts.rows, 'article')}"
+    if counts.problems:
+        summary += f", {counts.problems:,} with a problem"
+    if counts.empty_rows:
+        summary += f"; skipped {_counted(counts.empty_rows, 'empty row')}"
+    for line in (*lines, f"{summary}."):
+        # A URL or a file's name may hold a terminal's control codes.
+        print("".join(c if c.isprintable() else " " for c in line), file=sys.stderr)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

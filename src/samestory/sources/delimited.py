@@ -1,0 +1,103 @@
+"""Read CSV and TSV files as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from samestory.errors import InputError
+from samestory.sources import limits
+from samestory.sources.columns import Row
+from samestory.sources.files import InputFile
+from samestory.sources.grids import HEADER_SEARCH_ROWS, Header, find_header, name_cells
+from samestory.sources.options import ReadCounts
+from samestory.sources.spreadsheet_text import unguard_formula
+
+
+class Layout(NamedTuple):
+    separator: str
+    padded: bool
+    """Whether a space follows each separator."""
+    header: Header
+
+
+def find_layout(file: InputFile, mapping: Mapping[str, str]) -> Layout:
+    """The separator under which the start of the file has the most convincing header."""
+    declared = re.match(r'"?sep=(.)"?\s*[\r\n]', file.head)
+    layouts = []
+    for separator in declared[1] if declared else "\t,;|" if file.suffix == ".tsv" else ",;\t|":
+        reader = csv.reader(io.StringIO(file.head, newline=""), delimiter=separator)
+        header = find_header(list(islice(reader, HEADER_SEARCH_ROWS)), mapping)
+        padded = len(header.cells) > 1 and all(cell[:1] in " " for cell in header.cells[1:])
+        layouts.append(Layout(separator, padded, header))
+    return max(layouts, key=lambda layout: (layout.header.known, len(layout.header.cells)))
+
+
+def read_delimited(
+    file: InputFile, mapping: Mapping[str, str], counts: ReadCounts
+) -> Iterator[tuple[str, Row]]:
+    layout = find_layout(file, mapping)
+    header = layout.header
+    if layout.padded:
+        header = header._replace(cells=[cell.lstrip().strip('"') for cell in header.cells])
+    rows: Iterable[list[str]] = _split_rows(file, layout)
+    if len(header.cells) == 1:
+        # In a single column, a comma is part of the text.
+        rows = ([layout.separator.join(cells)] for cells in rows)
+    if "problem" in header.cells:
+        # Every table that samestory writes has this column.
+        rows = ([unguard_formula(cell) for cell in cells] for cells in rows)
+    return name_cells(rows, header, file.name, counts)
+
+
+def _split_rows(file: InputFile, layout: Layout) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
+    row_lines: list[str] = []
+
+    def remembered_lines() -> Iterator[str]:
+        for line in file.lines():
+            row_lines.append(line)
+            yield line
+
+    reader, number = _strict_reader(remembered_lines(), layout), 0
+    while True:
+        try:
+            for cells in reader:
+                number += 1
+                row_lines.clear()
+                yield cells
+            return
+        except csv.Error:
+            rows = _split_loosely(row_lines, layout, above_header=number < layout.header.position)
+            if rows is None:
+                raise InputError(
+                    f"{file.name}, row {number + 1} has a quote that is not closed, "
+                    'or one inside a quoted text that is not doubled ("").'
+                ) from None
+            number += len(rows)
+            row_lines.clear()
+            yield from rows
+
+
+def _strict_reader(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
+    return csv.reader(
+        lines, delimiter=layout.separator, skipinitialspace=layout.padded, strict=True
+    )
+
+
+def _split_loosely(lines: list[str], layout: Layout, above_header: bool) -> list[list[str]] | None:
+    """Read a row that breaks CSV's quoting rules, where its meaning is still plain."""
+    separator, width = layout.separator, len(layout.header.cells)
+    unpadded = re.sub(rf'" +(?={re.escape(separator)}|[\r\n]*\Z)', '"', lines[-1])
+    try:
+        return list(_strict_reader([*lines[:-1], unpadded], layout))
+    except csv.Error:
+        pass
+    # Unquoted files, as most TSV is, keep the quotes of: "We won", says the coach
+    rows = [line.rstrip("\r\n").split(separator) for line in lines]
+    if separator != "\t" and (len(lines) > 1 or lines[0].count('"') % 2):
+        return None
+    fits = all(len(cells) == width or cells == [""] for cells in rows)
+    return rows if fits or above_header or width == 1 else None

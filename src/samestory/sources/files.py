@@ -1,0 +1,170 @@
+"""A user's file as bytes or text: unpacked, decoded and held to the limits."""
+
+import codecs
+import io
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO, Any
+
+from samestory.errors import InputError
+from samestory.sources import limits
+
+BLOCK = 1 << 18
+HEAD_CHARACTERS = 1 << 16
+GZIP_MAGIC = b"\x1f\x8b"
+
+
+def suffix_of(name: str) -> str:
+    """The extension, in lower case and without `.gz`."""
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
+@dataclass
+class InputFile:
+    """A file that can be opened any number of times. `name` is for messages."""
+
+    path: Path
+    name: str
+    encoding: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.path.open("rb") as stream:
+                if stream.peek(2).startswith(GZIP_MAGIC):
+                    yield io.BufferedReader(_Unpacked(stream, self.name), BLOCK)
+                else:
+                    yield stream
+        except OSError as error:
+            raise InputError(f"{self.name} cannot be read: {error.strerror or error}.") from error
+
+    @contextmanager
+    def open_text(self) -> Iterator[IO[str]]:
+        encoding = self._text_encoding
+        try:
+            with self.open_bytes() as stream:
+                yield io.TextIOWrapper(stream, encoding, newline="")
+        except UnicodeError as error:
+            raise InputError(
+                f"{self.name} is not valid {encoding.removesuffix('-sig')} text. "
+                "Name its encoding with --encoding, such as --encoding cp1252."
+            ) from error
+
+    def lines(self) -> Iterator[str]:
+        """Each line with its line end."""
+        limit = limits.MAX_RECORD_CHARACTERS
+        with self.open_text() as stream:
+            for line in iter(partial(stream.readline, limit), ""):
+                if len(line) == limit:
+                    raise self.too_large("a line")
+                yield line
+
+    def read_bytes(self) -> bytes:
+        with self.open_bytes() as stream:
+            data = stream.read(limits.MAX_RECORD_CHARACTERS)
+        if len(data) == limits.MAX_RECORD_CHARACTERS:
+            raise self.too_large("a document")
+        return data
+
+    def too_large(self, what: str) -> InputError:
+        megabytes = limits.MAX_RECORD_CHARACTERS / 1e6
+        return InputError(f"{self.name} holds {what} over the limit of {megabytes:g} MB.")
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, from which its layout is recognised."""
+        with self.open_text() as stream:
+            return stream.read(HEAD_CHARACTERS)
+
+    @cached_property
+    def _text_encoding(self) -> str:
+        encoding = self.encoding or self._detect_encoding()
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding)
+        except LookupError:
+            raise InputError(f"--encoding {encoding} is not a known text encoding.") from None
+        return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+    def _detect_encoding(self) -> str:
+        sample = self._telling_bytes()
+        # Loading chardet takes longer than a whole comparison, so plain UTF-8 goes without it.
+        with suppress(UnicodeDecodeError):
+            if "\0" not in codecs.getincrementaldecoder("utf-8")().decode(sample)[:4]:
+                return "utf-8"
+
+        import chardet
+
+        encoding = chardet.detect(sample, prefer_superset=True, compat_names=False)["encoding"]
+        if encoding is None:
+            raise InputError(f"{self.name} is neither text nor a format that samestory reads.")
+        return encoding
+
+    def _telling_bytes(self) -> bytes:
+        """The first stretch that is not ASCII, which can lie deep in an English file."""
+        with self.open_bytes() as stream:
+            block = stream.read(BLOCK)
+            if b"\0" in block[:4] or not block.isascii():
+                return block
+            while block and block.isascii():
+                block = stream.read(BLOCK)
+            lines = (block + stream.readline(BLOCK)).splitlines(keepends=True)
+            return b"".join(line for line in lines if not line.isascii())
+
+
+class _Unpacked(io.RawIOBase):
+    """A gzip file's content, refused once it outgrows any real text."""
+
+    def __init__(self, packed: IO[bytes], name: str) -> None:
+        from isal import igzip, isal_zlib
+
+        self._packed, self._name, self._size = packed, name, 0
+        self._content = igzip.IGzipFile(fileobj=packed, mode="rb")
+        self._errors = (EOFError, OSError, zlib.error, isal_zlib.error)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._content.readinto(memoryview(buffer)[:BLOCK])
+        except self._errors as error:
+            raise InputError(f"{self._name} is a damaged or incomplete gzip file.") from error
+        self._size += count
+        allowed = max(limits.GZIP_RATIO_GRACE_BYTES, limits.MAX_GZIP_RATIO * self._packed.tell())
+        if self._size > allowed:
+            raise InputError(
+                f"{self._name} unpacks to over {limits.MAX_GZIP_RATIO} times its size, "
+                "which is the limit. If it is sound, unpack it first."
+            )
+        return count
+
+
+@contextmanager
+def input_file(path: str | Path, encoding: str | None = None) -> Iterator[InputFile]:
+    """Open a path, or `-` for standard input. A pipe is copied to disk so it can be reread."""
+    name, path = str(path), Path(path)
+    if name != "-" and not path.is_fifo() and not path.is_char_device():
+        if path.is_dir():
+            raise InputError(f"{name} is a folder, but a file is needed here.")
+        yield InputFile(path, name, encoding)
+        return
+    with tempfile.TemporaryDirectory(prefix="samestory-") as folder:
+        copy = Path(folder, "input")
+        with copy.open("wb") as target:
+            if name == "-":
+                shutil.copyfileobj(sys.stdin.buffer, target)
+            else:
+                with path.open("rb") as pipe:
+                    shutil.copyfileobj(pipe, target)
+        yield InputFile(copy, "standard input" if name == "-" else name, encoding)

@@ -1,0 +1,80 @@
+"""Find the header in a grid of cells, as in a CSV file or a sheet, and name the cells below it."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from samestory.errors import InputError
+from samestory.sources.columns import Row, is_known_column
+from samestory.sources.options import ReadCounts
+
+HEADER_SEARCH_ROWS = 50
+
+
+class Header(NamedTuple):
+    position: int
+    cells: Sequence[Any]
+    known: int
+    """How many of its names are recognised."""
+
+
+def find_header(rows: Sequence[Sequence[Any]], mapping: Mapping[str, str]) -> Header:
+    """The first row that names most known columns; titles and export details may precede it."""
+    known = [sum(is_known_column(cell, mapping) for cell in row) for row in rows]
+    widths = [sum(map(_is_filled, row)) for row in rows]
+    widest = max(widths, default=0)
+    best = max(
+        range(len(rows)),
+        key=lambda i: (known[i], 2 * widths[i] > widest, widths[i] > 0, _leads_table(widths, i)),
+        default=None,
+    )
+    return Header(0, [], 0) if best is None else Header(best, rows[best], known[best])
+
+
+def _leads_table(widths: Sequence[int], position: int) -> bool:
+    return position + 1 < len(widths) and widths[position + 1] > 0
+
+
+def name_cells(
+    rows: Iterable[Sequence[Any]], header: Header, place: str, counts: ReadCounts
+) -> Iterator[tuple[str, Row]]:
+    """The origin and the named cells of each row below the header."""
+    names = _column_names(header.cells)
+    width = len(names)
+    unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not _is_filled(cell)]
+    numbered = enumerate(rows, 1)
+    for number, cells in numbered:
+        if number > header.position:
+            break
+        if any(map(_is_filled, cells)):
+            counts.note("preamble", f"{place}, row {number} is above the header and was skipped.")
+
+    for number, cells in numbered:
+        if len(cells) != width:
+            if any(map(_is_filled, cells[width:])):
+                raise InputError(
+                    f"{place}, row {number} has {len(cells)} cells, but the header has {width}. "
+                    "Put quotes around a text that holds the separator."
+                )
+            cells = [*cells[:width], *[""] * (width - len(cells))]
+        if cells == header.cells:
+            counts.note("header", f"{place}, row {number} repeats the header and was skipped.")
+            continue
+        row = dict(zip(names, cells))  # noqa: B905  (equal by now, and this is the hot loop)
+        for name in unnamed:
+            if not _is_filled(row[name]):
+                del row[name]
+        yield f"{place}, row {number}", row
+
+
+def _column_names(cells: Sequence[Any]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        name = str(cell).strip() if _is_filled(cell) else f"column {number}"
+        while name in names:
+            name += f" (column {number})"
+        names[name] = None
+    return list(names)
+
+
+def _is_filled(cell: Any) -> bool:
+    return cell is not None and (not isinstance(cell, str) or bool(cell.strip()))

@@ -1,0 +1,128 @@
+"""Read JSON Lines, JSON arrays and the replies of news APIs, a row at a time."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from samestory.errors import InputError
+from samestory.sources import limits
+from samestory.sources.columns import Row, match_columns
+from samestory.sources.files import BLOCK, InputFile
+
+# Unlike msgspec, this accepts the NaN and the raw tabs that scripts write.
+_LENIENT = json.JSONDecoder(strict=False)
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?://|```).*\n|```)*")
+_WRAPPERS = ("articles", "results", "items", "data", "docs", "response", "news", "records", "rows")
+_WRAPPER_NAMES = frozenset(_WRAPPERS)
+_LONGEST_TOKEN = 16
+
+
+def read_json(file: InputFile, mapping: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
+    values = _read_lines(file) if _is_one_object_a_line(file.head) else _read_document(file)
+    for origin, value in values:
+        if type(value) is dict and len(value) > 2 and _WRAPPER_NAMES.isdisjoint(value):
+            yield origin, value
+        elif (items := _unwrap(value, mapping)) is None:
+            yield origin, _as_row(value, origin)
+        else:
+            for number, item in enumerate(items, 1):
+                item_origin = f"{origin}, item {number}"
+                yield item_origin, _as_row(item, item_origin)
+
+
+def _is_one_object_a_line(head: str) -> bool:
+    first, *_ = re.split(r"[\r\n]", head.lstrip(), maxsplit=1)
+    return first.startswith('{"') and first.rstrip().endswith("}") and "}{" not in first
+
+
+def _read_lines(file: InputFile) -> Iterator[tuple[str, Any]]:
+    decode = msgspec.json.Decoder().decode
+    for number, line in enumerate(file.lines(), 1):
+        origin = f"{file.name}, line {number}"
+        try:
+            value = decode(line)
+        except (ValueError, RecursionError):
+            if not (line := line.strip().strip(",\ufeff")):
+                continue
+            try:
+                value = _LENIENT.decode(line)
+            except (ValueError, RecursionError) as error:
+                raise _broken(origin, error) from None
+        yield origin, value
+
+
+def _read_document(file: InputFile) -> Iterator[tuple[str, Any]]:
+    """Each value in the file, or in its outer array, without holding the rest."""
+    text, position, line, open_arrays, at_end, item = "", 0, 1, 0, False, 0
+    with file.open_text() as stream:
+        while True:
+            gap = _BETWEEN_VALUES.match(text, position)
+            start = gap.end() if gap else position
+            origin = f"{file.name}, line {line + text.count(chr(10), position, start)}"
+            end = None
+            try:
+                if start == len(text):
+                    if at_end:
+                        break
+                elif text[start] == ("]" if open_arrays else "["):
+                    open_arrays, end = 1 - open_arrays, start + 1
+                else:
+                    value, value_end = _LENIENT.raw_decode(text, start)
+                    end, item = value_end, item + 1
+                    yield f"{file.name}, item {item}" if open_arrays else origin, value
+            except json.JSONDecodeError as error:
+                cut_short = "Unterminated" in error.msg or error.pos > len(text) - _LONGEST_TOKEN
+                if at_end or not cut_short:
+                    line += text.count("\n", position, error.pos)
+                    raise _broken(f"{file.name}, line {line}", error) from None
+            except (ValueError, RecursionError) as error:
+                raise _broken(origin, error) from None
+
+            if end is not None:
+                line, position = line + text.count("\n", position, end), end
+            elif len(text) - position >= limits.MAX_RECORD_CHARACTERS:
+                raise file.too_large("a JSON object")
+            else:
+                room = limits.MAX_RECORD_CHARACTERS - (len(text) - position)
+                more = stream.read(min(room, max(BLOCK, 3 * (len(text) - position))))
+                text, position, at_end = text[position:] + more, 0, not more
+    if open_arrays:
+        raise InputError(f"{origin}: the file ends before its JSON array does. Is it complete?")
+
+
+def _broken(origin: str, error: Exception) -> InputError:
+    if isinstance(error, RecursionError):
+        return limits.too_deep(origin)
+    cause = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else error
+    return InputError(f"{origin} is not valid JSON: {cause}.")
+
+
+def _unwrap(value: Any, mapping: Mapping[str, str]) -> list[Any] | None:
+    """The rows within a reply such as `{"articles": [...]}`, or None for a row itself."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    fields = match_columns(tuple(value), mapping)
+    has_content = any(isinstance(value[name], str) for name in fields["title"] + fields["text"])
+    if "problem" in value or (has_content and "articles" not in value and "items" not in value):
+        return None
+    names = [name for name in _WRAPPERS if name in value] or ([*value] if len(value) == 1 else [])
+    for inner in (value[name] for name in names):
+        if isinstance(inner, list) and all(isinstance(item, dict) for item in inner[:1]):
+            if not has_content or (inner and match_columns(tuple(inner[0]), mapping)["title"]):
+                return inner
+        elif isinstance(inner, dict) and not _WRAPPER_NAMES.isdisjoint(inner):
+            return _unwrap(inner, mapping)
+    return None
+
+
+def _as_row(value: Any, origin: str) -> Row:
+    if isinstance(value, dict):
+        return value
+    if value is None:
+        return {}
+    raise InputError(
+        f'{origin} holds {repr(value)[:40]}, not a JSON object such as {{"title": "..."}}.'
+    )

@@ -1,0 +1,60 @@
+"""The settings of reading, and its tally."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from samestory.sources.web.options import DownloadCounts, DownloadOptions
+
+
+class DateOrder(StrEnum):
+    """How to read a date such as 01/02/03."""
+
+    DMY = "dmy"
+    MDY = "mdy"
+    YMD = "ymd"
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """How inputs are read. The defaults suit nearly every file."""
+
+    encoding: str | None = None
+    """The encoding of text files; detected by default."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The column for an article field, such as `{"title": "Kop"}`. `""` means there is none."""
+    date_order: DateOrder | None = None
+    """By default the other dates in the file settle it."""
+    sheet: str | None = None
+    """A workbook's sheet; by default every sheet that holds a recognised table."""
+    fetch: bool = False
+    """Download the body of a row that has a URL and a headline."""
+    download: DownloadOptions = field(default_factory=DownloadOptions)
+
+
+DEFAULT_OPTIONS = ReadOptions()
+
+
+@dataclass(slots=True)
+class Notice:
+    """Something the user should know: the first case in words, and how many there were."""
+
+    first: str
+    count: int = 0
+
+
+@dataclass(slots=True)
+class ReadCounts:
+    """What a run read, skipped and could not use."""
+
+    rows: int = 0
+    empty_rows: int = 0
+    problems: int = 0
+    """Counted by whoever cleans the articles, since cleaning finds most problems."""
+    notices: dict[str, Notice] = field(default_factory=dict)
+    downloads: DownloadCounts = field(default_factory=DownloadCounts)
+
+    def note(self, kind: str, message: str) -> None:
+        if kind not in self.notices:
+            self.notices[kind] = Notice(message)
+        self.notices[kind].count += 1

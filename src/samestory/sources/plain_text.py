@@ -1,0 +1,52 @@
+"""Read a text file: one article, a list of URLs, or a table saved as text."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from samestory.errors import InputError
+from samestory.sources import limits
+from samestory.sources.columns import Row
+from samestory.sources.delimited import find_layout
+from samestory.sources.files import InputFile
+
+_URL_LINE = re.compile(r"(https?://|www\.)\S+", re.IGNORECASE)
+_LINES_TO_JUDGE = 20
+
+
+def is_url_list(file: InputFile) -> bool:
+    """Whether the file starts with a URL and goes on with little else."""
+    lines = [line.strip() for line in file.head.splitlines() if not _is_remark(line)]
+    urls = [bool(_URL_LINE.fullmatch(line)) for line in lines[:_LINES_TO_JUDGE]]
+    return bool(urls) and urls[0] and 2 * sum(urls) > len(urls)
+
+
+def read_url_list(file: InputFile) -> Iterator[tuple[str, Row]]:
+    for number, line in enumerate(file.lines(), 1):
+        if _is_remark(line):
+            continue
+        origin, url = f"{file.name}, line {number}", line.strip()
+        if not _URL_LINE.fullmatch(url):
+            raise InputError(f"{origin}: {url[:60]!r} is not a URL, unlike the lines around it.")
+        yield origin, {"url": url}
+
+
+def is_table(file: InputFile, mapping: Mapping[str, str]) -> bool:
+    """Whether text without a table's extension has a header, which prose hardly ever has."""
+    header = find_layout(file, mapping).header
+    is_terse = all(len(cell.split()) <= 5 for cell in header.cells)
+    has_one_column = header.position == 0 and len(header.cells) == 1 and file.suffix != ".txt"
+    return is_terse and header.known >= (1 if has_one_column or mapping else 2)
+
+
+def read_plain_article(file: InputFile) -> Iterator[tuple[str, Row]]:
+    """The whole file as an article's text, just as a string is in Python."""
+    with file.open_text() as stream:
+        text = stream.read(limits.MAX_TEXT_CHARACTERS + 1)
+    if len(text) > limits.MAX_TEXT_CHARACTERS:
+        raise limits.too_long(file.name)
+    if text.strip():
+        yield file.name, {"text": re.sub(r"\r\n?", "\n", text)}
+
+
+def _is_remark(line: str) -> bool:
+    return line.strip()[:1] in ("", "#")

@@ -1,0 +1,176 @@
+"""The one reading path: files, folders, standard input and URLs in, articles out."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from samestory.article import Article
+from samestory.errors import InputError
+from samestory.sources import plain_text
+from samestory.sources.columns import Row
+from samestory.sources.files import InputFile, input_file
+from samestory.sources.folders import files_in, semeval_id
+from samestory.sources.formats import Format, detect_format
+from samestory.sources.identity import complete, content_key, is_url
+from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
+from samestory.sources.pairs import has_linked_pairs, linked_pages
+from samestory.sources.records import rows_to_articles
+from samestory.sources.tables import read_table
+from samestory.sources.web.fetching import Link, fetch_articles, is_blank
+
+if TYPE_CHECKING:
+    from samestory.sources.web.pages import Page
+    from samestory.sources.web.rules import SiteRules
+
+__all__ = ["ReadCounts", "ReadOptions", "read_articles"]
+
+
+def read_articles(
+    inputs: Sequence[str | Path],
+    options: ReadOptions = DEFAULT_OPTIONS,
+    counts: ReadCounts | None = None,
+) -> Iterator[Article]:
+    """Stream one article, not yet cleaned, for each row, page and feed item, in order."""
+    counts = counts or ReadCounts()
+    names = [str(name) for name in inputs]
+    for name in names:
+        if name != "-" and not is_url(name) and not _exists(name):
+            raise InputError(f"{name}: there is no such file or folder.")
+
+    items = chain.from_iterable(_Reader(options, counts).read_inputs(names))
+    contents: dict[str, int] = {}
+    for article in fetch_articles(items, options.download, counts.downloads, bodies=options.fetch):
+        if article.id == "" or not article.source:
+            complete(article)
+        content = content_key(article)
+        if contents.setdefault(str(article.id), content) != content:
+            counts.note(
+                "id",
+                f"{article.origin}: the id {article.id!r} is also that of an earlier, "
+                "different article. Both are kept.",
+            )
+        counts.rows += 1
+        yield article
+
+
+def _exists(name: str) -> bool:
+    try:
+        return bool(name) and Path(name).exists()
+    except OSError as error:
+        raise InputError(f"{name[:200]} cannot be read: {error.strerror}.") from error
+
+
+class _Reader:
+    def __init__(self, options: ReadOptions, counts: ReadCounts) -> None:
+        self._options = options
+        self._counts = counts
+
+    def read_inputs(self, names: list[str]) -> Iterator[Iterable[Article | Link]]:
+        for are_urls, group in groupby(names, is_url):
+            if are_urls:
+                yield map(Link, group)
+            else:
+                paths = chain.from_iterable(map(self._paths, group))
+                yield self._extracted(chain.from_iterable(self._read_files(paths)))
+
+    def _paths(self, name: str) -> Iterable[str | Path]:
+        return files_in(Path(name), self._counts) if name != "-" and Path(name).is_dir() else [name]
+
+    def _extracted(self, items: "Iterator[Article | Page]") -> Iterator[Article]:
+        """Pages become articles on all cores. Until one comes, nothing heavy is loaded."""
+        for item in items:
+            if isinstance(item, Article):
+                yield item
+            else:
+                from samestory.sources.web.parallel import extract_pages
+
+                yield from extract_pages(chain([item], items), self._rules)
+
+    def _read_files(self, paths: Iterable[str | Path]) -> "Iterator[Iterable[Article | Page]]":
+        for path in paths:
+            with input_file(path, self._options.encoding) as file:
+                yield self._read_file(file)
+
+    def _read_file(self, file: InputFile) -> "Iterable[Article | Page]":
+        match file_format := detect_format(file):
+            case Format.PAGE:
+                return [self._page(file)]
+            case Format.FEED:
+                from samestory.sources.web.feeds import read_feed
+
+                return read_feed(file.read_bytes(), None, file.name, self._content_type)
+            case Format.WARC:
+                return self._read_warc(file)
+            case Format.JSON if semeval_id(file.path):
+                return self._read_semeval_record(file)
+        rows = self._rows(file, file_format)
+        articles = rows_to_articles(rows, self._options, self._counts)
+        return map(_retried, articles) if self._options.fetch else articles
+
+    def _rows(self, file: InputFile, file_format: Format) -> Iterable[tuple[str, Row]]:
+        if file_format in (Format.TEXT, Format.DELIMITED) and plain_text.is_url_list(file):
+            return plain_text.read_url_list(file)
+        if file_format is Format.TEXT and not plain_text.is_table(file, self._options.columns):
+            return plain_text.read_plain_article(file)
+        rows = read_table(file, file_format, self._options, self._counts)
+        if (first := next(rows, None)) is None:
+            return []
+        rows = chain([first], rows)
+        return linked_pages(rows) if has_linked_pairs(first[1]) else rows
+
+    def _page(self, file: InputFile) -> "Page":
+        from samestory.sources.web.pages import Page
+
+        page_id = semeval_id(file.path) or ""
+        return Page(file.read_bytes(), None, self._content_type, page_id, file.name)
+
+    def _read_warc(self, file: InputFile) -> Iterator[Article]:
+        from samestory.sources.web.warc import read_warc
+
+        with file.open_bytes() as stream:
+            yield from read_warc(stream, self._rules, file.name)
+
+    def _read_semeval_record(self, file: InputFile) -> Iterator[Article]:
+        """The file's name is the id, and the page beside it stands in for an empty text."""
+        table = read_table(file, Format.JSON, self._options, self._counts)
+        rows = [(origin, {"id": semeval_id(file.path), **row}) for origin, row in table]
+        page_path = file.path.with_suffix(".html")
+        if len(rows) > 1:
+            rows = list(read_table(file, Format.JSON, self._options, self._counts))
+        if not rows:
+            rows = [(file.name, {"id": semeval_id(file.path)})]
+        for article in rows_to_articles(rows, self._options, self._counts):
+            if not article.text and page_path.is_file():
+                from samestory.sources.web.pages import extract_page
+
+                html = InputFile(page_path, str(page_path)).read_bytes()
+                page = extract_page(html, article.url, None, self._rules)
+                article = replace(
+                    article,
+                    title=article.title or page.title,
+                    description=article.description or page.description,
+                    text=page.text,
+                    published=article.published or page.published,
+                    problem=page.problem if is_blank(article) else None,
+                )
+            yield article
+
+    @property
+    def _content_type(self) -> str | None:
+        return self._options.encoding and f"text/html; charset={self._options.encoding}"
+
+    @cached_property
+    def _rules(self) -> "SiteRules":
+        from samestory.sources.web.rules import load_rules
+
+        return load_rules(self._options.download.site_rules)
+
+
+def _retried(article: Article) -> Article:
+    """Under --fetch, a row whose download failed in an earlier run is tried again."""
+    if article.url and is_blank(article):
+        article.problem = None
+    return article

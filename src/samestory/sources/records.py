@@ -1,0 +1,265 @@
+"""Turn rows of named cells into articles."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from samestory.article import Article
+from samestory.errors import InputError
+from samestory.sources import limits
+from samestory.sources.columns import (
+    CONTENT_FIELDS,
+    FIELDS,
+    RECORD_COLUMNS,
+    Row,
+    is_own_record,
+    list_columns,
+    match_columns,
+)
+from samestory.sources.dates import AmbiguousDateError, DateColumn, UnreadableDateError
+from samestory.sources.identity import complete, is_url, language_code
+from samestory.sources.options import ReadCounts, ReadOptions
+
+_NULL_WORDS = frozenset({"", "None", "null", "NULL", "nan", "NaN", "NaT", "NA", "N/A", "#N/A"})
+_NAMING_KEYS = ("name", "title", "rendered", "text", "value", "href", "url", "domain", "uri")
+_ROWS_TO_FIND_COLUMNS = 1000
+_BODY_LENGTH = 600
+_ORDER_ADVICE = "Pass --date-order dmy or --date-order mdy, or write dates as 2024-12-31."
+
+
+def rows_to_articles(
+    rows: Iterable[tuple[str, Row]],
+    options: ReadOptions,
+    counts: ReadCounts,
+    keep_empty: bool = False,
+) -> Iterator[Article]:
+    """An article for each row that is not empty. What is left of a row becomes its `extra`."""
+    layouts: dict[tuple[str, ...], _Layout] = {}
+    dates = _Dates(options, counts)
+    waiting, columns = dates.waiting, _ColumnCheck(options.columns)
+    for origin, row in rows:
+        names = tuple(row)
+        if (layout := layouts.get(names)) is None:
+            layout = layouts[names] = _Layout(row, options.columns, origin, counts)
+            columns.see(layout, names, origin)
+        article, date_cell = layout.take_article(row, origin)
+        if not (article.title or article.text or article.description):
+            columns.see_no_content()
+            if not keep_empty and date_cell is None and _is_blank(article):
+                counts.empty_rows += 1
+                continue
+        if not waiting and (date_cell is None or dates.fill(article, date_cell)):
+            yield complete(article)
+        else:
+            yield from dates.wait(article, date_cell)
+    columns.finish()
+    dates.finish()
+
+
+def to_record(article: Article) -> Row:
+    """The row that `collect` writes, and that reads back as the same article."""
+    return with_extra({name: getattr(article, name) for name in RECORD_COLUMNS}, article.extra)
+
+
+def with_extra(row: Row, extra: Mapping[str, Any]) -> Row:
+    """Add the user's fields to an output row. One whose name is taken gets `original_` before."""
+    for name, value in extra.items():
+        while name in row:
+            name = f"original_{name}"
+        row[name] = value
+    return row
+
+
+class _Layout:
+    """Where the fields are in rows that have the same columns."""
+
+    def __init__(self, row: Row, mapping: Mapping[str, str], origin: str, counts: ReadCounts):
+        self.matches = match_columns(tuple(row), mapping)
+        self._first: list[Any] = [next(iter(self.matches[field]), None) for field in FIELDS]
+        self._choices = [
+            (FIELDS.index(field), names) for field, names in self.matches.items() if len(names) > 1
+        ]
+        self._is_own_record = is_own_record(row)
+        self.unknown = [name for name in row if not any(name in m for m in self.matches.values())]
+        if not self.matches["text"] and "text" not in mapping:
+            for name in self.unknown:
+                if isinstance(row[name], str) and len(row[name]) > _BODY_LENGTH:
+                    advice = f"If it is the body, pass --column text={name!r}."
+                    counts.note("body", f"{origin}: the long {name!r} is not read. {advice}")
+
+    def take_article(self, row: Row, origin: str) -> tuple[Article, Any]:
+        """Move the fields out of the row, and return them with the date's cell, still unread."""
+        names = self._first
+        if self._choices:
+            names = names.copy()
+            for position, choices in self._choices:
+                names[position] = next((n for n in choices if _has_value(row[n])), choices[0])
+        id_name, title_name, lead_name, text_name, lang_name, date_name, url_name, site_name = names
+        take = row.pop
+        try:
+            id_ = take(id_name, "")
+            title = _as_text(take(title_name)) if title_name else ""
+            description = _as_text(take(lead_name)) if lead_name else ""
+            text = _as_text(take(text_name)) if text_name else ""
+            lang = _as_text(take(lang_name)) if lang_name else ""
+            url = _as_text(take(url_name)) if url_name else ""
+            source = _as_text(take(site_name)) if site_name else ""
+            for value in row.values():
+                if type(value) is not str and isinstance(value, dict | list):
+                    _check_nesting(value)
+        except RecursionError:
+            raise limits.too_deep(origin) from None
+        if len(title) + len(description) + len(text) > limits.MAX_TEXT_CHARACTERS:
+            raise limits.too_long(origin)
+        if not url and "://" in source and is_url(source) and not self._is_own_record:
+            # trafilatura's `source`, like that of many spreadsheets, is the page's address.
+            others = (_as_text(row.get(name)) for name in self.matches["source"])
+            url, source = source, next(filter(None, others), "")
+        if url.startswith("www."):
+            url = f"https://{url}"
+
+        date = take(date_name, None)
+        article = Article(
+            id_ if type(id_) is str and id_.strip() else _as_id(id_),
+            title,
+            description,
+            text,
+            language_code(lang) if lang else None,
+            None,
+            url or None,
+            source or None,
+            _as_text(take("problem")) or None if self._is_own_record else None,
+            row,
+            origin,
+        )
+        return article, date if _has_value(date) else None
+
+
+class _Dates:
+    """Fills in dates. From an ambiguous one on, articles wait until another settles the order."""
+
+    def __init__(self, options: ReadOptions, counts: ReadCounts) -> None:
+        self.waiting: deque[tuple[Article, Any]] = deque()
+        self._column = DateColumn(options.date_order)
+        self._counts = counts
+
+    def fill(self, article: Article, cell: Any) -> bool:
+        """Set the article's date, unless it is ambiguous so far."""
+        try:
+            article.published = self._column.read(cell)
+        except AmbiguousDateError:
+            if self._column.orders:
+                return False
+            self._column.relied_on_order = True
+        except UnreadableDateError:
+            with_extra(article.extra, {"original_published": cell})
+            self._counts.note(
+                "date",
+                f"{article.origin}: {str(cell)[:60]!r} cannot be read as a date. "
+                "It is kept in original_published.",
+            )
+        if not self._column.orders and self._column.relied_on_order:
+            raise InputError(
+                f"{article.origin}: by {cell!r}, the dates mix day-first and month-first order. "
+                + _ORDER_ADVICE
+            )
+        return True
+
+    def wait(self, article: Article, cell: Any) -> Iterator[Article]:
+        """Queue an article, and release those whose dates are now clear."""
+        orders = len(self._column.orders)
+        is_done = cell is None or self.fill(article, cell)
+        self.waiting.append((article, None if is_done else cell))
+        while self.waiting and len(self._column.orders) < orders:
+            article, cell = self.waiting[0]
+            if cell is not None and not self.fill(article, cell):
+                return
+            self.waiting.popleft()
+            yield complete(article)
+
+    def finish(self) -> None:
+        if self.waiting:
+            article, cell = self.waiting[0]
+            raise InputError(
+                f"{article.origin}: the date {cell!r} can be read day first or month first, "
+                f"and no other row settles it. {_ORDER_ADVICE}"
+            )
+
+
+class _ColumnCheck:
+    """Refuses a file in which no row has a column to read, or a column that the user named."""
+
+    def __init__(self, mapping: Mapping[str, str]) -> None:
+        self._mapping = mapping
+        self._found: set[str] = set()
+        self._columns: dict[str, None] = {}
+        self._has_unknown = False
+        self._origin = ""
+        self._rows_without_content = 0
+
+    def see(self, layout: _Layout, columns: tuple[str, ...], origin: str) -> None:
+        self._found.update(field for field, names in layout.matches.items() if names)
+        self._columns.update(dict.fromkeys(columns))
+        self._has_unknown |= bool(layout.unknown)
+        self._origin = self._origin or origin
+        if ", row " in origin:
+            # A table's first row has all its columns, so nothing need be downloaded in vain.
+            self.finish()
+
+    def see_no_content(self) -> None:
+        self._rows_without_content += 1
+        if self._rows_without_content == _ROWS_TO_FIND_COLUMNS:
+            self.finish()
+
+    def finish(self) -> None:
+        found = f"Its columns are {list_columns(self._columns)}."
+        for field, name in self._mapping.items():
+            if name and field not in self._found and self._columns:
+                raise InputError(f"{self._origin} has no column {name!r} for the {field}. {found}")
+        if self._has_unknown and self._found.isdisjoint((*CONTENT_FIELDS, "url")):
+            raise InputError(
+                f"{self._origin} has no column recognised as a title, description, text or URL. "
+                f"{found} Name them with --column, as in --column title=NAME --column text=NAME."
+            )
+
+
+def _as_text(cell: Any) -> str:
+    if type(cell) is str:
+        text = cell.strip()
+        return "" if len(text) < 5 and text in _NULL_WORDS else text
+    if isinstance(cell, Mapping):
+        return next(filter(None, (_as_text(cell.get(key)) for key in _NAMING_KEYS)), "")
+    if isinstance(cell, list | tuple):
+        return "\n".join(filter(None, map(_as_text, cell)))
+    if isinstance(cell, bytes):
+        return _as_text(cell.decode(errors="replace"))
+    return "" if cell is None else _as_text(str(cell))
+
+
+def _as_id(cell: Any) -> str | int:
+    if type(cell) is int:
+        return cell
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    if isinstance(cell, Mapping):
+        return _as_text(list(cell.values()))
+    return _as_text(cell)
+
+
+def _has_value(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return cell.strip() not in _NULL_WORDS
+    return cell is not None and cell == cell and cell not in ([], {})
+
+
+def _is_blank(article: Article) -> bool:
+    fields = (article.url, article.source, article.lang, article.problem, *article.extra.values())
+    return article.id == "" and not any(map(_has_value, fields))
+
+
+def _check_nesting(value: dict[Any, Any] | list[Any], depth: int = 1) -> None:
+    if depth > limits.MAX_NESTING:
+        raise RecursionError
+    for inner in value.values() if isinstance(value, dict) else value:
+        if isinstance(inner, dict | list):
+            _check_nesting(inner, depth + 1)

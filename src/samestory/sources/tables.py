@@ -1,0 +1,67 @@
+"""Read any table file as rows of named cells."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from samestory.errors import InputError
+from samestory.sources.columns import Row
+from samestory.sources.delimited import read_delimited
+from samestory.sources.files import GZIP_MAGIC, InputFile, input_file
+from samestory.sources.formats import Format, detect_format
+from samestory.sources.json_rows import read_json
+from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
+
+
+def read_rows(
+    path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, counts: ReadCounts | None = None
+) -> Iterator[tuple[str, Row]]:
+    """The origin and the cells of each row. Empty rows are skipped and counted."""
+    counts = counts or ReadCounts()
+    with input_file(path, options.encoding) as file:
+        for origin, row in read_table(file, detect_format(file), options, counts):
+            if is_empty(row):
+                counts.empty_rows += 1
+            else:
+                yield origin, row
+
+
+def read_table(
+    file: InputFile, file_format: Format, options: ReadOptions, counts: ReadCounts
+) -> Iterator[tuple[str, Row]]:
+    """Every row, empty ones included."""
+    match file_format:
+        case Format.JSON:
+            return read_json(file, options.columns)
+        case Format.DELIMITED | Format.TEXT:
+            return read_delimited(file, options.columns, counts)
+        case Format.PARQUET:
+            return _read_parquet(file)
+        case Format.WORKBOOK:
+            from samestory.sources.workbooks import read_workbook
+
+            return read_workbook(file, options, counts)
+    raise InputError(f"{file.name} is not a table. Give CSV, TSV, JSONL, JSON, Parquet or xlsx.")
+
+
+def is_empty(row: Row) -> bool:
+    return all(
+        cell is None or (isinstance(cell, str) and not cell.strip()) for cell in row.values()
+    )
+
+
+def _read_parquet(file: InputFile) -> Iterator[tuple[str, Row]]:
+    import pyarrow
+    import pyarrow.parquet
+
+    with file.path.open("rb") as stream:
+        is_packed = stream.peek(2).startswith(GZIP_MAGIC)
+        try:
+            table = pyarrow.parquet.ParquetFile(
+                io.BytesIO(file.read_bytes()) if is_packed else stream
+            )
+            rows = (row for batch in table.iter_batches(1024) for row in batch.to_pylist())
+            for number, row in enumerate(rows, 1):
+                yield f"{file.name}, row {number}", row
+        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+            raise InputError(f"{file.name} cannot be read as Parquet: {error}") from error
