@@ -9,8 +9,8 @@ import feedparser
 
 from samestory.article import Article
 from samestory.errors import InputError
-from samestory.sources.dates import parse_date
 from samestory.sources.web.markup import decode, strip_markup
+from samestory.sources.web.published import first_date
 
 _ROOT = re.compile(rb"<(?:\w+:)?([a-zA-Z]+)[\s>/]")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
@@ -29,7 +29,7 @@ def read_feed(
 ) -> Iterator[Article]:
     """One article for each item. `name` is the feed's name in messages; nothing is downloaded."""
     name = name or url or "the feed"
-    markup = decode(data, content_type).lstrip()
+    markup = (decode(data, content_type) or "").lstrip()
     if _LONG_ENTITY.search(markup):
         raise InputError(f"{name}: the feed defines an entity past the limit of 100 characters.")
     headers = {"content-type": "application/xml; charset=utf-8", "content-location": url or ""}
@@ -60,7 +60,7 @@ def _article(entry: dict[str, Any], lang: str | None, origin: str) -> Article:
         description="" if description == text else description,
         text=text,
         lang=entry.get("language") or lang,
-        published=parse_date(entry.get("published") or entry.get("updated")),
+        published=first_date(entry.get(key) for key in ("published", "created", "updated")),
         url=_link(entry),
         source=entry.get("source", {}).get("title"),
         origin=origin,

@@ -9,21 +9,29 @@ from lxml.html import HtmlElement, document_fromstring
 _CHARSET = re.compile(r"charset=[\"']?(?!utf-?(?:16|32))([\w-]+)", re.IGNORECASE | re.ASCII)
 _BLOCKS = re.compile(r"p|div|br|li|tr|td|h[1-6]|blockquote|pre|section|article|figure|dt|dd")
 _UNSEEN = {"script", "style", "template", "svg"}
+_NOT_LETTER = re.compile(r"[\W_]+")
 
 
-def decode(data: bytes, content_type: str | None) -> str:
-    """The text of a page or feed. A declared charset counts unless the bytes contradict it."""
+def decode(data: bytes, content_type: str | None) -> str | None:
+    """The text of a page or feed; None if it is binary.
+
+    A declared charset counts unless the bytes contradict it.
+    """
     # chardet reads declarations only from markup, so the header's goes in front as one.
     charset = _CHARSET.search(content_type or "")
     declared = f'<meta charset="{charset[1]}">'.encode() + data if charset else data
-    encoding = chardet.detect(declared, max_bytes=len(declared) + 1, prefer_superset=True)
-    return data.decode(encoding["encoding"] or "utf-8", errors="replace")
+    found = chardet.detect(declared, max_bytes=len(declared) + 1, prefer_superset=True)
+    return data.decode(found["encoding"], errors="replace") if found["encoding"] else None
 
 
 def text_of(element: HtmlElement) -> str:
     """What a reader sees of an element, with a line for each paragraph."""
     lines = "".join(_pieces(element)).split("\0")
     return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+
+
+def line_of(element: HtmlElement) -> str:
+    return text_of(element).replace("\n", " ")
 
 
 def strip_markup(fragment: str) -> str:
@@ -40,3 +48,8 @@ def _pieces(element: HtmlElement) -> Iterator[str]:
         yield from _pieces(child)
         yield child.tail or ""
     yield edge
+
+
+def squeezed(text: str) -> str:
+    """The letters and digits alone, to compare texts whose spacing and quotes may differ."""
+    return _NOT_LETTER.sub("", text).casefold()

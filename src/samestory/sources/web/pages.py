@@ -2,12 +2,20 @@
 
 from dataclasses import dataclass
 
-import trafilatura
+from lxml.html import HtmlElement
 
 from samestory.article import Article
-from samestory.sources.web.rules import SiteRules
+from samestory.sources.web.body import find_body, parse
+from samestory.sources.web.headline import find_headline
+from samestory.sources.web.markup import decode, line_of, text_of
+from samestory.sources.web.metadata import Metadata
+from samestory.sources.web.options import MAX_PAGE_BYTES, OBTAINED, TOO_LARGE
+from samestory.sources.web.published import dates_in, find_date, first_date
+from samestory.sources.web.rules import SiteRules, rule_for
+from samestory.sources.web.teasers import is_section_page
 
 SECTION_PAGE = "a section page of teasers, not an article"
+MAX_ELEMENTS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +36,48 @@ def extract_page(
     rules: SiteRules | None = None,
 ) -> Article:
     """The article on a page, not yet cleaned; it has a `problem` if there is none."""
-    found = trafilatura.extract_with_metadata(html, url=url, favor_precision=True)
-    if found is None:
-        return Article(url=url, problem="the page holds no article")
-    return Article(title=found.title or "", text=found.raw_text or "", url=url)
+    if len(html) > MAX_PAGE_BYTES:
+        return Article(url=url, problem=TOO_LARGE)
+    markup = decode(html, content_type)
+    if markup is None or markup.startswith("%PDF") or (tree := parse(markup)) is None:
+        return Article(url=url, problem="not an HTML page")
+    if tree.xpath("count(//*)") > MAX_ELEMENTS:
+        return Article(url=url, problem=f"the page is past the limit of {MAX_ELEMENTS:,} elements")
+    try:
+        return _article(tree, url, rules or {})
+    except RecursionError:
+        return Article(url=url, problem="the page is nested too deeply")
+
+
+def _article(tree: HtmlElement, url: str | None, rules: SiteRules) -> Article:
+    metadata = Metadata(tree)
+    own_urls = [*tree.xpath('head/link[@rel="canonical"]/@href'), *metadata.tags("og:url")]
+    url = url or next((str(u) for u in own_urls if u.startswith(("http://", "https://"))), None)
+
+    rule = rule_for(url, rules)
+    title = next(filter(None, map(line_of, _select(tree, rule.title))), "")
+    text = "\n".join(filter(None, map(text_of, _select(tree, rule.body))))
+    shown = _select(tree, rule.date)[:1]
+    published = first_date(value for e in shown for value in (*dates_in(e), line_of(e)))
+
+    article = Article(
+        title=title or find_headline(tree, metadata),
+        description=metadata.description,
+        text=text or find_body(tree),
+        lang=tree.get("lang") or None,
+        published=published or find_date(tree, metadata, url),
+        url=url,
+        source=metadata.site_name,
+        extra={OBTAINED: "site rule"} if title or text or published else {},
+    )
+    declared = metadata.article.get("datePublished") or metadata.tags("article:published_time")
+    if not (text or declared) and is_section_page(tree, article.title, article.text):
+        return Article(title=article.title, url=url, source=article.source, problem=SECTION_PAGE)
+    return article
+
+
+def _select(tree: HtmlElement, selector: str | None) -> list[HtmlElement]:
+    """The matches, without those that lie inside another."""
+    matches = tree.cssselect(selector) if selector else []
+    matched = set(matches)
+    return [element for element in matches if matched.isdisjoint(element.iterancestors())]

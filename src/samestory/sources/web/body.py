@@ -1,0 +1,67 @@
+"""Find the body of the article on a page, with trafilatura."""
+
+import warnings
+from copy import deepcopy
+
+from lxml.html import HtmlElement
+
+from samestory.article import Article
+from samestory.cleaning.articles import clean
+from samestory.sources.web.markup import squeezed
+
+# Its downloader, which is not used here, warns of a missing SOCKS library on import.
+with warnings.catch_warnings(action="ignore"):
+    from trafilatura import bare_extraction, load_html
+    from trafilatura.settings import Document
+
+LONGEST_NOTICE = 4000
+SHORTEST_BODY = 150
+SHORTEST_PARAGRAPH = 100
+
+
+def parse(markup: str) -> HtmlElement | None:
+    # trafilatura rejects a small page that does not say "html" at its start.
+    return load_html(markup if "html" in markup[:50].lower() else f"<!DOCTYPE html>\n{markup}")
+
+
+def find_body(tree: HtmlElement) -> str:
+    text = _extract(tree, precise=True)
+    # Favouring precision now and then keeps only the first part of an article.
+    if 3 * len(text) < _prose_length(tree):
+        fuller = _extract(tree, precise=False)
+        if len(fuller) > 4 * len(text):
+            text = fuller
+    if len(text) < LONGEST_NOTICE and (not text or _is_notice(text)):
+        # If nothing lies behind it, the notice stays, for cleaning to name as the problem.
+        behind = _extract(_without(tree, text), precise=True)
+        if len(behind) >= SHORTEST_BODY and not _is_notice(behind):
+            return behind
+    return text
+
+
+def _extract(tree: HtmlElement, precise: bool) -> str:
+    found = bare_extraction(tree, favor_precision=precise, include_comments=False)
+    return found.text or "" if isinstance(found, Document) else ""
+
+
+def _prose_length(tree: HtmlElement) -> int:
+    lengths = (len(" ".join(p.text_content().split())) for p in tree.iter("p"))
+    return sum(length for length in lengths if length >= SHORTEST_PARAGRAPH)
+
+
+def _is_notice(text: str) -> bool:
+    return clean(Article(text=text)).problem is not None
+
+
+def _without(tree: HtmlElement, notice: str) -> HtmlElement:
+    """A copy without the notice, in which the headline's surroundings count as content."""
+    tree, notice = deepcopy(tree), squeezed(notice)
+    for element in list(tree.iter("p", "div", "li", "span", "h2", "h3")):
+        text = squeezed(element.text_content())
+        if len(text) > 20 and text in notice and element.getparent() is not None:
+            element.drop_tree()
+    for element in tree.xpath("//h1/ancestor::*[ancestor::body]"):
+        element.attrib.clear()
+        if element.tag in ("aside", "footer", "nav", "form", "dialog"):
+            element.tag = "article"
+    return tree

@@ -1,0 +1,51 @@
+"""Choose the headline among the titles that a page offers."""
+
+import re
+from difflib import SequenceMatcher
+
+from lxml.html import HtmlElement
+
+from samestory.sources.web.markup import line_of, squeezed
+from samestory.sources.web.metadata import Metadata, as_text
+
+_SEPARATOR = re.compile(r"\s*[|｜]\s*|\s[-–—»•·:/]+\s|(?<=[^\x00-\u2e7f])[_：-]")
+LONGEST_HEADLINE = 300
+
+
+def find_headline(tree: HtmlElement, metadata: Metadata) -> str:
+    """The headline declared for search engines, else the one shown, else the tab's title."""
+    site = squeezed(metadata.site_name or "")
+
+    def usable(titles: list[str]) -> list[str]:
+        return [t for t in titles if len(t) <= LONGEST_HEADLINE and squeezed(t) not in ("", site)]
+
+    declared = usable([as_text(metadata.article.get("headline"))])
+    tab = as_text(tree.findtext("head/title"))
+    named = usable([*metadata.tags("og:title", "twitter:title", "dc.title", "title"), tab])
+    shown = usable([line_of(heading) for heading in tree.iterfind(".//h1")][:10])
+    # A logo or a section's name is often an h1 too, so another title has to vouch for it.
+    vouched = [heading for heading in shown if any(_alike(heading, t) for t in declared + named)]
+    title = next(iter(declared + vouched + named + shown), tab)
+    if declared and (cut := squeezed(title)):
+        # Sites cut the declared headline to the 110 characters that search engines once took.
+        longer = (h for h in shown if len(title) >= 100 and squeezed(h).startswith(cut))
+        title = next(longer, title)
+    lesser = usable([line_of(heading) for heading in tree.iterfind(".//h2")][:20])
+    return _without_trimmings(title, {squeezed(other) for other in shown + lesser})
+
+
+def _alike(heading: str, title: str) -> bool:
+    """Whether the heading shares most of the title's longest part."""
+    heading, part = squeezed(heading), squeezed(max(_SEPARATOR.split(title), key=len))
+    return SequenceMatcher(None, heading, part, autojunk=False).ratio() > 0.6
+
+
+def _without_trimmings(title: str, headings: set[str]) -> str:
+    """Of "Headline | Section | Outlet", the part that the page shows as a heading."""
+    if squeezed(title) in headings:
+        return title
+    for separator in reversed(list(_SEPARATOR.finditer(title))):
+        start = title[: separator.start()]
+        if squeezed(start) in headings and 3 * len(start) > len(title):
+            return start
+    return title
