@@ -4,6 +4,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
 from samestory.sources.web.options import ArchiveMode, DownloadOptions
 
 INPUT_HELP = "Files, folders, page or feed URLs, or - for standard input."
-Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=INPUT_HELP)]
+Inputs = Annotated[list[str], typer.Argument(metavar="INPUT", help=INPUT_HELP)]
 
 
 def _option(panel: str, name: str, help: str, **settings: Any) -> Any:
@@ -97,7 +98,7 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         reading = _read_options(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, reading=reading)
+        command(**arguments, reading=replace(reading, output=arguments.get("output")))
 
     # Typer builds a command's options from its signature.
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -11,8 +11,10 @@ from samestory.sources.options import DateOrder
 
 _NUMERIC = re.compile(r"(\d{1,4})([-/. ]|\. )(\d\d?)\2(\d{4}|\d\d?)(?!\d)\.?[T,\s]*(.*)")
 _CLOCK = re.compile(r"(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(?:UTC|GMT)?(Z|[-+][\d:]+)?")
+_LATE_NUMERIC = re.compile(r"(?<![-/.:\d])\d\d?([-/.])\d\d?\1(\d{4}|\d\d)(?![:\d])")
+_EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일] ?")
 _MAIL = re.compile(
-    r"(\w{3}, )?\d\d? \w{3} \d{4} [\d:]{5,8} (GMT|UTC?|[ECMP][SD]T|[-+]\d{4})"
+    r"(\w{3}, )?\d\d? \w{3} \d{2,4} [\d:]{5,8} (GMT|UTC?|[ECMP][SD]T|[-+]\d{4})"
     r"|\w{3} \w{3} \d\d? [\d:]{8} \d{4}"
 )
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
@@ -27,6 +29,14 @@ class UnreadableDateError(ValueError):
 
 class AmbiguousDateError(ValueError):
     """The value is another day in each order that the column allows so far."""
+
+
+def parse_date(value: Any) -> datetime | None:
+    """A date that stands alone, as in a feed or a page. None if it is unreadable or ambiguous."""
+    try:
+        return DateColumn().read(value) if value else None
+    except (UnreadableDateError, AmbiguousDateError):
+        return None
 
 
 class DateColumn:
@@ -66,6 +76,7 @@ class DateColumn:
             except ValueError:
                 pass
         text = " ".join(unicodedata.normalize("NFKC", text[:200]).split())
+        text = _EAST_ASIAN.sub(r"\1-\2-\3 ", text)
         try:
             if re.fullmatch(r"\d+(\.\d+)?", text):
                 return _from_number(text)
@@ -76,10 +87,15 @@ class DateColumn:
 
                 with suppress(ValueError):
                     return parsedate_to_datetime(text)
-            if match := re.search(r"(?<![\d:])\d\d?([-/])\d\d?\1\d{2,4}", text):
+            if match := _LATE_NUMERIC.search(text):
                 # A weekday or a time comes first. The order must not be left to a guess.
                 day = self._from_text(match[0]).date()
                 return self._with_clock(day, text.replace(match[0], "").strip(" ,"))
+            if (match := _CLOCK.search(text)) and match.end() == len(text) and match.start():
+                # Reading words is slow, so the day is read apart, and once.
+                with suppress(UnreadableDateError):
+                    day = self.read(text[: match.start()].strip(" ,")).date()
+                    return self._with_clock(day, match[0])
             return self._from_words(text)
         except AmbiguousDateError:
             raise
@@ -107,7 +123,7 @@ class DateColumn:
         fitting = {day for order, day in days.items() if order in self.orders}
         if len(fitting) > 1 and "." in separator:
             # Those who write dates with dots put the day first.
-            fitting = {days[DateOrder.DMY]}
+            self.orders, fitting = {DateOrder.DMY}, {days[DateOrder.DMY]}
         if len(fitting) != 1:
             raise UnreadableDateError if self._is_given else AmbiguousDateError
         self.relied_on_order = True

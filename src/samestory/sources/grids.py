@@ -50,6 +50,8 @@ def name_cells(
 
     for number, cells in numbered:
         if len(cells) != width:
+            if cells == ["```"]:
+                continue
             if any(map(_is_filled, cells[width:])):
                 raise InputError(
                     f"{place}, row {number} has {len(cells)} cells, but the header has {width}. "

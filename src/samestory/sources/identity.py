@@ -1,6 +1,7 @@
 """What identifies an article: its id, its site and its language code."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
@@ -73,7 +74,8 @@ def index_by_id(articles: Iterable[Article]) -> dict[str, Article]:
 @lru_cache(maxsize=1024)
 def language_code(name: str) -> str:
     """`es` for `ES`, `es-MX`, `spa` or `Spanish`. An unknown name is kept as it is."""
-    code = re.split("[-_]", name.lower())[0]
+    plain = unicodedata.normalize("NFKC", name).lower().rstrip(".")
+    code = re.split("[-_]", plain)[0]
     if len(code) == 2 and code.isascii():
         return code
 
@@ -81,5 +83,5 @@ def language_code(name: str) -> str:
     from babel.core import get_global
 
     names = {str(label).lower(): key for key, label in Locale("en").languages.items()}
-    found = get_global("language_aliases").get(code) or names.get(name.lower())
+    found = get_global("language_aliases").get(code) or names.get(plain)
     return str(found).partition("_")[0] if found else name

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -21,9 +22,9 @@ _LONGEST_TOKEN = 16
 
 
 def read_json(file: InputFile, mapping: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
-    values = _read_lines(file) if _is_one_object_a_line(file.head) else _read_document(file)
+    values = _read_lines(file) if _is_one_object_a_line(file) else _read_document(file)
     for origin, value in values:
-        if type(value) is dict and len(value) > 2 and _WRAPPER_NAMES.isdisjoint(value):
+        if type(value) is dict and _is_plain_row(value):
             yield origin, value
         elif (items := _unwrap(value, mapping)) is None:
             yield origin, _as_row(value, origin)
@@ -33,9 +34,17 @@ def read_json(file: InputFile, mapping: Mapping[str, str]) -> Iterator[tuple[str
                 yield item_origin, _as_row(item, item_origin)
 
 
-def _is_one_object_a_line(head: str) -> bool:
-    first, *_ = re.split(r"[\r\n]", head.lstrip(), maxsplit=1)
-    return first.startswith('{"') and first.rstrip().endswith("}") and "}{" not in first
+def _is_one_object_a_line(file: InputFile) -> bool:
+    first = re.split(r"[\r\n]", file.head.lstrip(), maxsplit=1)[0].rstrip()
+    is_whole = first.endswith("}") or (file.suffix in (".jsonl", ".ndjson") and len(first) > 1)
+    return first.startswith("{") and is_whole and "}{" not in first
+
+
+def _is_plain_row(value: Row) -> bool:
+    for cell in value.values():
+        if type(cell) is not dict and type(cell) is not list:
+            return _WRAPPER_NAMES.isdisjoint(value)
+    return False
 
 
 def _read_lines(file: InputFile) -> Iterator[tuple[str, Any]]:
@@ -106,6 +115,8 @@ def _unwrap(value: Any, mapping: Mapping[str, str]) -> list[Any] | None:
         return value if isinstance(value, list) else None
     fields = match_columns(tuple(value), mapping)
     has_content = any(isinstance(value[name], str) for name in fields["title"] + fields["text"])
+    if (rows := _frame_rows(value, has_fields=any(fields.values()))) is not None:
+        return rows
     if "problem" in value or (has_content and "articles" not in value and "items" not in value):
         return None
     names = [name for name in _WRAPPERS if name in value] or ([*value] if len(value) == 1 else [])
@@ -115,6 +126,25 @@ def _unwrap(value: Any, mapping: Mapping[str, str]) -> list[Any] | None:
                 return inner
         elif isinstance(inner, dict) and not _WRAPPER_NAMES.isdisjoint(inner):
             return _unwrap(inner, mapping)
+    return None
+
+
+def _frame_rows(value: Row, has_fields: bool) -> list[Row] | None:
+    """The rows of a table stored by column or by id, as pandas and scripts write them."""
+    if value.keys() - {"index"} == {"columns", "data"}:
+        with suppress(TypeError, ValueError):
+            return [dict(zip(map(str, value["columns"]), r, strict=True)) for r in value["data"]]
+    parts = list(value.values())
+    if not parts or not _WRAPPER_NAMES.isdisjoint(value.keys() - {"data"} if has_fields else value):
+        return None
+    if all(isinstance(part, dict) for part in parts):
+        if not has_fields:
+            return [{"id": key, **row} for key, row in value.items()]
+        if all(part.keys() == parts[0].keys() for part in parts) and "rendered" not in parts[0]:
+            return [{name: value[name][key] for name in value} for key in parts[0]]
+    is_by_column = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
+    if is_by_column and has_fields and value.keys() not in ({"text"}, {"data"}):
+        return [dict(zip(value, cells, strict=True)) for cells in zip(*parts, strict=True)]
     return None
 
 

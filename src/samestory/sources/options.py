@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 
 from samestory.sources.web.options import DownloadCounts, DownloadOptions
 
@@ -29,6 +30,8 @@ class ReadOptions:
     """A workbook's sheet; by default every sheet that holds a recognised table."""
     fetch: bool = False
     """Download the body of a row that has a URL and a headline."""
+    output: Path | None = None
+    """The run's own output, which is left out where it lies in an input folder."""
     download: DownloadOptions = field(default_factory=DownloadOptions)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import limits
 from samestory.sources.columns import Row
@@ -11,6 +12,7 @@ from samestory.sources.files import InputFile
 
 _URL_LINE = re.compile(r"(https?://|www\.)\S+", re.IGNORECASE)
 _LINES_TO_JUDGE = 20
+_TITLE_LINES = 6
 
 
 def is_url_list(file: InputFile) -> bool:
@@ -33,19 +35,21 @@ def read_url_list(file: InputFile) -> Iterator[tuple[str, Row]]:
 def is_table(file: InputFile, mapping: Mapping[str, str]) -> bool:
     """Whether text without a table's extension has a header, which prose hardly ever has."""
     header = find_layout(file, mapping).header
-    is_terse = all(len(cell.split()) <= 5 for cell in header.cells)
-    has_one_column = header.position == 0 and len(header.cells) == 1 and file.suffix != ".txt"
-    return is_terse and header.known >= (1 if has_one_column or mapping else 2)
+    if header.position > _TITLE_LINES or any(len(cell.split()) > 5 for cell in header.cells):
+        return False
+    if len(header.cells) == 1:
+        return header.known == 1 and header.position == 0 and file.suffix != ".txt"
+    return header.known >= 2 or (header.known == 1 and header.position == 0 and not file.suffix)
 
 
-def read_plain_article(file: InputFile) -> Iterator[tuple[str, Row]]:
+def read_plain_article(file: InputFile) -> Iterator[Article]:
     """The whole file as an article's text, just as a string is in Python."""
     with file.open_text() as stream:
         text = stream.read(limits.MAX_TEXT_CHARACTERS + 1)
     if len(text) > limits.MAX_TEXT_CHARACTERS:
         raise limits.too_long(file.name)
     if text.strip():
-        yield file.name, {"text": re.sub(r"\r\n?", "\n", text)}
+        yield Article(text=re.sub(r"\r\n?", "\n", text).strip(), origin=file.name)
 
 
 def _is_remark(line: str) -> bool:

@@ -67,8 +67,11 @@ class _Reader:
     def __init__(self, options: ReadOptions, counts: ReadCounts) -> None:
         self._options = options
         self._counts = counts
+        self._has_many_files = False
+        self._page_files: set[str] = set()
 
     def read_inputs(self, names: list[str]) -> Iterator[Iterable[Article | Link]]:
+        self._has_many_files = len(names) > 1
         for are_urls, group in groupby(names, is_url):
             if are_urls:
                 yield map(Link, group)
@@ -77,7 +80,11 @@ class _Reader:
                 yield self._extracted(chain.from_iterable(self._read_files(paths)))
 
     def _paths(self, name: str) -> Iterable[str | Path]:
-        return files_in(Path(name), self._counts) if name != "-" and Path(name).is_dir() else [name]
+        if name == "-" or not Path(name).is_dir():
+            return [name]
+        self._has_many_files = True
+        paths, output = files_in(Path(name), self._counts), self._options.output
+        return (p for p in paths if not (output and output.exists() and output.samefile(p)))
 
     def _extracted(self, items: "Iterator[Article | Page]") -> Iterator[Article]:
         """Pages become articles on all cores. Until one comes, nothing heavy is loaded."""
@@ -87,7 +94,14 @@ class _Reader:
             else:
                 from samestory.sources.web.parallel import extract_pages
 
-                yield from extract_pages(chain([item], items), self._rules)
+                for article in extract_pages(chain([item], items), self._rules):
+                    yield self._named(article) if article.origin in self._page_files else article
+
+    def _named(self, article: Article) -> Article:
+        """Among several files, the id of one that has no URL would not tell which it is."""
+        if self._has_many_files and not article.url:
+            article.extra["file"] = article.origin
+        return article
 
     def _read_files(self, paths: Iterable[str | Path]) -> "Iterator[Iterable[Article | Page]]":
         for path in paths:
@@ -106,24 +120,28 @@ class _Reader:
                 return self._read_warc(file)
             case Format.JSON if semeval_id(file.path):
                 return self._read_semeval_record(file)
-        rows = self._rows(file, file_format)
-        articles = rows_to_articles(rows, self._options, self._counts)
+        options = self._options
+        if file_format in (Format.TEXT, Format.DELIMITED) and plain_text.is_url_list(file):
+            rows = plain_text.read_url_list(file)
+            options = replace(options, columns={})
+        elif file_format is Format.TEXT and not plain_text.is_table(file, options.columns):
+            return map(self._named, plain_text.read_plain_article(file))
+        else:
+            rows = self._table_rows(file, file_format)
+        articles = rows_to_articles(rows, options, self._counts)
         return map(_retried, articles) if self._options.fetch else articles
 
-    def _rows(self, file: InputFile, file_format: Format) -> Iterable[tuple[str, Row]]:
-        if file_format in (Format.TEXT, Format.DELIMITED) and plain_text.is_url_list(file):
-            return plain_text.read_url_list(file)
-        if file_format is Format.TEXT and not plain_text.is_table(file, self._options.columns):
-            return plain_text.read_plain_article(file)
+    def _table_rows(self, file: InputFile, file_format: Format) -> Iterator[tuple[str, Row]]:
         rows = read_table(file, file_format, self._options, self._counts)
         if (first := next(rows, None)) is None:
-            return []
+            return rows
         rows = chain([first], rows)
         return linked_pages(rows) if has_linked_pairs(first[1]) else rows
 
     def _page(self, file: InputFile) -> "Page":
         from samestory.sources.web.pages import Page
 
+        self._page_files.add(file.name)
         page_id = semeval_id(file.path) or ""
         return Page(file.read_bytes(), None, self._content_type, page_id, file.name)
 
@@ -135,13 +153,10 @@ class _Reader:
 
     def _read_semeval_record(self, file: InputFile) -> Iterator[Article]:
         """The file's name is the id, and the page beside it stands in for an empty text."""
-        table = read_table(file, Format.JSON, self._options, self._counts)
-        rows = [(origin, {"id": semeval_id(file.path), **row}) for origin, row in table]
+        rows = list(self._table_rows(file, Format.JSON)) or [(file.name, {})]
+        if len(rows) == 1:
+            rows[0][1].setdefault("id", semeval_id(file.path))
         page_path = file.path.with_suffix(".html")
-        if len(rows) > 1:
-            rows = list(read_table(file, Format.JSON, self._options, self._counts))
-        if not rows:
-            rows = [(file.name, {"id": semeval_id(file.path)})]
         for article in rows_to_articles(rows, self._options, self._counts):
             if not article.text and page_path.is_file():
                 from samestory.sources.web.pages import extract_page

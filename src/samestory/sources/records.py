@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 from samestory.article import Article
@@ -12,6 +13,7 @@ from samestory.sources.columns import (
     FIELDS,
     RECORD_COLUMNS,
     Row,
+    find_column,
     is_own_record,
     list_columns,
     match_columns,
@@ -23,7 +25,7 @@ from samestory.sources.options import ReadCounts, ReadOptions
 _NULL_WORDS = frozenset({"", "None", "null", "NULL", "nan", "NaN", "NaT", "NA", "N/A", "#N/A"})
 _NAMING_KEYS = ("name", "title", "rendered", "text", "value", "href", "url", "domain", "uri")
 _ROWS_TO_FIND_COLUMNS = 1000
-_BODY_LENGTH = 600
+_BODY_LENGTH = 300
 _ORDER_ADVICE = "Pass --date-order dmy or --date-order mdy, or write dates as 2024-12-31."
 
 
@@ -34,25 +36,23 @@ def rows_to_articles(
     keep_empty: bool = False,
 ) -> Iterator[Article]:
     """An article for each row that is not empty. What is left of a row becomes its `extra`."""
+    rows = iter(rows)
+    first_rows = list(islice(rows, _ROWS_TO_FIND_COLUMNS))
+    mapping = _checked_mapping(first_rows, options.columns, counts)
     layouts: dict[tuple[str, ...], _Layout] = {}
     dates = _Dates(options, counts)
-    waiting, columns = dates.waiting, _ColumnCheck(options.columns)
-    for origin, row in rows:
-        names = tuple(row)
-        if (layout := layouts.get(names)) is None:
-            layout = layouts[names] = _Layout(row, options.columns, origin, counts)
-            columns.see(layout, names, origin)
+    waiting = dates.waiting
+    for origin, row in chain(first_rows, rows):
+        if (layout := layouts.get(tuple(row))) is None:
+            layout = layouts[tuple(row)] = _Layout(tuple(row), mapping)
         article, date_cell = layout.take_article(row, origin)
-        if not (article.title or article.text or article.description):
-            columns.see_no_content()
-            if not keep_empty and date_cell is None and _is_blank(article):
-                counts.empty_rows += 1
-                continue
+        if article.id == "" and date_cell is None and not keep_empty and _is_blank(article):
+            counts.empty_rows += 1
+            continue
         if not waiting and (date_cell is None or dates.fill(article, date_cell)):
             yield complete(article)
         else:
             yield from dates.wait(article, date_cell)
-    columns.finish()
     dates.finish()
 
 
@@ -73,19 +73,13 @@ def with_extra(row: Row, extra: Mapping[str, Any]) -> Row:
 class _Layout:
     """Where the fields are in rows that have the same columns."""
 
-    def __init__(self, row: Row, mapping: Mapping[str, str], origin: str, counts: ReadCounts):
-        self.matches = match_columns(tuple(row), mapping)
+    def __init__(self, columns: tuple[str, ...], mapping: Mapping[str, str]) -> None:
+        self.matches = match_columns(columns, mapping)
         self._first: list[Any] = [next(iter(self.matches[field]), None) for field in FIELDS]
         self._choices = [
             (FIELDS.index(field), names) for field, names in self.matches.items() if len(names) > 1
         ]
-        self._is_own_record = is_own_record(row)
-        self.unknown = [name for name in row if not any(name in m for m in self.matches.values())]
-        if not self.matches["text"] and "text" not in mapping:
-            for name in self.unknown:
-                if isinstance(row[name], str) and len(row[name]) > _BODY_LENGTH:
-                    advice = f"If it is the body, pass --column text={name!r}."
-                    counts.note("body", f"{origin}: the long {name!r} is not read. {advice}")
+        self._is_own_record = is_own_record(columns)
 
     def take_article(self, row: Row, origin: str) -> tuple[Article, Any]:
         """Move the fields out of the row, and return them with the date's cell, still unread."""
@@ -181,46 +175,40 @@ class _Dates:
         if self.waiting:
             article, cell = self.waiting[0]
             raise InputError(
-                f"{article.origin}: the date {cell!r} can be read day first or month first, "
+                f"{article.origin}: the date {cell!r} can be read in more than one order, "
                 f"and no other row settles it. {_ORDER_ADVICE}"
             )
 
 
-class _ColumnCheck:
-    """Refuses a file in which no row has a column to read, or a column that the user named."""
+def _checked_mapping(
+    rows: list[tuple[str, Row]], mapping: Mapping[str, str], counts: ReadCounts
+) -> Mapping[str, str]:
+    """The part of the user's mapping that applies here. Rows with nothing to read are refused."""
+    columns = tuple(dict.fromkeys(name for _, row in rows for name in row))
+    if not columns:
+        return mapping
+    origin, listing = rows[0][0], f"Its columns are {list_columns(columns)}."
+    absent = {f: name for f, name in mapping.items() if name and not find_column(columns, name)}
+    mapping = {field: name for field, name in mapping.items() if field not in absent}
+    matches = match_columns(columns, mapping)
+    for field, name in absent.items():
+        # One mapping serves all inputs, and this one may not need it.
+        if not matches[field]:
+            raise InputError(f"{origin} has no column {name!r} for the {field}. {listing}")
+        counts.note("column", f"{origin} has no {name!r}, so {matches[field][0]!r} is the {field}.")
 
-    def __init__(self, mapping: Mapping[str, str]) -> None:
-        self._mapping = mapping
-        self._found: set[str] = set()
-        self._columns: dict[str, None] = {}
-        self._has_unknown = False
-        self._origin = ""
-        self._rows_without_content = 0
-
-    def see(self, layout: _Layout, columns: tuple[str, ...], origin: str) -> None:
-        self._found.update(field for field, names in layout.matches.items() if names)
-        self._columns.update(dict.fromkeys(columns))
-        self._has_unknown |= bool(layout.unknown)
-        self._origin = self._origin or origin
-        if ", row " in origin:
-            # A table's first row has all its columns, so nothing need be downloaded in vain.
-            self.finish()
-
-    def see_no_content(self) -> None:
-        self._rows_without_content += 1
-        if self._rows_without_content == _ROWS_TO_FIND_COLUMNS:
-            self.finish()
-
-    def finish(self) -> None:
-        found = f"Its columns are {list_columns(self._columns)}."
-        for field, name in self._mapping.items():
-            if name and field not in self._found and self._columns:
-                raise InputError(f"{self._origin} has no column {name!r} for the {field}. {found}")
-        if self._has_unknown and self._found.isdisjoint((*CONTENT_FIELDS, "url")):
-            raise InputError(
-                f"{self._origin} has no column recognised as a title, description, text or URL. "
-                f"{found} Name them with --column, as in --column title=NAME --column text=NAME."
-            )
+    unknown = [name for name in columns if not any(name in names for names in matches.values())]
+    if unknown and not any(matches[field] for field in (*CONTENT_FIELDS, "url")):
+        raise InputError(
+            f"{origin} has no column recognised as a title, description, text or URL. "
+            f"{listing} Name them with --column, as in --column title=NAME --column text=NAME."
+        )
+    for name in [] if matches["text"] or "text" in mapping else unknown:
+        cells = [row.get(name) for _, row in rows]
+        if sum(len(cell) for cell in cells if isinstance(cell, str)) > _BODY_LENGTH * len(rows):
+            advice = f"If it is the body, pass --column text={name!r}."
+            counts.note("body", f"{origin}: the long column {name!r} is not read. {advice}")
+    return mapping
 
 
 def _as_text(cell: Any) -> str:
@@ -253,8 +241,8 @@ def _has_value(cell: Any) -> bool:
 
 
 def _is_blank(article: Article) -> bool:
-    fields = (article.url, article.source, article.lang, article.problem, *article.extra.values())
-    return article.id == "" and not any(map(_has_value, fields))
+    fields = (getattr(article, name) for name in RECORD_COLUMNS)
+    return not any(fields) and not any(map(_has_value, article.extra.values()))
 
 
 def _check_nesting(value: dict[Any, Any] | list[Any], depth: int = 1) -> None:
