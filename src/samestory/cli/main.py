@@ -5,6 +5,7 @@ import sys
 import typer
 
 from samestory.cli.collect import collect
+from samestory.cli.evaluate import evaluate
 from samestory.errors import SamestoryError
 
 app = typer.Typer(
@@ -16,6 +17,7 @@ app = typer.Typer(
 
 
 app.command()(collect)
+app.add_typer(evaluate, name="evaluate")
 
 
 @app.callback()

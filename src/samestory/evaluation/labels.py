@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from samestory.errors import InputError
+from samestory.evaluation.matching import Ids
 from samestory.models.scale import DIMENSIONS
+from samestory.sources.identity import language_code
+from samestory.sources.options import ReadCounts
 from samestory.sources.pairs import Pair, read_pairs
 
 # SemEval's training file spells the dimensions out; its test file shortens three of them.
 _SHORT_HEADERS = {"geography": "geo", "entities": "ent", "narrative": "nar"}
-_NULLS = {"", "na", "n/a", "nan", "none", "null"}
+NULL_WORDS = {"", "na", "n/a", "nan", "none", "null"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,10 @@ class LabelledPair:
     fold: int | None
     origin: str
 
+    @property
+    def ids(self) -> Ids:
+        return self.id1, self.id2
+
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
@@ -39,11 +46,15 @@ class Prediction:
     """Whether both articles have a text; None where the file does not say."""
     origin: str
 
+    @property
+    def ids(self) -> Ids:
+        return self.id1, self.id2
 
-def read_labelled_pairs(path: str | Path) -> list[LabelledPair]:
+
+def read_labelled_pairs(path: str | Path, counts: ReadCounts | None = None) -> list[LabelledPair]:
     """One labelled pair for each row, in order, repeats included."""
     labelled = []
-    for pair in _read_some_pairs(path):
+    for pair in _read_some_pairs(path, counts):
         cells = _Cells(pair)
         overall = cells.label("overall")
         if overall is None:
@@ -53,8 +64,8 @@ def read_labelled_pairs(path: str | Path) -> list[LabelledPair]:
             LabelledPair(
                 pair.id1,
                 pair.id2,
-                cells.word("url1_lang", "lang1"),
-                cells.word("url2_lang", "lang2"),
+                cells.language("url1_lang", "lang1"),
+                cells.language("url2_lang", "lang2"),
                 overall,
                 {name: cells.label(name, _SHORT_HEADERS.get(name, name)) for name in DIMENSIONS},
                 None if fold is None else int(fold),
@@ -64,10 +75,10 @@ def read_labelled_pairs(path: str | Path) -> list[LabelledPair]:
     return labelled
 
 
-def read_predictions(path: str | Path) -> list[Prediction]:
+def read_predictions(path: str | Path, counts: ReadCounts | None = None) -> list[Prediction]:
     """The rows that `score` writes. Another system's scores may lie outside the scale."""
     predictions = []
-    for pair in _read_some_pairs(path):
+    for pair in _read_some_pairs(path, counts):
         cells = _Cells(pair)
         overall = cells.number("overall")
         scored = overall is not None and cells.word("problem") is None
@@ -79,8 +90,15 @@ def read_predictions(path: str | Path) -> list[Prediction]:
     return predictions
 
 
-def _read_some_pairs(path: str | Path) -> list[Pair]:
-    pairs = read_pairs(Path(path))
+def cell_text(cell: object) -> str:
+    """A cell as a CSV file would hold it, so that `7`, `7.0` from a sheet and `"7"` are equal."""
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell).strip()
+
+
+def _read_some_pairs(path: str | Path, counts: ReadCounts | None) -> list[Pair]:
+    pairs = read_pairs(path, counts=counts)
     if not pairs:
         raise InputError(f"{path}: there are no pairs in it.")
     return pairs
@@ -96,8 +114,12 @@ class _Cells:
         }
 
     def word(self, *headers: str) -> str | None:
-        words = (str(self._row.get(header, "")).strip().lower() for header in headers)
-        return next((word for word in words if word not in _NULLS), None)
+        words = (cell_text(self._row.get(header)).lower() for header in headers)
+        return next((word for word in words if word not in NULL_WORDS), None)
+
+    def language(self, *headers: str) -> str | None:
+        word = self.word(*headers)
+        return word and language_code(word)
 
     def number(self, *headers: str) -> float | None:
         if (word := self.word(*headers)) is None:
