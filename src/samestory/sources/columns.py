@@ -73,7 +73,7 @@ def _known_names() -> dict[str, tuple[str, int]]:
 
 def _recognise(column: object) -> tuple[str, int] | None:
     name, known = plain_name(column), _known_names()
-    return known.get(name) or known.get(re.sub("^(news|article|artikel|story)", "", name))
+    return known.get(name) or known.get(re.sub("^(news|article|artikel)", "", name))
 
 
 def is_known_column(column: object, mapping: Mapping[str, str]) -> bool:
@@ -99,7 +99,7 @@ def find_column(columns: Iterable[str], name: str) -> str | None:
 def match_columns(columns: tuple[str, ...], mapping: Mapping[str, str]) -> dict[str, list[str]]:
     """For each article field, the columns that may hold it, best first."""
     ranked = [
-        (found[1], column != found[0], position, found[0])
+        (found[1], len(column), column != found[0], position, found[0])
         for position, column in enumerate(columns)
         if (found := _recognise(column))
     ]
@@ -113,6 +113,9 @@ def match_columns(columns: tuple[str, ...], mapping: Mapping[str, str]) -> dict[
         # NewsCatcher v2 calls the body `summary`.
         matches["description"].remove("summary")
         matches["text"] = ["summary"]
+    if "story_size" in columns and "lead" in matches["description"]:
+        # In what `cluster` writes, `lead` marks an article.
+        matches["description"].remove("lead")
     if "uri" in matches["id"] and not matches["url"]:
         matches["id"].remove("uri")
         matches["url"] = ["uri"]

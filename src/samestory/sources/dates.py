@@ -67,6 +67,8 @@ class DateColumn:
             return datetime(value.year, value.month, value.day)
         if isinstance(value, dict) and "$date" in value:
             value = value["$date"]
+        if isinstance(value, dict | list):
+            raise UnreadableDateError
         return self._from_text(str(value))
 
     def _from_text(self, text: str) -> datetime:

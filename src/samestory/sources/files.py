@@ -129,15 +129,15 @@ class _Unpacked(io.RawIOBase):
         from isal import igzip, isal_zlib
 
         self._packed, self._name, self._size = packed, name, 0
-        self._content = igzip.IGzipFile(fileobj=packed, mode="rb")
-        self._errors = (EOFError, OSError, zlib.error, isal_zlib.error)
+        self._content = igzip.open(packed)  # type: ignore[no-untyped-call]
+        self._errors: tuple[type[Exception], ...] = (EOFError, OSError, zlib.error, isal_zlib.error)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            count = self._content.readinto(memoryview(buffer)[:BLOCK])
+            count: int = self._content.readinto(memoryview(buffer)[:BLOCK])
         except self._errors as error:
             raise InputError(f"{self._name} is a damaged or incomplete gzip file.") from error
         self._size += count

@@ -39,7 +39,7 @@ def name_cells(
 ) -> Iterator[tuple[str, Row]]:
     """The origin and the named cells of each row below the header."""
     names = _column_names(header.cells)
-    width = len(names)
+    width, last_name = len(names), header.cells[-1] if names else None
     unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not _is_filled(cell)]
     numbered = enumerate(rows, 1)
     for number, cells in numbered:
@@ -58,7 +58,7 @@ def name_cells(
                     "Put quotes around a text that holds the separator."
                 )
             cells = [*cells[:width], *[""] * (width - len(cells))]
-        if cells == header.cells:
+        if cells and cells[-1] == last_name and _repeats(cells, header):
             counts.note("header", f"{place}, row {number} repeats the header and was skipped.")
             continue
         row = dict(zip(names, cells))  # noqa: B905  (equal by now, and this is the hot loop)
@@ -66,6 +66,12 @@ def name_cells(
             if not _is_filled(row[name]):
                 del row[name]
         yield f"{place}, row {number}", row
+
+
+def _repeats(cells: Sequence[Any], header: Header) -> bool:
+    """Whether this is the header again, as in files joined end to end."""
+    first = str(cells[0]).lstrip("\ufeff").strip('"')
+    return first == header.cells[0] and cells[1:] == header.cells[1:]
 
 
 def _column_names(cells: Sequence[Any]) -> list[str]:

@@ -115,7 +115,7 @@ def _unwrap(value: Any, mapping: Mapping[str, str]) -> list[Any] | None:
         return value if isinstance(value, list) else None
     fields = match_columns(tuple(value), mapping)
     has_content = any(isinstance(value[name], str) for name in fields["title"] + fields["text"])
-    if (rows := _frame_rows(value, has_fields=any(fields.values()))) is not None:
+    if (rows := _frame_rows(value, {field for field in fields if fields[field]})) is not None:
         return rows
     if "problem" in value or (has_content and "articles" not in value and "items" not in value):
         return None
@@ -129,21 +129,23 @@ def _unwrap(value: Any, mapping: Mapping[str, str]) -> list[Any] | None:
     return None
 
 
-def _frame_rows(value: Row, has_fields: bool) -> list[Row] | None:
+def _frame_rows(value: Row, fields: set[str]) -> list[Row] | None:
     """The rows of a table stored by column or by id, as pandas and scripts write them."""
     if value.keys() - {"index"} == {"columns", "data"}:
         with suppress(TypeError, ValueError):
             return [dict(zip(map(str, value["columns"]), r, strict=True)) for r in value["data"]]
     parts = list(value.values())
-    if not parts or not _WRAPPER_NAMES.isdisjoint(value.keys() - {"data"} if has_fields else value):
+    # Beside other fields, `data` is a date in Portuguese, Italian and Polish.
+    names = value.keys() - {"data"} if "title" in fields else value.keys()
+    if not parts or not _WRAPPER_NAMES.isdisjoint(names):
         return None
     if all(isinstance(part, dict) for part in parts):
-        if not has_fields:
+        if not fields:
             return [{"id": key, **row} for key, row in value.items()]
         if all(part.keys() == parts[0].keys() for part in parts) and "rendered" not in parts[0]:
             return [{name: value[name][key] for name in value} for key in parts[0]]
     is_by_column = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
-    if is_by_column and has_fields and value.keys() not in ({"text"}, {"data"}):
+    if is_by_column and fields and (len(parts) > 1 or fields != {"text"}):
         return [dict(zip(value, cells, strict=True)) for cells in zip(*parts, strict=True)]
     return None
 

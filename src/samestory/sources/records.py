@@ -45,14 +45,14 @@ def rows_to_articles(
     for origin, row in chain(first_rows, rows):
         if (layout := layouts.get(tuple(row))) is None:
             layout = layouts[tuple(row)] = _Layout(tuple(row), mapping)
-        article, date_cell = layout.take_article(row, origin)
-        if article.id == "" and date_cell is None and not keep_empty and _is_blank(article):
+        article, date_name = layout.take_article(row, origin)
+        if article.id == "" and date_name is None and not keep_empty and _is_blank(article):
             counts.empty_rows += 1
             continue
-        if not waiting and (date_cell is None or dates.fill(article, date_cell)):
+        if not waiting and (date_name is None or dates.fill(article, date_name)):
             yield complete(article)
         else:
-            yield from dates.wait(article, date_cell)
+            yield from dates.wait(article, date_name)
     dates.finish()
 
 
@@ -81,8 +81,8 @@ class _Layout:
         ]
         self._is_own_record = is_own_record(columns)
 
-    def take_article(self, row: Row, origin: str) -> tuple[Article, Any]:
-        """Move the fields out of the row, and return them with the date's cell, still unread."""
+    def take_article(self, row: Row, origin: str) -> tuple[Article, str | None]:
+        """Move the fields out of the row. The date stays in it, under the name returned."""
         names = self._first
         if self._choices:
             names = names.copy()
@@ -112,7 +112,9 @@ class _Layout:
         if url.startswith("www."):
             url = f"https://{url}"
 
-        date = take(date_name, None)
+        if date_name and not _has_value(row[date_name]):
+            del row[date_name]
+            date_name = None
         article = Article(
             id_ if type(id_) is str and id_.strip() else _as_id(id_),
             title,
@@ -126,31 +128,32 @@ class _Layout:
             row,
             origin,
         )
-        return article, date if _has_value(date) else None
+        return article, date_name
 
 
 class _Dates:
     """Fills in dates. From an ambiguous one on, articles wait until another settles the order."""
 
     def __init__(self, options: ReadOptions, counts: ReadCounts) -> None:
-        self.waiting: deque[tuple[Article, Any]] = deque()
+        self.waiting: deque[tuple[Article, str | None]] = deque()
         self._column = DateColumn(options.date_order)
         self._counts = counts
 
-    def fill(self, article: Article, cell: Any) -> bool:
-        """Set the article's date, unless it is ambiguous so far."""
+    def fill(self, article: Article, name: str) -> bool:
+        """Move the date from `extra` to `published`. False while it is ambiguous."""
+        cell = article.extra[name]
         try:
             article.published = self._column.read(cell)
+            del article.extra[name]
         except AmbiguousDateError:
             if self._column.orders:
                 return False
             self._column.relied_on_order = True
         except UnreadableDateError:
-            with_extra(article.extra, {"original_published": cell})
             self._counts.note(
                 "date",
-                f"{article.origin}: {str(cell)[:60]!r} cannot be read as a date. "
-                "It is kept in original_published.",
+                f"{article.origin}: {str(cell)[:60]!r} in {name!r} cannot be read as a date. "
+                "It is passed through as it is.",
             )
         if not self._column.orders and self._column.relied_on_order:
             raise InputError(
@@ -159,25 +162,25 @@ class _Dates:
             )
         return True
 
-    def wait(self, article: Article, cell: Any) -> Iterator[Article]:
+    def wait(self, article: Article, name: str | None) -> Iterator[Article]:
         """Queue an article, and release those whose dates are now clear."""
         orders = len(self._column.orders)
-        is_done = cell is None or self.fill(article, cell)
-        self.waiting.append((article, None if is_done else cell))
+        is_done = name is None or self.fill(article, name)
+        self.waiting.append((article, None if is_done else name))
         while self.waiting and len(self._column.orders) < orders:
-            article, cell = self.waiting[0]
-            if cell is not None and not self.fill(article, cell):
+            article, name = self.waiting[0]
+            if name is not None and not self.fill(article, name):
                 return
             self.waiting.popleft()
             yield complete(article)
 
     def finish(self) -> None:
-        if self.waiting:
-            article, cell = self.waiting[0]
-            raise InputError(
-                f"{article.origin}: the date {cell!r} can be read in more than one order, "
-                f"and no other row settles it. {_ORDER_ADVICE}"
-            )
+        for article, name in self.waiting:
+            if name is not None:
+                raise InputError(
+                    f"{article.origin}: the date {article.extra[name]!r} can be read in more "
+                    f"than one order, and no other row settles it. {_ORDER_ADVICE}"
+                )
 
 
 def _checked_mapping(

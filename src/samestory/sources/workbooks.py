@@ -45,12 +45,13 @@ def _open_sheets(file: InputFile, wanted: str | None) -> list[CalamineSheet]:
         names = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if wanted is not None and wanted not in workbook.sheet_names:
             raise InputError(f"{file.name} has no sheet {wanted!r}, only {list_columns(names)}.")
-        sheets = [workbook.get_sheet_by_name(name) for name in ([wanted] if wanted else names)]
+        sheets = [
+            workbook.get_sheet_by_name(name, load_merged_cells=False)
+            for name in ([wanted] if wanted else names)
+        ]
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{file.name} cannot be read as a workbook ({error}). "
-            "If it is a zip archive, unpack it and give the folder."
-        ) from error
+        advice = " Unpack it and give the folder." if file.suffix == ".zip" else ""
+        raise InputError(f"{file.name} cannot be read as a workbook: {error}.{advice}") from error
     return [sheet for sheet in sheets if sheet.start is not None]
 
 

@@ -1,6 +1,7 @@
 """Write rows as JSONL, JSON, CSV, TSV, Parquet or xlsx, without ever leaving half a file."""
 
 import csv
+import gzip
 import io
 import os
 import pickle
@@ -45,9 +46,7 @@ def write_rows(
     with atomic_path(path) as draft, ExitStack() as stack:
         stream: Any = stack.enter_context(draft.open("wb"))
         if path.suffix.lower() == ".gz":
-            from isal import igzip
-
-            stream = stack.enter_context(igzip.IGzipFile("", "wb", fileobj=stream, mtime=0))
+            stream = stack.enter_context(gzip.GzipFile("", "wb", 3, stream, mtime=0))
         _WRITERS[_format_of(path)](rows, stream, columns)
 
 
@@ -208,7 +207,8 @@ def _write_parquet(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str
         )
 
     with _spooled(rows, columns) as table:
-        types, text_columns = dict.fromkeys(table.columns, pa.null()), set()
+        types = dict.fromkeys(table.columns, pa.null())
+        text_columns: set[str] = set()
         for batch in table.batches():
             for name in types.keys() - text_columns:
                 try:

@@ -1,0 +1,98 @@
+import csv
+from datetime import UTC, datetime, timedelta, timezone
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from samestory.article import Article
+from samestory.errors import SamestoryError
+from samestory.sources.columns import RECORD_COLUMNS
+from samestory.sources.reading import read_articles
+from samestory.sources.records import to_record
+from samestory.sources.tables import read_rows
+from samestory.sources.writing import check_output, write_rows
+
+FORMATS = ["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "jsonl.gz", "csv.gz"]
+INDIA = timezone(timedelta(hours=5, minutes=30))
+
+
+def round_trip(articles, path):
+    write_rows(map(to_record, articles), path, RECORD_COLUMNS)
+    return list(read_articles([path]))
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_records_read_back_the_same(tmp_path, suffix):
+    moment = datetime(2024, 3, 2, 1, 2, 3, tzinfo=INDIA)
+    articles = [
+        Article("007", "=1+1", "'-x", "Long 🌧 text. " * 6000 + "End", "en", moment),
+        Article("-a", "@home", published=datetime(2024, 1, 1, tzinfo=UTC), source="Bote"),
+        Article("9", url="http://127.0.0.1:9/a", source="127.0.0.1", problem="download failed"),
+    ]
+    for article in articles:
+        article.extra = {"story": "s1", "summary": "not the description"}
+    assert round_trip(articles, tmp_path / f"out.{suffix}") == articles
+
+
+@settings(
+    derandomize=True,
+    deadline=None,
+    max_examples=80,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(
+    st.sampled_from(FORMATS),
+    st.lists(st.text("=+-@'\",;\t\r\n 1aé中<&_x0", max_size=12), min_size=1, max_size=4),
+)
+def test_any_text_survives(tmp_path, suffix, notes):
+    articles = [Article(str(n), "Rain", extra={"note": note}) for n, note in enumerate(notes)]
+    assert round_trip(articles, tmp_path / f"out.{suffix}") == articles
+
+
+def test_formulas_stay_text(tmp_path):
+    rows = [{"title": "=SUM(A1)", "change": -1.5}]
+    write_rows(rows, tmp_path / "a.xlsx", [])
+    title, change = openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]
+    assert (title.value, title.data_type, change.value) == ("=SUM(A1)", "s", -1.5)
+    write_rows(rows, tmp_path / "a.csv", [])
+    with (tmp_path / "a.csv").open(newline="") as stream:
+        assert list(csv.reader(stream))[1] == ["'=SUM(A1)", "-1.5"]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_columns_and_types_that_appear_late(tmp_path, suffix):
+    rows = [{"id": number, "x": None} for number in range(2100)]
+    rows.append({"id": "a", "x": 0.5, "late": "cut \ud83d", "empty": {}, "big": 2**70})
+    write_rows(rows, tmp_path / f"a.{suffix}", ["id"])
+    *_, (_, last) = read_rows(tmp_path / f"a.{suffix}")
+    assert [str(cell) for cell in last.values()] == ["a", "0.5", "cut \ufffd", "{}", str(2**70)]
+
+
+def test_parquet_keeps_types(tmp_path):
+    rows = [{"id": 1, "lead": True, "tags": ["a"]}, {"id": 2, "lead": None, "tags": []}]
+    write_rows(rows, tmp_path / "a.parquet", [])
+    assert [row for _, row in read_rows(tmp_path / "a.parquet")] == rows
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_an_interrupted_run_leaves_the_earlier_output(tmp_path, suffix):
+    def rows():
+        yield {"id": 1}
+        raise KeyboardInterrupt
+
+    path = tmp_path / f"out.{suffix}"
+    path.write_text("earlier")
+    with pytest.raises(KeyboardInterrupt):
+        write_rows(rows(), path, ["id"])
+    assert path.read_text() == "earlier"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("a.docx", "must end in"), ("gone/a.csv", "there is no folder")]
+)
+def test_a_bad_output_is_refused(tmp_path, name, message):
+    with pytest.raises(SamestoryError, match=message):
+        check_output(tmp_path / name)
