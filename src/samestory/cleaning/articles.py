@@ -1,24 +1,75 @@
 """Clean one article, knowing nothing of any other."""
 
-from dataclasses import replace
-
 from samestory.article import Article
 from samestory.cleaning.bodies import trim_body
 from samestory.cleaning.characters import repair, repair_line
-from samestory.cleaning.notices import PROBLEMS, notice_kind, suspect
-from samestory.cleaning.titles import trim_title
+from samestory.cleaning.notices import is_headline, stock_title_problem
+from samestory.cleaning.sections import is_teaser_list
+from samestory.cleaning.titles import (
+    first_sentence,
+    is_outlet,
+    is_section,
+    looks_like_outlet,
+    trim_title,
+)
+
+_WITHDRAWN = ("[Removed]", "[removed]", "[deleted]")
+_SECTION_PAGE = "a section page that lists other articles, not an article"
+_SHORT_TITLE = 60
 
 
 def clean(article: Article) -> Article:
-    """A cleaned copy, with `problem` set where there is no article."""
-    title = trim_title(repair_line(article.title), article.source, article.url)
-    description = trim_body(repair(article.description), "")
-    text = trim_body(repair(article.text), title)
-    problem = article.problem
-    if suspect(text) and (kind := notice_kind(text)):
-        text = ""
-        if len(title.split()) < 4:
-            problem = problem or PROBLEMS[kind]
-    if title == "[Removed]" or not (title or description or text):
-        problem = problem or "nothing to read"
-    return replace(article, title=title, description=description, text=text, problem=problem)
+    """A cleaned copy of the article, with `problem` set where there is no article."""
+    title, description, text, problem = _clean_fields(
+        article.title, article.description, article.text, article.source, article.url
+    )
+    return Article(
+        id=article.id,
+        title=title,
+        description=description,
+        text=text,
+        lang=article.lang,
+        published=article.published,
+        url=article.url,
+        source=article.source,
+        problem=article.problem or problem,
+        extra=article.extra,
+        origin=article.origin,
+    )
+
+
+def _clean_fields(
+    title: str, description: str, text: str, source: str | None, url: str | None
+) -> tuple[str, str, str, str | None]:
+    title = trim_title(repair_line(title), source, url) if title else ""
+    if title in _WITHDRAWN or (not title and text in _WITHDRAWN):
+        return title, description, text, "withdrawn by its publisher"
+    short = 0 < len(title) < _SHORT_TITLE
+    outlet = short and is_outlet(title, source, url)
+    generic = outlet or (short and is_section(title))
+    wall = None
+    if description:
+        description, wall = trim_body(repair(description), title)
+    if text:
+        text = repair(text)
+        if is_teaser_list(text, generic):
+            return title, description, text, _SECTION_PAGE
+        text, wall = trim_body(text, title)
+        if description in _WITHDRAWN or text in _WITHDRAWN:
+            description, text = ("" if part in _WITHDRAWN else part for part in (description, text))
+
+    # Under a wall with no headline, a description is the site's own and no lead.
+    if wall and not text and (generic or looks_like_outlet(title) or not is_headline(title)):
+        return title, description, text, wall
+    if short and len(text) < 200 and (stock := stock_title_problem(title)):
+        return title, description, text, stock
+    if not (text or description):
+        if generic:
+            return title, "", "", "only the name of a site or section, not an article"
+        if not any(map(str.isalnum, title)):
+            return title, "", "", "nothing to read: no title, description or text"
+    elif outlet:
+        stand_in = trim_title(first_sentence(description or text), source, url)
+        if not is_outlet(stand_in, source, url):
+            return _clean_fields(stand_in, description, text, source, url)
+    return title, description, text, None

@@ -5,23 +5,24 @@ import tomllib
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
-from string import punctuation
 
 from ahocorasick_rs import BytesAhoCorasick
 
 _VOCABULARY: dict[str, dict[str, str]] = tomllib.loads(
     Path(__file__).with_name("cues.toml").read_text(encoding="utf-8")
 )
-_BLANKS = (punctuation + "\n").encode()
-_TO_SPACES = bytes.maketrans(_BLANKS, b" " * len(_BLANKS))
+_STEMS = ("cookie", "pay", "bot", "error", "site")
+_TO_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def fold(text: str) -> bytes:
     """The form in which cues are matched: lower case, with spaces for punctuation."""
     if not text.isascii():
-        text = text.replace("’", " ").replace("İ", "i").replace("¿", " ").replace("¡", " ")
-    return f" {text.lower()} ".encode().translate(_TO_SPACES)
+        text = text.replace("İ", "i")
+        for mark in "’¿¡،।":
+            text = text.replace(mark, " ")
+    return f" {text} ".lower().encode().translate(_TO_SPACES)
 
 
 def letters(text: str) -> str:
@@ -31,18 +32,18 @@ def letters(text: str) -> str:
 
 def size(text: str) -> int:
     """The length in about as many Latin letters: a CJK character says as much as three."""
-    return len(text.encode()) if max(text[:24], default="") >= "\u2e80" else len(text)
+    return len(text.encode()) if text[-3:-2] >= "\u2e80" or text[:1] >= "\u2e80" else len(text)
 
 
-def _entries(kinds: dict[str, str], kind: str) -> list[str]:
-    return [entry.strip() for entry in kinds.get(kind, "").split(",") if entry.strip()]
+def _entries(cues: dict[str, str], kind: str) -> list[str]:
+    return [entry.strip() for entry in cues[kind].split(",")] if kind in cues else []
 
 
 @cache
 def words(kind: str) -> frozenset[str]:
     """The cues of one kind in all languages, for exact comparison with `letters`."""
     return frozenset(
-        letters(entry) for kinds in _VOCABULARY.values() for entry in _entries(kinds, kind)
+        letters(entry) for cues in _VOCABULARY.values() for entry in _entries(cues, kind)
     )
 
 
@@ -50,17 +51,18 @@ class Cues:
     """Finds the cues of some kinds, in all languages at once."""
 
     def __init__(self, *kinds: str) -> None:
-        meanings: dict[bytes, list[tuple[str, str]]] = defaultdict(list)
+        meanings: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for language, cues in _VOCABULARY.items():
             for kind in kinds:
+                start = "" if "spaces" in cues else " "
+                end = "" if kind in _STEMS else start
+                meaning = language, kind
                 for entry in _entries(cues, kind):
-                    start = "" if entry[0] == "*" or "spaces" in cues else " "
-                    end = "" if entry[-1] == "*" or "spaces" in cues else " "
-                    pattern = f"{start}{entry.strip('*')}{end}".encode().translate(_TO_SPACES)
-                    meanings[pattern].append((language, kind))
+                    pattern = f"{start}{entry}{end}".replace(" *", "").replace("* ", "")
+                    meanings[pattern].append(meaning)
         self.meanings = list(meanings.values())
         """For each cue, the languages that have it, with its kind in each."""
-        self._finder = BytesAhoCorasick(list(meanings))
+        self._finder = BytesAhoCorasick(map(str.encode, meanings))
 
     def find(self, folded: bytes) -> list[tuple[int, int, int]]:
         """The cue, start and end of each match."""

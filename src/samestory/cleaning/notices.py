@@ -1,112 +1,159 @@
 """Tell a website talking to its visitor from a reporter writing about websites.
 
-A notice is dense with the words of cookies, subscriptions, bot checks or errors, and either speaks
-to the reader or uses a set formula. A report puts such words in quotation marks and attributes them.
+A notice is dense with the words of cookies, subscriptions, bot checks or errors, and it speaks to
+the reader or uses a set phrase. A report puts such words in quotation marks and attributes them.
 """
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cache
 
 from samestory.cleaning.cues import Cues, fold, size
 
 PROBLEMS = {
-    "cookie": "a cookie notice, not an article",
-    "pay": "a paywall or sign-in notice, not an article",
-    "bot": "a bot check, not an article",
     "error": "an error page, not an article",
+    "cookie": "a cookie notice, not an article",
+    "bot": "a bot check, not an article",
+    "pay": "a paywall or sign-in notice, not an article",
 }
-_QUOTED = re.compile(r'["“„«「][^"“”„«»「」]{1,300}["”“»」]')
-_SENTENCE_END = re.compile(r"(?<=[.!?।؟۔]) +|(?<=[。！？])")
-_LETTERS_PER_CUE = 75
-_LONGEST = 4000
-_GLANCE = 240
+GLANCE = 200
+"""How many characters at each end of a body are searched before anything costlier is done."""
 
-_SUBJECTS = Cues(*PROBLEMS, "site", "formula", "plug", "opener", "more")
+_QUOTED = re.compile(r'["“„«「][^"“”„«»「」]{1,400}(?:["“”»」]|$)')
+_LETTERS_PER_POINT = 32
+_PATIENCE = 350
+_BUTTON = 30
+
+_SUBJECTS = Cues(*PROBLEMS, "formula", "plug")
+
+Tally = Counter[str]
 
 
 @cache
-def _voices() -> Cues:
-    return Cues("address", "report")
+def _context() -> Cues:
+    return Cues("site", "address", "report", "howto")
 
 
-def _tally(text: str, folded: bytes) -> list[Counter[str]]:
-    """For each language that might be the text's, how many cues of each kind it holds."""
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    unquoted = fold(_QUOTED.sub(" ", text))
-    for cues, found in (
-        (_SUBJECTS, _SUBJECTS.find(unquoted)),
-        (_voices(), _voices().find(unquoted)),
-    ):
-        for cue, _, _ in found:
-            for language, kind in cues.meanings[cue]:
-                tallies[language][kind] += 1
-    shared = tallies.pop("any", Counter())
-    return [tally + shared for tally in tallies.values()] or [shared]
+def has_cue(text: str) -> bool:
+    """The cheap gate: whether the text has a word of walls or plugs, in any language."""
+    return bool(_SUBJECTS.find(fold(text)))
 
 
-def _subject_count(tally: Counter[str]) -> int:
-    return sum(tally[kind] for kind in PROBLEMS) + 2 * (tally["formula"] + tally["plug"])
-
-
-def _best_tally(text: str) -> Counter[str]:
-    return max(
-        _tally(text, fold(text)),
-        key=lambda tally: (_subject_count(tally) + tally["site"], tally["address"], tally["report"]),
+def has_plug(text: str) -> bool:
+    found = _SUBJECTS.find(fold(text))
+    return bool(found) and any(
+        kind == "plug" for cue, _, _ in found for _, kind in _SUBJECTS.meanings[cue]
     )
 
 
-def notice_kind(text: str) -> str | None:
-    """Which of PROBLEMS the whole text is, if it is a notice."""
-    if len(text) > _LONGEST:
-        return None
-    tally = _best_tally(text)
-    subjects = _subject_count(tally)
-    weight = subjects + tally["site"]
-    spoken = tally["address"] + tally["formula"] + tally["plug"]
-    if not subjects or weight < 2 or not spoken or tally["report"]:
-        return None
-    if (weight + min(tally["address"], weight) / 2) * _LETTERS_PER_CUE < size(text) * 1.5:
-        return None
-    return max(PROBLEMS, key=lambda kind: (tally[kind], kind == "error"))
+def _tallies(text: str) -> dict[str, Tally]:
+    """How many cues of each kind stand outside quotation marks, by language."""
+    folded = fold(_QUOTED.sub(" ", text))
+    tallies: dict[str, Tally] = defaultdict(Counter)
+    for cues in (_SUBJECTS, _context()):
+        # Cues that start at one place count once: "abo" and "abonn" are one word.
+        for language, kind, _ in {
+            (language, kind, start + (folded[start] == 32))
+            for cue, start, _ in cues.find(folded)
+            for language, kind in cues.meanings[cue]
+        }:
+            tallies[language][kind] += 1
+    return tallies
 
 
-def suspect(line: str) -> bool:
-    """The cheap gate: whether either end of the line has any cue."""
-    return bool(_SUBJECTS.find(fold(line[:_GLANCE])))
+def _likeliest(tallies: dict[str, Tally]) -> str:
+    ranked = ((tally.total(), language) for language, tally in tallies.items() if language != "any")
+    return max(ranked, default=(0, "en"))[1]
 
 
-def is_plug(line: str) -> bool:
-    """A short line that sends the reader elsewhere or claims rights."""
-    if size(line) > 300:
-        return False
-    folded = fold(line)
-    for cue, start, end in _SUBJECTS.find(folded):
-        for _, kind in _SUBJECTS.meanings[cue]:
-            if kind == "plug" and not _best_tally(line)["report"] and _best_tally(line)["plug"]:
-                return True
-            if kind in ("opener", "more") and len(folded[:start].strip()) < 4:
-                after = folded[end - 1 :]
-                if len(after.strip()) < 4 or after.startswith((b"  ", "：".encode())):
-                    return True
-    return False
+def tally(text: str, language: str | None = None) -> Tally:
+    """The text's cues in the given language, or else in the one that has most."""
+    tallies = _tallies(text)
+    found = tallies[language or _likeliest(tallies)]
+    found.update(tallies["any"])
+    return found
 
 
-def is_stock_phrase(text: str, share: float = 0.75) -> bool:
-    """Whether a title or a button is little more than cues: "Page not found", "Accept all"."""
-    folded = fold(text)
-    found = _SUBJECTS.find(folded)
-    if not found:
-        return False
-    if share > 0.5 and not any(
-        kind == "formula" for cue, _, _ in found for _, kind in _SUBJECTS.meanings[cue]
-    ):
-        return False
+def _subjects(found: Tally) -> int:
+    return found["cookie"] + found["pay"] + found["bot"] + found["error"]
+
+
+def _phrases(found: Tally) -> int:
+    return found["formula"] + found["plug"]
+
+
+def _points(found: Tally) -> float:
+    return 1.5 * _subjects(found) + 2 * _phrases(found) + found["site"] + min(found["address"], 3)
+
+
+def leading_notice(sentences: Iterable[str], glance: str, bare: bool) -> tuple[int, str]:
+    """How many of the first sentences make a notice, and the problem of a page with no more.
+
+    The notice is the run whose cues most outweigh its length. `glance` is the text at that end.
+    On a `bare` page, one whose title is no headline, a notice need not speak to the reader.
+    """
+    tallies = _tallies(glance)
+    language = _likeliest(tallies)
+    seen = tallies[language] + tallies["any"]
+    if not (_subjects(seen) or _phrases(seen)) or not (bare or seen["address"] or _phrases(seen)):
+        return 0, ""
+    total: Tally = Counter()
+    notice: Tally = Counter()
+    balance = best = 0.0
+    length = 0
+    for count, sentence in enumerate(sentences, 1):
+        found = tally(sentence, language)
+        balance += _points(found) * _LETTERS_PER_POINT - size(sentence)
+        if found["report"] or balance < best - _PATIENCE:
+            break
+        total.update(found)
+        spoken = found["address"] or _phrases(found) or size(sentence) < _BUTTON
+        if balance > best and (bare or spoken or _points(found) > 3):
+            best, length, notice = balance, count, total.copy()
+    spoken = bare or notice["address"] or _phrases(notice)
+    if not spoken or _points(notice) < 4 or _subjects(notice) + 2 * _phrases(notice) < 2 - bare:
+        return 0, ""
+    return length, PROBLEMS[max(PROBLEMS, key=notice.__getitem__)]
+
+
+def _cue_share(title: str) -> float:
+    folded = fold(title)
     rest = bytearray(folded)
-    for _, start, end in found + _voices().find(folded):
+    for _, start, end in _SUBJECTS.find(folded) + _context().find(folded):
         rest[start:end] = b" " * (end - start)
-    return len(rest.replace(b" ", b"")) <= (1 - share) * len(folded.replace(b" ", b""))
+    return 1 - len(rest.replace(b" ", b"")) / max(len(folded.replace(b" ", b"")), 1)
 
 
-def sentences(line: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(line) if sentence]
+def stock_title_problem(title: str) -> str | None:
+    """The problem of a page whose title is little but a set phrase, such as "Page not found"."""
+    if title in ("404", "403", "Error", "Forbidden"):
+        return PROBLEMS["error"]
+    if len(title) > 60 or not has_cue(title):
+        return None
+    found = tally(title)
+    if not found["formula"] or found["howto"] or _cue_share(title) < 0.85:
+        return None
+    kind = max(PROBLEMS, key=found.__getitem__)
+    return PROBLEMS[kind] if found[kind] else "a notice of the website, not an article"
+
+
+def is_headline(title: str) -> bool:
+    """Whether a title tells news, and so could stand without a body."""
+    spaced = max(title, default=" ") < "\u0e00" or title.count(" ") > 2
+    if (title.count(" ") < 2 if spaced else size(title) < 20) or stock_title_problem(title):
+        return False
+    found = tally(title)
+    if found["howto"] or found["report"]:
+        return True
+    if found["address"] and _points(found) > found["address"]:
+        return False
+    return _cue_share(title) < (0.6 if size(title) > 25 else 0.2)
+
+
+def is_about_websites(title: str, problem: str) -> bool:
+    """Whether a headline announces the very subject of what looks like a notice under it."""
+    found = tally(title)
+    return any(found[kind] for kind in PROBLEMS if PROBLEMS[kind] == problem) or bool(
+        found["howto"] and (_subjects(found) or found["site"])
+    )
