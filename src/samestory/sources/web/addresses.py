@@ -52,4 +52,4 @@ async def is_shareable(url: httpx.URL) -> bool:
 
 def without_password(url: str) -> str:
     """The URL as it may appear in messages and outputs."""
-    return re.sub(r"(?<=://)[^/?#]*@", "", url, count=1)
+    return re.sub(r"^(\s*\w+://)[^/?#]*@", r"\1", url)

@@ -17,6 +17,8 @@ with warnings.catch_warnings(action="ignore"):
 LONGEST_NOTICE = 4000
 SHORTEST_BODY = 150
 SHORTEST_PARAGRAPH = 100
+# A smaller gain is usually readers' comments.
+FULLER_BY = 6
 
 
 def parse(markup: str) -> HtmlElement | None:
@@ -27,9 +29,9 @@ def parse(markup: str) -> HtmlElement | None:
 def find_body(tree: HtmlElement) -> str:
     text = _extract(tree, precise=True)
     # Favouring precision now and then keeps only the first part of an article.
-    if 3 * len(text) < _prose_length(tree):
+    if (FULLER_BY - 1) * len(text) < _prose_length(tree):
         fuller = _extract(tree, precise=False)
-        if len(fuller) > 4 * len(text):
+        if len(fuller) > FULLER_BY * len(text):
             text = fuller
     if len(text) < LONGEST_NOTICE and (not text or _is_notice(text)):
         # If nothing lies behind it, the notice stays, for cleaning to name as the problem.

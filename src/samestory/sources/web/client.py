@@ -8,6 +8,7 @@ import anyio
 import httpx
 from protego import Protego
 
+from samestory.errors import InputError
 from samestory.sources.web import addresses
 from samestory.sources.web.connection import ROBOT_NAME, Connections
 from samestory.sources.web.failures import DownloadError, RefusedError, UnreachableError
@@ -45,7 +46,10 @@ class Client:
     def __init__(self, options: DownloadOptions) -> None:
         self._connections = Connections(options.timeout)
         self._paces = defaultdict[tuple[str, int | None], Pace](lambda: Pace(options.delay))
-        self._archive = f"{httpx.URL(options.archive_url)}".rstrip("/") + "/web/"
+        try:
+            self._archive = f"{_parse(options.archive_url)}".rstrip("/") + "/web/"
+        except RefusedError as error:
+            raise InputError(f"The archive's address is {options.archive_url}: {error}.") from error
         self._archive_pace = Pace(ARCHIVE_GAP, ARCHIVE_AT_ONCE, ARCHIVE_PAUSE)
         self._robots: dict[_Origin, tuple[float, Protego | str]] = {}
         self._robots_locks = defaultdict[_Origin, anyio.Lock](anyio.Lock)

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urljoin
 
 import feedparser
 
@@ -15,6 +16,7 @@ from samestory.sources.web.published import first_date
 _ROOT = re.compile(rb"<(?:\w+:)?([a-zA-Z]+)[\s>/]")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _LONG_ENTITY = re.compile(r'<!ENTITY\s+\w+\s+"[^"]{100}')
+_ITEM_TAGS = ("<item>", "</item>", "<entry>", "</entry>")
 _END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 
 
@@ -28,16 +30,15 @@ def read_feed(
     data: bytes, url: str | None = None, name: str = "", content_type: str | None = None
 ) -> Iterator[Article]:
     """One article for each item. `name` is the feed's name in messages; nothing is downloaded."""
-    name = name or url or "the feed"
+    name = name or "the feed"
     markup = (decode(data, content_type) or "").lstrip()
     if _LONG_ENTITY.search(markup):
         raise InputError(f"{name}: the feed defines an entity past the limit of 100 characters.")
-    headers = {"content-type": "application/xml; charset=utf-8", "content-location": url or ""}
     try:
         # Given anything but a stream, feedparser may open it as a file or a URL.
         parsed = feedparser.parse(
             io.BytesIO(markup.encode()),
-            response_headers=headers,
+            response_headers={"content-type": "application/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,
         )
@@ -45,14 +46,17 @@ def read_feed(
         raise InputError(f"{name}: the feed is damaged ({error}).") from error
     if not parsed.get("version") and not parsed.entries:
         raise InputError(f"{name}: this is no RSS, RDF or Atom feed.")
+    # feedparser makes what it can of invalid XML, which must not cost an item.
     if parsed.bozo and not _END.search(markup):
         raise InputError(f"{name}, item {len(parsed.entries) or 1}: the feed is cut short.")
+    if parsed.bozo and len(parsed.entries) < max(map(markup.count, _ITEM_TAGS)):
+        raise InputError(f"{name}: the feed is damaged ({parsed.bozo_exception}).")
     for number, entry in enumerate(parsed.entries, 1):
         # As a plain dict, the entry answers with no stand-ins for missing keys.
-        yield _article(dict(entry), parsed.feed.get("language"), f"{name}, item {number}")
+        yield _article(dict(entry), url, parsed.feed.get("language"), f"{name}, item {number}")
 
 
-def _article(entry: dict[str, Any], lang: str | None, origin: str) -> Article:
+def _article(entry: dict[str, Any], base: str | None, lang: str | None, origin: str) -> Article:
     text = max(map(_text, entry.get("content", [])), key=len, default="")
     description = _text(entry.get("summary_detail"))
     return Article(
@@ -61,7 +65,7 @@ def _article(entry: dict[str, Any], lang: str | None, origin: str) -> Article:
         text=text,
         lang=entry.get("language") or lang,
         published=first_date(entry.get(key) for key in ("published", "created", "updated")),
-        url=_link(entry),
+        url=_link(entry, base),
         source=entry.get("source", {}).get("title"),
         origin=origin,
     )
@@ -74,9 +78,12 @@ def _text(detail: dict[str, str] | None) -> str:
     return strip_markup(value) if "html" in detail.get("type", "") else value.strip()
 
 
-def _link(entry: dict[str, Any]) -> str | None:
+def _link(entry: dict[str, Any], base: str | None) -> str | None:
     link: str = entry.get("link", "")
     # feedparser offers an item's id as its link, though it may be a bare number.
-    if entry.get("guidislink") and not link.startswith(("http://", "https://")):
+    if not link or (link == entry.get("id") and entry.get("guidislink") and "://" not in link):
         return None
-    return link or None
+    try:
+        return urljoin(base or "", link)
+    except ValueError:
+        return link

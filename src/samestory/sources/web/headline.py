@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -10,6 +11,8 @@ from samestory.sources.web.metadata import Metadata, as_text
 
 _SEPARATOR = re.compile(r"\s*[|｜]\s*|\s[-–—»•·:/]+\s|(?<=[^\x00-\u2e7f])[_：-]")
 LONGEST_HEADLINE = 300
+# Sites cut the declared headline to fit the 110 characters that search engines once took.
+CUT_HEADLINE = 100
 
 
 def find_headline(tree: HtmlElement, metadata: Metadata) -> str:
@@ -22,21 +25,29 @@ def find_headline(tree: HtmlElement, metadata: Metadata) -> str:
     declared = usable([as_text(metadata.article.get("headline"))])
     tab = as_text(tree.findtext("head/title"))
     named = usable([*metadata.tags("og:title", "twitter:title", "dc.title", "title"), tab])
-    shown = usable([line_of(heading) for heading in tree.iterfind(".//h1")][:10])
+    shown = usable([line_of(heading) for heading in islice(tree.iter("h1"), 10)])
     # A logo or a section's name is often an h1 too, so another title has to vouch for it.
     vouched = [heading for heading in shown if any(_alike(heading, t) for t in declared + named)]
+    # Some sites give every page the same short title.
+    if named == [tab]:
+        vouched += [heading for heading in shown if len(heading) > len(tab)]
     title = next(iter(declared + vouched + named + shown), tab)
-    if declared and (cut := squeezed(title)):
-        # Sites cut the declared headline to the 110 characters that search engines once took.
-        longer = (h for h in shown if len(title) >= 100 and squeezed(h).startswith(cut))
-        title = next(longer, title)
-    lesser = usable([line_of(heading) for heading in tree.iterfind(".//h2")][:20])
-    return _without_trimmings(title, {squeezed(other) for other in shown + lesser})
+    if declared and len(title) >= CUT_HEADLINE:
+        title = next((h for h in shown if squeezed(h).startswith(squeezed(title))), title)
+    lesser = usable([line_of(heading) for heading in islice(tree.iter("h2", "h3"), 20)])
+    headings = {squeezed(heading) for heading in shown + lesser}
+    if not declared and title not in shown and squeezed(_main_part(title)) in headings:
+        return _main_part(title)
+    return _without_trimmings(title, headings)
+
+
+def _main_part(title: str) -> str:
+    return max(_SEPARATOR.split(title), key=len)
 
 
 def _alike(heading: str, title: str) -> bool:
     """Whether the heading shares most of the title's longest part."""
-    heading, part = squeezed(heading), squeezed(max(_SEPARATOR.split(title), key=len))
+    heading, part = squeezed(heading), squeezed(_main_part(title))
     return SequenceMatcher(None, heading, part, autojunk=False).ratio() > 0.6
 
 

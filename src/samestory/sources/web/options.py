@@ -1,13 +1,10 @@
 """The settings of downloading, and its tally. Light to import."""
 
 import os
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-
-from samestory.errors import InputError
 
 ARCHIVE_URL_VARIABLE = "SAMESTORY_ARCHIVE_URL"
 CACHE_VARIABLE = "SAMESTORY_CACHE"
@@ -48,10 +45,6 @@ class DownloadOptions:
     """Seconds for one request, from connecting to the last byte."""
     delay: float = 1.0
     """Seconds between two requests to one site."""
-
-    def __post_init__(self) -> None:
-        if not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?(/\S*)?", self.archive_url):
-            raise InputError(f"The archive's address, {self.archive_url}, is no http(s) URL.")
 
 
 @dataclass(slots=True)

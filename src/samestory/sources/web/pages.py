@@ -16,6 +16,8 @@ from samestory.sources.web.teasers import is_section_page
 
 SECTION_PAGE = "a section page of teasers, not an article"
 MAX_ELEMENTS = 100_000
+# lxml reads no further.
+MAX_DEPTH = 255
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +45,10 @@ def extract_page(
         return Article(url=url, problem="not an HTML page")
     if tree.xpath("count(//*)") > MAX_ELEMENTS:
         return Article(url=url, problem=f"the page is past the limit of {MAX_ELEMENTS:,} elements")
-    try:
-        return _article(tree, url, rules or {})
-    except RecursionError:
-        return Article(url=url, problem="the page is nested too deeply")
+    article = _article(tree, url, rules or {})
+    if not article.text and tree.xpath("/*" * MAX_DEPTH):
+        article.problem = f"the page is nested past the limit of {MAX_DEPTH} levels"
+    return article
 
 
 def _article(tree: HtmlElement, url: str | None, rules: SiteRules) -> Article:
@@ -71,7 +73,7 @@ def _article(tree: HtmlElement, url: str | None, rules: SiteRules) -> Article:
         extra={OBTAINED: "site rule"} if title or text or published else {},
     )
     declared = metadata.article.get("datePublished") or metadata.tags("article:published_time")
-    if not (text or declared) and is_section_page(tree, article.title, article.text):
+    if not (text or declared) and is_section_page(tree, article.title, article.text, url):
         return Article(title=article.title, url=url, source=article.source, problem=SECTION_PAGE)
     return article
 

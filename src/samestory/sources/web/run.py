@@ -9,6 +9,7 @@ import anyio
 from anyio.from_thread import start_blocking_portal
 
 from samestory.article import Article
+from samestory.sources.identity import complete
 from samestory.sources.web.addresses import without_password
 from samestory.sources.web.downloader import Downloader, Feed
 from samestory.sources.web.failures import DownloadError
@@ -45,12 +46,14 @@ class _Run:
     async def fetch(self, item: Article | Link, allow_private: bool) -> list[Article]:
         url = item.url or ""
         shown = without_password(url)
-        row = Article(origin=item.origin or shown) if isinstance(item, Link) else item
-        row = replace(row, url=shown, origin=without_password(row.origin))
+        # A line in a list of URLs is no more than a Link, and may hold a feed too.
+        bare = isinstance(item, Link) or item == complete(Article(url=url))
+        own = item if isinstance(item, Article) and not bare else Article()
+        row = replace(own, url=shown, origin=without_password(item.origin or url))
         try:
             found = await self._downloader.download(url, allow_private)
             if isinstance(found, Feed):
-                if isinstance(item, Link):
+                if bare:
                     return await self._fetch_items(found)
                 raise DownloadError("the URL holds a feed; give it as an input of its own")
         except DownloadError as error:

@@ -1,10 +1,11 @@
-"""Read the pages in a WARC or ARC web archive."""
+"""Read the pages in a WARC web archive."""
 
 import zlib
 from collections.abc import Iterator
-from typing import IO
+from itertools import count
+from typing import IO, Any
 
-from warcio.archiveiterator import ArchiveIterator
+from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from samestory.article import Article
@@ -23,22 +24,34 @@ def read_warc(
 
 
 def _pages(stream: IO[bytes], name: str) -> Iterator[Page | Article]:
-    number = 0
-    try:
-        for number, record in enumerate(ArchiveIterator(stream, arc2warc=True), 1):
-            if record.rec_type not in ("response", "resource"):
-                continue
-            http = record.http_headers
-            content_type = (http or record.rec_headers).get_header("Content-Type", "")
-            status = http.get_statuscode() if http else "200"
-            if "html" not in content_type.lower() or status.startswith("3"):
-                continue
-            url = record.rec_headers.get_header("WARC-Target-URI")
-            origin = f"{name}, record {number}"
-            if status.startswith("2"):
-                html = record.content_stream().read(MAX_PAGE_BYTES + 1)
-                yield Page(html, url, content_type, origin=origin)
-            else:
-                yield Article(url=url, origin=origin, problem=f"an error page (HTTP {status})")
-    except (ArchiveLoadFailed, zlib.error) as error:
-        raise InputError(f"{name}, record {number + 1}: this is no valid WARC record.") from error
+    records = WARCIterator(stream)
+    for number in count(1):
+        origin = f"{name}, record {number}"
+        try:
+            if (record := next(records, None)) is None:
+                return
+            page = _page(record, origin)
+            records.read_to_end()
+            cut_short = record.length is None or record.raw_stream.limit > 0
+        except (ArchiveLoadFailed, zlib.error, AttributeError) as error:
+            # warcio meets a record without an address with an AttributeError.
+            raise InputError(f"{origin}: this is no valid WARC record.") from error
+        if cut_short:
+            raise InputError(f"{origin}: the file ends within the record.")
+        if page:
+            yield page
+
+
+def _page(record: Any, origin: str) -> Page | Article | None:
+    if record.rec_type not in ("response", "resource"):
+        return None
+    http = record.http_headers
+    content_type = (http or record.rec_headers).get_header("Content-Type", "")
+    status = http.get_statuscode() if http else "200"
+    if "html" not in content_type.lower() or status.startswith("3"):
+        return None
+    url = record.rec_headers.get_header("WARC-Target-URI")
+    if not status.startswith("2"):
+        return Article(url=url, origin=origin, problem=f"an error page (HTTP {status})")
+    html = record.content_stream().read(MAX_PAGE_BYTES + 1)
+    return Page(html, url, content_type, origin=origin)

@@ -1,0 +1,43 @@
+import gzip
+import io
+
+import pytest
+from warcio import StatusAndHeaders, WARCWriter
+
+from samestory.errors import InputError
+from samestory.sources.web.warc import read_warc
+
+
+def archive(responses, compress=False):
+    writer = WARCWriter(buffer := io.BytesIO(), gzip=compress)
+    for number, (status, headers, body) in enumerate(responses):
+        http = StatusAndHeaders(status, list(headers.items()), protocol="HTTP/1.1")
+        url = f"https://a.test/{number}"
+        payload = io.BytesIO(body)
+        writer.write_record(
+            writer.create_warc_record(url, "response", payload, len(body), http_headers=http)
+        )
+    return buffer.getvalue()
+
+
+HTML = {"Content-Type": "text/html"}
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_each_page_is_a_row_and_nothing_else_is(page, compress):
+    responses = [
+        ("200 OK", HTML | {"Content-Encoding": "gzip"}, gzip.compress(page())),
+        ("200 OK", {"Content-Type": "image/png"}, b"\x89PNG"),
+        ("301 Moved", HTML, b"Moved"),
+        ("404 Not Found", HTML, page()),
+    ]
+    found, missing = read_warc(io.BytesIO(archive(responses, compress)), name="a.warc")
+    assert (found.title, found.url, found.problem) == (page.title, "https://a.test/0", None)
+    assert "404" in missing.problem and missing.origin == "a.warc, record 4"
+
+
+def test_a_cut_or_foreign_file_gets_a_sentence(page):
+    whole = archive([("200 OK", HTML, page())] * 2)
+    for data, record in [(whole[:-200], 2), (b"no archive at all\n", 1)]:
+        with pytest.raises(InputError, match=f"a.warc, record {record}"):
+            list(read_warc(io.BytesIO(data), name="a.warc"))
