@@ -104,6 +104,14 @@ def test_a_headline_is_downloaded_only_under_fetch(tmp_path, site):
     assert "sandbank" in records(collect(tmp_path / "a.csv", "--fetch", *LOCAL_ONLY))[0]["text"]
 
 
+def test_offline_leaves_a_bare_url_with_a_problem(tmp_path, site):
+    (tmp_path / "a.csv").write_text(f"id,title,url\n1,,{site}/ferry.html\n")
+    assert records(collect(tmp_path / "a.csv", *LOCAL_ONLY))[0]["title"] == TITLE
+    assert records(collect(tmp_path / "a.csv", "--offline", *LOCAL_ONLY))[0]["problem"]
+    with pytest.raises(InputError, match="--offline"):
+        collect(f"{site}/ferry.html", "--offline", *LOCAL_ONLY)
+
+
 def test_a_pairs_file_gives_each_side_once(tmp_path, site):
     (tmp_path / "pairs.csv").write_text(
         "url1_lang,url2_lang,pair_id,link1,link2,Overall\n"

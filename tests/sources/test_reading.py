@@ -226,6 +226,11 @@ def test_stable_ids_ignore_tracking(read):
     assert len(set(ids)) == 3
 
 
+def test_an_id_from_content_ignores_how_the_text_was_saved(read):
+    first, second = read("a.csv", "title\nFähre sinkt\nFa\u0308hre\u00a0sinkt\n")
+    assert first.id == second.id
+
+
 def test_repeated_ids_keep_every_row(read):
     counts = ReadCounts()
     same = read("a.csv", "id,title\n1,Rain\n1,Rain\n", counts)

@@ -42,6 +42,9 @@ def _read_options(
     fetch: Annotated[
         bool, _downloading("--fetch", "Download the body of rows that have a headline and a URL.")
     ] = False,
+    offline: Annotated[
+        bool, _downloading("--offline", "Download nothing, not even rows that have only a URL.")
+    ] = False,
     archive: Annotated[
         ArchiveMode, _downloading("--archive", "When to ask the Wayback Machine for a page.")
     ] = ArchiveMode.FALLBACK,
@@ -61,12 +64,15 @@ def _read_options(
         float, _downloading("--delay", "Seconds between requests to one site.", min=0)
     ] = DownloadOptions().delay,
 ) -> ReadOptions:
+    if fetch and offline:
+        raise typer.BadParameter("It cannot be used with --fetch.", param_hint="--offline")
     return ReadOptions(
         encoding=encoding,
         columns=dict(map(_split_mapping, column or [])),
         date_order=date_order,
         sheet=sheet,
         fetch=fetch,
+        offline=offline,
         download=DownloadOptions(
             archive=archive,
             site_rules=site_rules,

@@ -71,11 +71,12 @@ class InputFile:
                 yield line
 
     def read_bytes(self) -> bytes:
+        content = io.BytesIO()
         with self.open_bytes() as stream:
-            data = stream.read(limits.MAX_RECORD_CHARACTERS)
-        if len(data) == limits.MAX_RECORD_CHARACTERS:
-            raise self.too_large("a document")
-        return data
+            while content.write(stream.read(BLOCK)):
+                if content.tell() > limits.MAX_RECORD_CHARACTERS:
+                    raise self.too_large("a document")
+        return content.getvalue()
 
     def too_large(self, what: str) -> InputError:
         megabytes = limits.MAX_RECORD_CHARACTERS / 1e6
@@ -130,7 +131,7 @@ class _Unpacked(io.RawIOBase):
 
         self._packed, self._name, self._size = packed, name, 0
         self._content = igzip.open(packed)  # type: ignore[no-untyped-call]
-        self._errors: tuple[type[Exception], ...] = (EOFError, OSError, zlib.error, isal_zlib.error)
+        self._errors: tuple[Any, ...] = (EOFError, OSError, zlib.error, isal_zlib.error)
 
     def readable(self) -> bool:
         return True

@@ -41,6 +41,7 @@ def stable_id(article: Article) -> str:
         published = article.published.isoformat() if article.published else ""
         parts = [article.title, article.description, article.text, published]
         parts += [article.source or "", article.url or ""]
+        parts = [" ".join(unicodedata.normalize("NFKC", part).split()) for part in parts]
     return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=8).hexdigest()
 
 

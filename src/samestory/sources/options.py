@@ -30,6 +30,8 @@ class ReadOptions:
     """A workbook's sheet; by default every sheet that holds a recognised table."""
     fetch: bool = False
     """Download the body of a row that has a URL and a headline."""
+    offline: bool = False
+    """Download nothing, not even a row that has only a URL."""
     output: Path | None = None
     """The run's own output, which is left out where it lies in an input folder."""
     download: DownloadOptions = field(default_factory=DownloadOptions)

@@ -37,12 +37,18 @@ def read_articles(
     counts = counts or ReadCounts()
     names = [str(name) for name in inputs]
     for name in names:
+        if options.offline and is_url(name):
+            raise InputError("An input is a URL, which cannot be read under --offline.")
         if name != "-" and not is_url(name) and not _exists(name):
             raise InputError(f"{name}: there is no such file or folder.")
 
     items = chain.from_iterable(_Reader(options, counts).read_inputs(names))
+    if options.offline:
+        articles: Iterable[Article] = (item for item in items if isinstance(item, Article))
+    else:
+        articles = fetch_articles(items, options.download, counts.downloads, bodies=options.fetch)
     contents: dict[str, int] = {}
-    for article in fetch_articles(items, options.download, counts.downloads, bodies=options.fetch):
+    for article in articles:
         if article.id == "" or not article.source:
             complete(article)
         content = content_key(article)

@@ -21,7 +21,7 @@ def read_workbook(
     file: InputFile, options: ReadOptions, counts: ReadCounts
 ) -> Iterator[tuple[str, Row]]:
     """Rows of the sheet with the most recognised columns, and of sheets much like it."""
-    sheets = _open_sheets(file, options.sheet)
+    sheets = _open_sheets(file, options.sheet, counts)
     headers = [
         find_header(list(islice(_rows(sheet), HEADER_SEARCH_ROWS)), options.columns)
         for sheet in sheets
@@ -36,7 +36,7 @@ def read_workbook(
             yield origin, join_long_cells(row)
 
 
-def _open_sheets(file: InputFile, wanted: str | None) -> list[CalamineSheet]:
+def _open_sheets(file: InputFile, wanted: str | None, counts: ReadCounts) -> list[CalamineSheet]:
     content = io.BytesIO(file.read_bytes())
     try:
         _check_size(content, file.name)
@@ -45,6 +45,9 @@ def _open_sheets(file: InputFile, wanted: str | None) -> list[CalamineSheet]:
         names = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if wanted is not None and wanted not in workbook.sheet_names:
             raise InputError(f"{file.name} has no sheet {wanted!r}, only {list_columns(names)}.")
+        for name in [] if wanted else workbook.sheet_names:
+            if name not in names:
+                counts.note("sheet", f"{file.name}, sheet {name!r} is hidden and was skipped.")
         sheets = [
             workbook.get_sheet_by_name(name, load_merged_cells=False)
             for name in ([wanted] if wanted else names)
