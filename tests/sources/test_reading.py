@@ -167,7 +167,7 @@ def test_a_legacy_encoding_that_shows_late(read):
 def test_the_encoding_option(read):
     content = "title\nМост закрыт\n".encode("koi8-r")
     assert read("a.csv", content, encoding="koi8-r")[0].title == "Мост закрыт"
-    with pytest.raises(InputError, match=r"a\.csv is not valid utf-8.*--encoding"):
+    with pytest.raises(InputError, match=r"a\.csv, line 2 is not valid utf-8.*--encoding"):
         read("a.csv", content, encoding="utf8")
     with pytest.raises(InputError, match="not a known text encoding"):
         read("a.csv", content, encoding="hex")
@@ -178,6 +178,11 @@ def test_unquoted_files_keep_their_quotes_and_commas(read):
     content = "id\ttitle\n" + "".join(f"{n}\t{title}\n" for n, title in enumerate(titles))
     assert [a.title for a in read("a.tsv", content)] == titles
     assert [a.title for a in read("a.csv", "Headline\nRain, then sun\n")] == ["Rain, then sun"]
+
+
+def test_export_details_are_not_the_header(read):
+    [article] = read("a.csv", "Source,Archive\nDate,2024-01-01\nHeadline,Notes\nRain,x\n")
+    assert (article.title, article.extra) == ("Rain", {"Notes": "x"})
 
 
 def test_empty_rows_are_counted_and_rows_with_an_id_stay(read):
@@ -246,6 +251,7 @@ def test_repeated_ids_keep_every_row(read):
 
 
 BAD_FILES = [
+    ("a.csv", f"title\n{TITLE}\n{TITLE}\n".encode() + b"Cut \xc3\n", "line 4 is not valid utf-8"),
     ("a.jsonl", '{"title": "Rain"}\n{"title": "Sn\n', r"a\.jsonl, line 2 is not valid JSON"),
     ("a.jsonl", '{"title": "Rain"\n{"title": "Snow"}\n', r"a\.jsonl, line 1 is not valid JSON"),
     ("a.jsonl", '{"title": "Rain"}\n42\n', "line 2 holds 42"),

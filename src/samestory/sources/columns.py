@@ -85,6 +85,11 @@ def is_known_column(column: object, mapping: Mapping[str, str]) -> bool:
     return mapped or name in _TABLE_COLUMNS or _recognise(column) is not None
 
 
+def is_content_column(column: object) -> bool:
+    found = _recognise(column) if isinstance(column, str) and len(column) < 200 else None
+    return found is not None and found[0] in CONTENT_FIELDS
+
+
 def is_own_record(columns: Iterable[str]) -> bool:
     """Whether these are the columns of a record that `collect` wrote."""
     return set(RECORD_COLUMNS) <= set(columns)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -57,9 +57,19 @@ class InputFile:
                 yield io.TextIOWrapper(stream, encoding, newline="")
         except UnicodeError as error:
             raise InputError(
-                f"{self.name} is not valid {encoding.removesuffix('-sig')} text. "
-                "Name its encoding with --encoding, such as --encoding cp1252."
+                f"{self._first_undecodable(encoding)} is not valid {encoding.removesuffix('-sig')} "
+                "text. Repair it, or name the file's encoding, as in --encoding cp1252."
             ) from error
+
+    def _first_undecodable(self, encoding: str) -> str:
+        decoder = codecs.getincrementaldecoder(encoding)()
+        with self.open_bytes() as stream:
+            for number, line in enumerate(stream, 1):
+                try:
+                    decoder.decode(line)
+                except UnicodeError:
+                    return f"{self.name}, line {number}"
+        return f"The end of {self.name}"
 
     def lines(self) -> Iterator[str]:
         """Each line with its line end."""
@@ -99,10 +109,14 @@ class InputFile:
 
     def _detect_encoding(self) -> str:
         sample = self._telling_bytes()
-        # Loading chardet takes longer than a whole comparison, so plain UTF-8 goes without it.
-        with suppress(UnicodeDecodeError):
-            if "\0" not in codecs.getincrementaldecoder("utf-8")().decode(sample)[:4]:
-                return "utf-8"
+        # Loading chardet takes longer than a whole comparison, and one broken byte misleads it.
+        text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
+        non_ascii = len(text) - len(text.encode("ascii", "ignore"))
+        if (
+            "\0" not in text[:4]
+            and 5 * (text.count("\ufffd") - sample.count("\ufffd".encode())) <= non_ascii
+        ):
+            return "utf-8"
 
         import chardet
 

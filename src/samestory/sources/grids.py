@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from samestory.errors import InputError
-from samestory.sources.columns import Row, is_known_column
+from samestory.sources.columns import Row, is_content_column, is_known_column
 from samestory.sources.options import ReadCounts
 
 HEADER_SEARCH_ROWS = 50
@@ -22,16 +22,14 @@ def find_header(rows: Sequence[Sequence[Any]], mapping: Mapping[str, str]) -> He
     known = [sum(is_known_column(cell, mapping) for cell in row) for row in rows]
     widths = [sum(map(_is_filled, row)) for row in rows]
     widest = max(widths, default=0)
-    best = max(
-        range(len(rows)),
-        key=lambda i: (known[i], 2 * widths[i] > widest, widths[i] > 0, _leads_table(widths, i)),
-        default=None,
-    )
+
+    def merit(position: int) -> tuple[int, ...]:
+        width, next_width = [*widths, 0][position : position + 2]
+        has_content = any(map(is_content_column, rows[position]))
+        return known[position], 2 * width > widest, width > 0, has_content, next_width > 0
+
+    best = max(range(len(rows)), key=merit, default=None)
     return Header(0, [], 0) if best is None else Header(best, rows[best], known[best])
-
-
-def _leads_table(widths: Sequence[int], position: int) -> bool:
-    return position + 1 < len(widths) and widths[position + 1] > 0
 
 
 def name_cells(
