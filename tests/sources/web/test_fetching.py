@@ -238,12 +238,13 @@ def test_certificates_are_checked_against_the_name(web, page, tmp_path, monkeypa
     assert right.title == page.title and "certificate" in wrong.problem
 
 
-def test_a_proxy_is_used_and_the_guard_still_applies(web, page, monkeypatch):
+@pytest.mark.parametrize("inside", ["intranet.example", "wiki.corp"])
+def test_a_proxy_is_used_and_the_guard_still_applies(web, page, monkeypatch, inside):
     monkeypatch.setattr(connection, "getproxies", lambda: {"http": web.url("127.0.0.1")})
     monkeypatch.setattr(connection, "proxy_bypass", lambda host: False)
     good, bad = web.url("a.test/x"), web.url("a.test/y")
     web.routes["a.test", good] = [page()]
-    web.routes["a.test", bad] = [redirect(web.url("intranet.example/"))]
+    web.routes["a.test", bad] = [redirect(web.url(inside))]
     first, second = web.fetch(good, bad)
     assert first.title == page.title and "private address" in second.problem
 
@@ -286,6 +287,21 @@ def test_it_works_inside_a_running_event_loop_as_in_a_notebook(web, page):
         return web.fetch(web.serve("a.test/x", page()))
 
     assert asyncio.run(cell())[0].title == page.title
+
+
+def test_a_script_that_leaves_the_stream_unfinished_still_exits(web, page):
+    urls = [
+        web.serve("127.0.0.1/a", page()),
+        web.serve("127.0.0.1/b", (429, {"Retry-After": "100"}, b"")),
+    ]
+    code = f"""
+from samestory.sources.web.fetching import *
+options = DownloadOptions(archive="off", cache=False, delay=0)
+stream = fetch_articles([Link({urls[0]!r}), Link({urls[1]!r})], options, DownloadCounts())
+print(next(stream).title)"""
+    environment = os.environ | {"no_proxy": "*"}
+    output = subprocess.check_output([sys.executable, "-c", code], env=environment, timeout=60)
+    assert output.decode().strip() == page.title
 
 
 def test_importing_it_loads_no_http_or_html_library():

@@ -84,6 +84,11 @@ def test_encodings(page, title, encoding, head, content_type):
     assert extract_page(html, None, content_type).title == title
 
 
+def test_a_stray_byte_spoils_only_itself(page):
+    html = page("Prom znów pływa", head='<meta charset="utf-8">') + b"\xc3 "
+    assert extract_page(html, None, "text/html; charset=UTF-8").title == "Prom znów pływa"
+
+
 @pytest.mark.parametrize(
     ("head", "around"),
     [
@@ -138,6 +143,12 @@ def test_teasers_make_a_section_page_but_not_under_an_article(page, shape):
     section = f"<html><body><main><h1>Lokales</h1>{teasers(shape)}</main></body></html>"
     assert extract_page(section.encode()).problem == SECTION_PAGE
     assert extract_page(page(around=f"<main>{{}}{teasers(shape)}</main>")).problem is None
+
+
+def test_a_line_that_only_links_another_story_is_left_out(page):
+    plug = '<p>» <a href="/tolls">Harbour tolls to rise by a fifth next spring</a></p>'
+    text = extract_page(page(body=f"{page.body}</p>{plug}<p>Fares stay as they were.")).text
+    assert "tolls" not in text and text.endswith("Fares stay as they were.")
 
 
 def test_a_round_up_of_other_sites_is_an_article(page):

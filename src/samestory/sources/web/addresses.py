@@ -40,14 +40,17 @@ def is_private(address: str) -> bool:
     return not ip.is_global or ip.is_multicast or ip.is_reserved
 
 
+def is_local_name(host: str) -> bool:
+    """Whether a name belongs to a private network, even where it does not resolve."""
+    return bool(_LOCAL_NAME.search(host.rstrip(".")))
+
+
 async def is_shareable(url: httpx.URL) -> bool:
     """Whether a third party may learn this URL: it holds no credentials and is not private."""
     host = url.raw_host.decode("ascii")
     if url.userinfo or _SECRET_PARAMETER.search(url.raw_path.decode("ascii")):
         return False
-    if _LOCAL_NAME.search(host.rstrip(".")):
-        return False
-    return not any(map(is_private, await resolve(host)))
+    return not is_local_name(host) and not any(map(is_private, await resolve(host)))
 
 
 def without_password(url: str) -> str:

@@ -3,6 +3,7 @@
 import warnings
 from copy import deepcopy
 
+from lxml.etree import strip_elements
 from lxml.html import HtmlElement
 
 from samestory.article import Article
@@ -23,7 +24,13 @@ FULLER_BY = 6
 
 def parse(markup: str) -> HtmlElement | None:
     # trafilatura rejects a small page that does not say "html" at its start.
-    return load_html(markup if "html" in markup[:50].lower() else f"<!DOCTYPE html>\n{markup}")
+    tree = load_html(markup if "html" in markup[:50].lower() else f"<!DOCTYPE html>\n{markup}")
+    if tree is not None:
+        # These are most of a page's bytes, and trafilatura copies the tree several times.
+        for script in tree.xpath('//script[not(@type="application/ld+json")]'):
+            script.text = None
+        strip_elements(tree, "style", "svg", with_tail=False)
+    return tree
 
 
 def find_body(tree: HtmlElement) -> str:

@@ -72,7 +72,7 @@ class Client:
         for _ in range(MAX_REDIRECTS + 1):
             found = await addresses.resolve(url.raw_host.decode("ascii"))
             private = [addresses.is_private(address) for address in found]
-            if any(private) and not allow_private:
+            if not allow_private and (any(private) or addresses.is_local_name(url.host)):
                 raise RefusedError(f"it leads to a private address ({url.host})")
             if ask_robots and not self._in_archive(url):
                 await self._obey_robots(url, allow_private)

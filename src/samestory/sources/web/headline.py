@@ -16,7 +16,7 @@ CUT_HEADLINE = 100
 
 
 def find_headline(tree: HtmlElement, metadata: Metadata) -> str:
-    """The headline declared for search engines, else the one shown, else the tab's title."""
+    """The headline declared for search engines or for sharing, else the h1, else the tab's."""
     site = squeezed(metadata.site_name or "")
 
     def usable(titles: list[str]) -> list[str]:
@@ -24,10 +24,12 @@ def find_headline(tree: HtmlElement, metadata: Metadata) -> str:
 
     declared = usable([as_text(metadata.article.get("headline"))])
     tab = as_text(tree.findtext("head/title"))
-    named = usable([*metadata.tags("og:title", "twitter:title", "dc.title", "title"), tab])
+    shared = usable(metadata.tags("og:title", "twitter:title", "dc.title", "title"))
+    named = shared + usable([tab])
     shown = usable([line_of(heading) for heading in islice(tree.iter("h1"), 10)])
-    # A logo or a section's name is often an h1 too, so another title has to vouch for it.
-    vouched = [heading for heading in shown if any(_alike(heading, t) for t in declared + named)]
+    # An h1 may be a logo and a meta tag a slogan, so one kind has to vouch for the other.
+    vouched = [title for title in shared if any(_alike(heading, title) for heading in shown)]
+    vouched += [heading for heading in shown if any(_alike(heading, title) for title in named)]
     # Some sites give every page the same short title.
     if named == [tab]:
         vouched += [heading for heading in shown if len(heading) > len(tab)]

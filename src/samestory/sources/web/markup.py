@@ -7,6 +7,7 @@ import chardet
 from lxml.html import HtmlElement, document_fromstring
 
 _CHARSET = re.compile(r"charset=[\"']?(?!utf-?(?:16|32))([\w-]+)", re.IGNORECASE | re.ASCII)
+_UTF8 = re.compile(rb"<(?:meta[^<>]*charset|\?xml[^<>]*encoding)=[\"']?utf-8", re.IGNORECASE)
 _BLOCKS = re.compile(r"p|div|br|li|tr|td|h[1-6]|blockquote|pre|section|article|figure|dt|dd")
 _UNSEEN = {"script", "style", "template", "svg"}
 _NOT_LETTER = re.compile(r"[\W_]+")
@@ -20,7 +21,15 @@ def decode(data: bytes, content_type: str | None) -> str | None:
     # chardet reads declarations only from markup, so the header's goes in front as one.
     charset = _CHARSET.search(content_type or "")
     declared = f'<meta charset="{charset[1]}">'.encode() + data if charset else data
-    found = chardet.detect(declared, max_bytes=len(declared) + 1, prefer_superset=True)
+    # Where the server and the page agree on UTF-8, one stray byte must not overrule them.
+    agreed = charset and charset[1].lower() == "utf-8" and _UTF8.search(data, 0, 4096)
+    found = chardet.detect(
+        declared,
+        max_bytes=len(declared) + 1,
+        prefer_superset=True,
+        include_encodings=["utf-8"] if agreed else None,
+        no_match_encoding="utf-8",
+    )
     return data.decode(found["encoding"], errors="replace") if found["encoding"] else None
 
 

@@ -12,7 +12,7 @@ from samestory.sources.web.metadata import Metadata
 from samestory.sources.web.options import MAX_PAGE_BYTES, OBTAINED, TOO_LARGE
 from samestory.sources.web.published import dates_in, find_date, first_date
 from samestory.sources.web.rules import SiteRules, rule_for
-from samestory.sources.web.teasers import is_section_page
+from samestory.sources.web.teasers import is_section_page, without_links
 
 SECTION_PAGE = "a section page of teasers, not an article"
 MAX_ELEMENTS = 100_000
@@ -72,9 +72,12 @@ def _article(tree: HtmlElement, url: str | None, rules: SiteRules) -> Article:
         source=metadata.site_name,
         extra={OBTAINED: "site rule"} if title or text or published else {},
     )
+    if text:
+        return article
     declared = metadata.article.get("datePublished") or metadata.tags("article:published_time")
-    if not (text or declared) and is_section_page(tree, article.title, article.text, url):
+    if not declared and is_section_page(tree, article.title, article.text, url):
         return Article(title=article.title, url=url, source=article.source, problem=SECTION_PAGE)
+    article.text = without_links(tree, article.title, article.text)
     return article
 
 

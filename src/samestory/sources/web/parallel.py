@@ -80,5 +80,8 @@ def finished(result: T) -> Future[T]:
 
 
 def _extract(page: Page, rules: SiteRules | None) -> Article:
-    article = extract_page(page.html, page.url, page.content_type, rules)
+    try:
+        article = extract_page(page.html, page.url, page.content_type, rules)
+    except Exception as error:  # One page that trips a parser must not end a run of thousands.
+        article = Article(url=page.url, problem=f"the page could not be read ({error!r})")
     return replace(article, id=page.id, origin=page.origin)

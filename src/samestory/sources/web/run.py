@@ -1,8 +1,9 @@
 """Run many downloads at once behind an ordinary iterator."""
 
+import weakref
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import anyio
@@ -24,8 +25,13 @@ ROWS_AHEAD = 2000
 def download_all(
     items: Iterable[Article | Link], options: DownloadOptions, counts: DownloadCounts, bodies: bool
 ) -> Iterator[Article]:
-    # The event loop has a thread of its own, since a notebook's is already running.
-    with closing(Downloader(options)) as downloader, start_blocking_portal() as portal:
+    with ExitStack() as stack:
+        downloader = stack.enter_context(closing(Downloader(options)))
+        # The event loop has a thread of its own, since a notebook's is already running.
+        portal = stack.enter_context(start_blocking_portal())
+        stack.callback(portal.call, portal.stop, True)
+        # An unfinished stream is closed at exit, while that thread can still answer.
+        stack.callback(weakref.finalize(portal, stack.close).detach)
         run = _Run(downloader, counts, bodies)
 
         def start(item: Article | Link) -> Future[list[Article]]:
@@ -84,7 +90,7 @@ def _completed(row: Article, page: Article) -> Article:
         row,
         title=row.title.strip() or page.title,
         description=row.description.strip() or page.description,
-        text=max(row.text, page.text, key=len),
+        text=max(row.text, page.text.removeprefix(f"{page.title}\n"), key=len),
         lang=row.lang or page.lang,
         published=row.published or page.published,
         source=row.source or page.source,

@@ -1,4 +1,4 @@
-"""Recognise a section page: its text belongs to links to other articles."""
+"""Text that belongs to links to other articles. A section page holds little else."""
 
 import re
 from collections import Counter
@@ -13,6 +13,7 @@ from samestory.sources.web.markup import squeezed
 FEWEST_TEASERS = 3
 SHORTEST_HEADLINE_BYTES = 18
 LONGEST_TEASER = 700
+LONGEST_LINK = 200
 LONGEST_INTRODUCTION = 400
 SHORTEST_BRIEF = 120
 _SITE = re.compile(r"(?:https?:)?//(?:[\w-]+\.)*?([\w-]+\.\w+)(?![\w.-])")
@@ -31,6 +32,14 @@ def is_section_page(tree: HtmlElement, title: str, body: str, url: str | None) -
     # A section's name is a few words. Under a real headline, a short text is a news brief.
     introduction = LONGEST_INTRODUCTION if len(title.split()) < 5 else SHORTEST_BRIEF
     return own <= min(introduction, sum(map(len, lines)) / 3)
+
+
+def without_links(tree: HtmlElement, title: str, body: str) -> str:
+    """The body without the lines that are only a link: other stories' headlines, tags, buttons."""
+    links = tree.xpath('//a[@href and not(starts-with(@href, "#"))]')
+    texts = {squeezed(link.text_content()) for link in links} - {"", squeezed(title)}
+    lines = body.splitlines()
+    return "\n".join(t for t in lines if len(t) > LONGEST_LINK or squeezed(t) not in texts)
 
 
 def _headline_links(tree: HtmlElement, url: str | None) -> list[HtmlElement]:
