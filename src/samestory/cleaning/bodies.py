@@ -7,16 +7,10 @@ from itertools import islice
 from samestory.cleaning.credits import is_credit
 from samestory.cleaning.cues import size
 from samestory.cleaning.datelines import split_dateline
-from samestory.cleaning.notices import (
-    GLANCE,
-    has_cue,
-    is_about_websites,
-    is_headline,
-    leading_notice,
-)
+from samestory.cleaning.notices import GLANCE, announces, has_cue, is_headline, leading_notice
 
-_CUT_MARK = re.compile(r" ?\[\+?\d+ chars\]$")
-_SENTENCE_END = re.compile(r"(?<=[.!?।؟۔…] )|(?<=[。！？])|(?<=\n)(?!\n)")
+_CUT_MARK = re.compile(r"\[\+?\d+ chars\]$")
+_SENTENCE_END = re.compile(r"(?<=[.!?।؟۔…] )|(?<=[。！？])")
 _REACH = 5000
 """A notice is looked for within this many characters of an end."""
 _MAX_PEELS = 60
@@ -27,34 +21,33 @@ def trim_body(text: str, title: str) -> tuple[str, str | None]:
     """The report itself; or nothing and the reason, where the text is only a notice."""
     place = ""
     for _ in range(_MAX_PEELS):
-        if not text:
-            break
-        trimmed, problem = _without_notice(_without_credits(text, title), title)
+        trimmed = _without_credits(text, title) if "\n" in text else text
+        if trimmed.endswith("chars]") and (mark := _CUT_MARK.search(trimmed[-24:])):
+            text = trimmed[: -len(mark[0])].rstrip()
+            continue
+        if dateline := split_dateline(trimmed):
+            place, text = place or dateline[0], dateline[1].lstrip()
+            continue
+        text, problem = _without_notice(trimmed, title)
         if problem:
             return "", problem
-        if dateline := split_dateline(trimmed):
-            place, trimmed = place or dateline[0], dateline[1].lstrip()
-        if len(trimmed) == len(text):
+        if len(text) == len(trimmed):
             break
-        text = trimmed
     # Places tell look-alike events apart, so one that only the dateline names is kept.
-    if place and place[:5] not in text and place[:5] not in title:
+    name = place.partition(",")[0][:5]
+    if text and name not in text and name not in title:
         lead, newline, rest = text.partition("\n")
         text = f"{lead} ({place}){newline}{rest}"
     return text, None
 
 
 def _without_credits(text: str, title: str) -> str:
-    if text.endswith("chars]") and (mark := _CUT_MARK.search(text, max(len(text) - 24, 0))):
-        return text[: mark.start()]
     start, end = 0, len(text)
     while (cut := text.rfind("\n", 0, end)) > 0 and (
         cut + 1 == end or is_credit(text[cut + 1 : end])
     ):
         end = cut
-        if len(text) - end > _REACH:
-            break
-    while (cut := text.find("\n", start, end)) >= 0 and start < _REACH:
+    while (cut := text.find("\n", start, end)) >= 0:
         line = text[start:cut]
         if line and line != title and not is_credit(line):
             break
@@ -68,16 +61,16 @@ def _without_notice(text: str, title: str) -> tuple[str, str | None]:
         rest, problem = _peel(text, title, head, from_end=False)
         if len(rest) < len(text):
             return rest, problem
+    elif len(text) <= GLANCE:
+        return text, None
     tail = text[max(text.rfind("\n", -GLANCE, -60), len(text) - GLANCE, 0) :]
-    if len(text) > GLANCE // 2 and has_cue(tail):
-        return _peel(text, title, tail, from_end=True)
-    return text, None
+    return _peel(text, title, tail, from_end=True) if has_cue(tail) else (text, None)
 
 
 def _peel(text: str, title: str, glance: str, from_end: bool) -> tuple[str, str | None]:
     bare = len(text) < 1500 and 0 < len(title) < 50 and not is_headline(title)
     count, problem = leading_notice(_sentences(text, from_end), glance, bare)
-    if not count or (is_headline(title) and is_about_websites(title, problem)):
+    if not count:
         return text, None
     length = sum(map(len, islice(_sentences(text, from_end), count)))
     if from_end:
@@ -88,15 +81,18 @@ def _peel(text: str, title: str, glance: str, from_end: bool) -> tuple[str, str 
         rest, notice = text[length:], text[:length]
         stub, _, shorter = rest.partition("\n")
         taken = notice.rpartition("\n")[2]
+    headline = is_headline(title)
+    if headline and announces(title, notice):
+        return text, None
     # A paragraph that is mostly notice goes whole, if the report has another.
-    rest = (shorter if shorter and len(taken) > 2 * len(stub) else rest).strip()
-    scrap = _SCRAP if is_headline(title) else max(_SCRAP, min(size(notice) // 2, 110))
+    rest = (shorter if shorter and len(taken) > len(stub) else rest).strip()
+    scrap = _SCRAP if headline else max(_SCRAP, min(size(notice) // 2, 110))
     return ("", problem) if size(rest) < scrap else (rest, None)
 
 
 def _sentences(text: str, from_end: bool) -> Iterator[str]:
     """Sentences with their trailing space, from one end inwards."""
-    if from_end:
-        yield from reversed(_SENTENCE_END.split(text[-_REACH:])[len(text) > _REACH :])
-    else:
-        yield from _SENTENCE_END.split(text[:_REACH])[: -1 if len(text) > _REACH else None]
+    lines = (text[-_REACH:] if from_end else text[:_REACH]).splitlines(keepends=True)
+    step = -1 if from_end else 1
+    for line in lines[::step]:
+        yield from filter(None, _SENTENCE_END.split(line)[::step])

@@ -5,7 +5,7 @@ import tempfile
 import zlib
 from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -13,10 +13,14 @@ import numpy as np
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
-from samestory.cleaning.titles import first_sentence
+from samestory.cleaning.cues import size
+from samestory.cleaning.notices import has_cue
+from samestory.cleaning.titles import first_sentence, looks_like_outlet, speaks_of
 
 _REPEATS = 3
 """Text is boilerplate once one outlet has put it on this many articles with different leads."""
+_REPEATS_OF_A_SENTENCE = 8
+_SHORTEST_SENTENCE = 30
 _TAIL_LINES = 6
 _HEAD_LINES = 2
 _LEAD_BITS = 16
@@ -65,16 +69,12 @@ class Boilerplate:
             return counts.get(hash((source, line)) & _KEY_MASK, 0)
 
         title, description, text = article.title, article.description, article.text
-        if "\n" in text and (repeats(text[text.rfind("\n") + 1 :]) or repeats(_first(text))):
-            lines = _lines(text)
-            tail = _removable(lines[::-1], [*map(repeats, lines[: -_TAIL_LINES - 1 : -1])], title)
-            kept = lines[: len(lines) - tail]
-            head = _removable(kept, [*map(repeats, kept[:_HEAD_LINES])], title)
-            if head or tail:
-                text = ("\n\n" if "\n\n" in text else "\n").join(kept[head:])
-        if text and repeats(description) and not _speaks_of(text, description):
+        constant = (count := repeats(title)) and _is_constant(title, count, body)
+        if "\n" not in text or repeats(text[: text.find("\n")]) or repeats(_last_line(text)):
+            text = _without_repeats(text, repeats, "" if constant else title)
+        if text and repeats(description) and not speaks_of(text, description):
             description = ""
-        if repeats(title) and not _speaks_of(f"{description} {text}", title):
+        if constant:
             title = first_sentence(description or text)
         if text is article.text and title is article.title and description is article.description:
             return article
@@ -92,40 +92,57 @@ class Boilerplate:
 
 
 def _lines(text: str) -> list[str]:
+    """The paragraphs; or the sentences, where an export has put them all on one line."""
+    if "\n" not in text:
+        text = text.replace(". ", ".\n").replace("。", "。\n")
     return list(filter(None, text.split("\n")))
 
 
-def _first(text: str) -> str:
-    return text[: text.find("\n")]
-
-
 def _lead(lines: list[str]) -> str:
-    """The ends of the first lines: a reprint may differ in how its first line begins."""
-    if len(lines) > _HEAD_LINES + 1:
-        return lines[0][-40:] + lines[_HEAD_LINES][-40:]
-    return lines[0][-40:] + lines[len(lines) // 3][-40:]
+    """The ends of two early lines: reprints differ in how they begin, and one may be a header."""
+    return lines[0][-40:] + lines[min(_HEAD_LINES, (len(lines) - 1) // 2)][-40:]
 
 
-def _removable(lines: list[str], repeats: list[int], title: str) -> int:
+def _last_line(text: str) -> str:
+    return text[text.rfind("\n") + 1 :]
+
+
+def _without_repeats(text: str, repeats: Callable[[str], int], title: str) -> str:
+    lines = _lines(text)
+    if len(lines) < 2 or not (repeats(lines[0]) or repeats(lines[-1])):
+        return text
+    shortest = 0 if "\n" in text else _SHORTEST_SENTENCE
+    for step, window in ((-1, _TAIL_LINES), (1, _HEAD_LINES)):
+        inwards = lines[::step]
+        removed = _removable(inwards, [*map(repeats, inwards[:window])], title, shortest)
+        lines = inwards[removed:][::step]
+    return text[text.find(lines[0]) : text.rfind(lines[-1]) + len(lines[-1])]
+
+
+def _removable(lines: list[str], repeats: list[int], title: str, shortest: int) -> int:
     """How many of the first lines are boilerplate. Lines that repeat together go together."""
     removed = 0
     for count, group in groupby(repeats):
         end = removed + len(list(group))
-        # A run that goes on past the lines observed may be a body under another first line.
-        if not count or end in (len(lines), len(repeats)):
+        block = " ".join(lines[removed:end])
+        # A block that goes on past the lines observed may be a body under another first line.
+        if not count or end == len(repeats) or len(block) < shortest or speaks_of(block, title):
             break
-        if _speaks_of(" ".join(lines[removed:end]), title or lines[-1]):
+        # So may one that outweighs the rest, unless it sounds like a website.
+        if len(block) > sum(map(len, lines[end:])) and not has_cue(block):
             break
         removed = end
     return removed
 
 
-def _speaks_of(text: str, title: str) -> bool:
-    """Whether the text holds a third of the title's words, or of its pairs of CJK characters."""
-    text, title = text[:5000].lower(), title[:200].lower()
-    stems = {word[:5] for word in title.split() if len(word) > 3 and word[0] < "\u2e80"}
-    stems.update(title[at : at + 2] for at, char in enumerate(title[:-1]) if char >= "\u2e80")
-    return bool(stems) and 3 * sum(stem in text for stem in stems) >= len(stems)
+def _is_constant(title: str, count: int, body: str) -> bool:
+    """Whether a repeated title is the site's, and not one headline on several rewrites."""
+    if looks_like_outlet(title):
+        return True
+    wordy = size(title) > 40 and not any(mark in title for mark in ("|", " - ", " – "))
+    # The last line may be a footer that names the site, as its title does.
+    report = body.rpartition("\n")[0] or body
+    return (count >= _REPEATS_OF_A_SENTENCE or not wordy) and not speaks_of(report, title)
 
 
 def clean_collection(articles: Iterable[Article]) -> Iterator[Article]:

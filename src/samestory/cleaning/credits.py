@@ -1,6 +1,7 @@
 """Recognise the short lines around a body: plugs, credits, bylines and time stamps."""
 
 import re
+from functools import lru_cache
 
 from samestory.cleaning.cues import letters, size, words
 from samestory.cleaning.datelines import is_agency
@@ -9,15 +10,18 @@ from samestory.cleaning.notices import has_plug, tally
 _OPENER = re.compile(r"\W{0,4}([^:：=/|>»]{2,28})(?:[:：=/|>»]|$)")
 _STAMP = re.compile(r"\d[:.h]\d\d\b.*\b20\d\d|20\d\d\b.*\d:\d\d|\b\d\d?[./]\d\d?[./]20\d\d")
 _ADDRESS = re.compile(r"https?://\S+|\S+@\S+\.\w+|\[email protected\]")
-_LONGEST = 260
+_LONGEST = 150
 _NAME = 60
 STOPS = (".", "!", "?", "。", "！", "？", "।", "؟", '"', "”", "»", "…")
 
 
 def is_credit(line: str) -> bool:
     """Whether a first or last line is no part of the report."""
-    if len(line) > _LONGEST:
-        return False
+    return len(line) <= _LONGEST and _is_short_credit(line)
+
+
+@lru_cache(maxsize=2048)  # an outlet signs all its articles alike
+def _is_short_credit(line: str) -> bool:
     if (opener := _OPENER.match(line)) and (
         (key := letters(opener[1])) in words("opener") or key in words("more")
     ):

@@ -4,55 +4,60 @@ import re
 
 from samestory.cleaning.cues import letters, words
 
-_PLACE = r"(?P<place>[^\W\d][^\s\d(),:]*(?: [^\s\d(),:–—-][^\s\d(),:]*){0,3}?)"
-_REGION = r"(?:, ?[^\s\d(),:]+(?: [^\s\d(),:–—-]+){0,2}?)?"
+_BYLINE = r"(?:By [^\n\d(]{5,50}? (?=[A-Z]{3}))?"
+_WORD = r"[^\s\d(),:–—-][^\s\d(),:–—]*?"
+_PLACE = rf"(?P<place>(?=\w){_WORD}(?: {_WORD}){{0,3}}?)"
+_REGION = rf"(?:, ?(?P<region>{_WORD}(?: {_WORD}){{0,2}}?))?"
 _DATE = r"(?:,? \(?(?:\d\d?\.? (?:de )?[^\W\d]{3,10}|[^\W\d]{3,9}\.? \d\d?)\.?(?:,? \d{4})?\)?)"
 _AGENCY = r"(?:\.? ?[(/](?P<agency>[^\d()\n]{2,32}?)[)/])"
-_DASH = r"(?: ?\.[-–—] ?| ?(?:--|[–—]) ?| - |: )"
+_DASH = r"(?: ?\.[-–—] ?| ?(?:--|[–—]) ?| [-_] |: )"
 _WESTERN = re.compile(
-    rf"{_PLACE}{_REGION}(?P<date>{_DATE})?"
+    rf"{_BYLINE}{_PLACE}{_REGION}(?P<date>{_DATE})?"
     rf"(?:{_AGENCY}(?P<dash>{_DASH}|\.?\s)|(?P<mark>{_DASH})(?P<signed>[^\d.,\n]{{2,20}}\. )?)"
 )
-_AGENCY_ALONE = re.compile(rf"\((?P<agency>[^\d()\n]{{2,32}})\){_DASH}")
-_EASTERN = re.compile(
-    r"[(\[【](?P<place>\w{2,8}?) ?(?:[=＝][^)\]】]{1,16}|共同|時事)[)\]】] ?(?:[\w ]{2,24}(?:기자|특파원) ?=? ?)?"
-    r"|\w{1,5}?[社网網](?P<city>[^\W\d]{0,8})\d\d?月\d\d?日[电電讯訊] ?(?:[(（][^)）]{2,30}[)）])? ?"
+# "(dpa) -", "(서울=연합뉴스) 홍길동 기자 =", "【ソウル共同】", "新华社北京1月2日电（记者王明）"
+_OTHERS = re.compile(
+    rf"\([^\d()\n]{{2,32}}\){_DASH}"
+    r"|[(\[【](\w{2,8}?) ?(?:[=＝][^)\]】\n]{1,16}|共同|時事)[)\]】] ?"
+    r"(?:[\w ]{2,24}(?:기자|특파원) ?=? ?)?"
+    r"|\w{1,5}?[社网網]([^\W\d]{0,8})\d\d?月\d\d?日[电電讯訊] ?(?:[(（][^)）\n]{2,30}[)）])? ?"
 )
-_MAY_HAVE_ONE = re.compile(r"[(\[【–—:/日]|--| - |\.-")
-_REACH = 90
+_MAY_HAVE_ONE = re.compile(r"[(\[【–—:/日-]")
+_REACH = 110
 
 
-def split_dateline(line: str) -> tuple[str, str] | None:
-    """The place that a dateline names, which may be empty, and the rest of the line."""
-    if not _MAY_HAVE_ONE.search(line, 0, 56):
+def split_dateline(text: str) -> tuple[str, str] | None:
+    """The place that the text's dateline names, which may be empty, and the text after it."""
+    if not _MAY_HAVE_ONE.search(text, 0, 70):
         return None
-    if (match := _EASTERN.match(line, 0, _REACH)) and match.end() < len(line):
-        return match["place"] or match["city"] or "", line[match.end() :]
-    if (match := _AGENCY_ALONE.match(line, 0, _REACH)) and match.end() < len(line):
-        return "", line[match.end() :]
-    if not line[0].isupper() or not (match := _WESTERN.match(line, 0, _REACH)):
+    if (match := _OTHERS.match(text, 0, _REACH)) and match.end() < len(text):
+        return match[1] or match[2] or "", text[match.end() :]
+    if text[0].islower() or not (match := _WESTERN.match(text, 0, _REACH)):
         return None
-    place, end = match["place"], match.end()
+    end = match.end()
     if match["signed"] and not (match["date"] and is_agency(match["signed"])):
         end = match.end("mark")
-    if not _is_dateline(match) or end == len(line) or line[end].islower():
+    if not _is_dateline(match) or end == len(text) or text[end].islower() or text[end] == "(":
         return None
-    if letters(place) in words("label") or is_agency(place):
-        place = ""
-    return place.title() if place.isupper() else place, line[end:]
+    places = (part for part in (match["place"], match["region"]) if part and _is_place(part))
+    return ", ".join(part.title() if part.isupper() else part for part in places), text[end:]
 
 
 def is_agency(name: str) -> bool:
-    return any(letters(word) in words("agency") for word in re.split(r"[ /,()-]", name))
+    parts = [name, *re.split(r"[ /,()-]", name)]
+    return not words("agency").isdisjoint(map(letters, parts))
+
+
+def _is_place(name: str) -> bool:
+    return not (letters(name) in words("label") or is_agency(name) or re.search(r"\.\w\w", name))
 
 
 def _is_dateline(match: re.Match[str]) -> bool:
-    place, agency = match["place"], match["agency"]
-    if not place.rpartition(" ")[2][0].isupper():
+    place, agency, dated = match["place"], match["agency"], match["date"] is not None
+    if any(name.rpartition(" ")[2][:1].islower() for name in (place, match["region"] or "")):
         return False
     capitals = place.isupper() and len(place) > 3
-    if agency:
-        return is_agency(agency) or (
-            match["dash"].strip() not in ("", ".") and (capitals or match["date"] is not None)
-        )
-    return capitals or "." in match["mark"] or (match["date"] is not None and "," in match[0])
+    if not agency:
+        return capitals or (dated and "," in match[0]) or "." in match["mark"]
+    dash = match["dash"].strip(" .\n")
+    return is_agency(agency) or (bool(dash) and (dash != ":" or capitals or dated))

@@ -5,11 +5,11 @@ the reader or uses a set phrase. A report puts such words in quotation marks and
 """
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from samestory.cleaning.cues import Cues, fold, size
+from samestory.cleaning.titles import speaks_of
 
 PROBLEMS = {
     "error": "an error page, not an article",
@@ -17,22 +17,27 @@ PROBLEMS = {
     "bot": "a bot check, not an article",
     "pay": "a paywall or sign-in notice, not an article",
 }
-GLANCE = 200
+GLANCE = 180
 """How many characters at each end of a body are searched before anything costlier is done."""
 
 _QUOTED = re.compile(r'["“„«「][^"“”„«»「」]{1,400}(?:["“”»」]|$)')
 _LETTERS_PER_POINT = 32
-_PATIENCE = 350
+_LETTERS_PER_ADDRESS = 170
+_PATIENCE = 300
+_PLAIN = (65, 125)
+"""This many letters without a cue are the report: at the very end, and once a notice has begun."""
 _BUTTON = 30
 
+_CONTEXT = ("site", "address", "report", "howto")
 _SUBJECTS = Cues(*PROBLEMS, "formula", "plug")
 
-Tally = Counter[str]
+Tally = dict[str, int]
+_NO_CUES = dict.fromkeys([*PROBLEMS, "formula", "plug", *_CONTEXT], 0)
 
 
 @cache
 def _context() -> Cues:
-    return Cues("site", "address", "report", "howto")
+    return Cues(*_CONTEXT)
 
 
 def has_cue(text: str) -> bool:
@@ -47,32 +52,35 @@ def has_plug(text: str) -> bool:
     )
 
 
-def _tallies(text: str) -> dict[str, Tally]:
-    """How many cues of each kind stand outside quotation marks, by language."""
+def _matches(text: str) -> set[tuple[str, str, int]]:
+    """The language, kind and place of each cue outside quotation marks."""
     folded = fold(_QUOTED.sub(" ", text))
-    tallies: dict[str, Tally] = defaultdict(Counter)
-    for cues in (_SUBJECTS, _context()):
-        # Cues that start at one place count once: "abo" and "abonn" are one word.
-        for language, kind, _ in {
-            (language, kind, start + (folded[start] == 32))
-            for cue, start, _ in cues.find(folded)
-            for language, kind in cues.meanings[cue]
-        }:
-            tallies[language][kind] += 1
-    return tallies
+    # Two cues that start at one place are one word.
+    return {
+        (language, kind, start + (folded[start] == 32))
+        for cues in (_SUBJECTS, _context())
+        for cue, start, _ in cues.find(folded)
+        for language, kind in cues.meanings[cue]
+    }
 
 
-def _likeliest(tallies: dict[str, Tally]) -> str:
-    ranked = ((tally.total(), language) for language, tally in tallies.items() if language != "any")
-    return max(ranked, default=(0, "en"))[1]
+def _likeliest(matches: set[tuple[str, str, int]]) -> str:
+    languages = [language for language, _, _ in matches if language != "any"]
+    return max(sorted(set(languages)), key=languages.count, default="en")
 
 
-def tally(text: str, language: str | None = None) -> Tally:
-    """The text's cues in the given language, or else in the one that has most."""
-    tallies = _tallies(text)
-    found = tallies[language or _likeliest(tallies)]
-    found.update(tallies["any"])
+def _count(matches: set[tuple[str, str, int]], language: str) -> Tally:
+    found = _NO_CUES.copy()
+    for written_in, kind, _ in matches:
+        if written_in in (language, "any"):
+            found[kind] += 1
     return found
+
+
+def tally(text: str) -> Tally:
+    """How many cues of each kind the text holds, in the language that has most."""
+    matches = _matches(text)
+    return _count(matches, _likeliest(matches))
 
 
 def _subjects(found: Tally) -> int:
@@ -93,28 +101,36 @@ def leading_notice(sentences: Iterable[str], glance: str, bare: bool) -> tuple[i
     The notice is the run whose cues most outweigh its length. `glance` is the text at that end.
     On a `bare` page, one whose title is no headline, a notice need not speak to the reader.
     """
-    tallies = _tallies(glance)
-    language = _likeliest(tallies)
-    seen = tallies[language] + tallies["any"]
-    if not (_subjects(seen) or _phrases(seen)) or not (bare or seen["address"] or _phrases(seen)):
+    matches = _matches(glance)
+    language = _likeliest(matches)
+    seen = _count(matches, language)
+    if not (_phrases(seen) or (_subjects(seen) and (bare or seen["address"]))):
         return 0, ""
-    total: Tally = Counter()
-    notice: Tally = Counter()
+    total = notice = _NO_CUES | {"spoken": 0, "letters": 0}
     balance = best = 0.0
-    length = 0
+    length = plain = 0
     for count, sentence in enumerate(sentences, 1):
-        found = tally(sentence, language)
-        balance += _points(found) * _LETTERS_PER_POINT - size(sentence)
-        if found["report"] or balance < best - _PATIENCE:
+        if sentence == "\n":
+            continue
+        found, letters = _count(_matches(sentence), language), size(sentence)
+        balance += _points(found) * _LETTERS_PER_POINT - letters
+        telling = _subjects(found) or _phrases(found) or found["address"]
+        plain = 0 if telling else plain + letters
+        if found["report"] or balance < best - _PATIENCE or plain > _PLAIN[bool(best) or bare]:
             break
-        total.update(found)
-        spoken = found["address"] or _phrases(found) or size(sentence) < _BUTTON
-        if balance > best and (bare or spoken or _points(found) > 3):
-            best, length, notice = balance, count, total.copy()
-    spoken = bare or notice["address"] or _phrases(notice)
-    if not spoken or _points(notice) < 4 or _subjects(notice) + 2 * _phrases(notice) < 2 - bare:
-        return 0, ""
-    return length, PROBLEMS[max(PROBLEMS, key=notice.__getitem__)]
+        # A set phrase speaks to the reader when it stands alone, as on a button.
+        found["spoken"] = found["address"] + found["plug"] + (letters < _BUTTON) * found["formula"]
+        found["letters"] = letters
+        total = {kind: number + found[kind] for kind, number in total.items()}
+        if balance > best and (bare or found["spoken"] or letters < _BUTTON or _points(found) >= 3):
+            best, length, notice = balance, count, total
+    subjects = _subjects(notice) + 2 * _phrases(notice)
+    if bare:
+        certain = subjects and _points(notice) >= 3.5
+    else:
+        spoken = notice["spoken"] * _LETTERS_PER_ADDRESS >= notice["letters"]
+        certain = spoken and subjects and _points(notice) >= (4 if subjects > 1 else 5.5)
+    return (length, PROBLEMS[max(PROBLEMS, key=notice.__getitem__)]) if certain else (0, "")
 
 
 def _cue_share(title: str) -> float:
@@ -138,6 +154,7 @@ def stock_title_problem(title: str) -> str | None:
     return PROBLEMS[kind] if found[kind] else "a notice of the website, not an article"
 
 
+@lru_cache(maxsize=16)
 def is_headline(title: str) -> bool:
     """Whether a title tells news, and so could stand without a body."""
     spaced = max(title, default=" ") < "\u0e00" or title.count(" ") > 2
@@ -151,9 +168,9 @@ def is_headline(title: str) -> bool:
     return _cue_share(title) < (0.6 if size(title) > 25 else 0.2)
 
 
-def is_about_websites(title: str, problem: str) -> bool:
-    """Whether a headline announces the very subject of what looks like a notice under it."""
+def announces(title: str, passage: str) -> bool:
+    """Whether a passage that reads like a notice is what its headline promises, such as advice."""
     found = tally(title)
-    return any(found[kind] for kind in PROBLEMS if PROBLEMS[kind] == problem) or bool(
-        found["howto"] and (_subjects(found) or found["site"])
-    )
+    if found["howto"]:
+        return bool(_subjects(found) or found["site"])
+    return bool(_subjects(found)) and speaks_of(passage.replace(title, ""), title)

@@ -7,9 +7,10 @@ from samestory.cleaning.cues import letters, size, words
 
 _SEPARATOR = re.compile(r"( ?[|｜] ?| (?:[-–—»•·/]|::|--) |[_-](?<=[^\x00-\u2e7f].)(?![ -~]{9}))")
 _MAY_HAVE_PARTS = re.compile(r"[|｜–—»•·/_:-]")
-_DOMAIN = re.compile(r"(?:[\w-]+\.)+(?:com|net|org|info|news|[a-z]{2})")
+_DOMAIN = re.compile(r"(?:[\w-]{2,}\.)+[a-z]{2,12}")
 _HOST = re.compile(r"(?:\w+://)?(?:www\.)?([^/:?#]*)")
 _SENTENCE = re.compile(r".{20,200}?(?:[.!?](?= |$)(?<![A-Z].)(?<![A-Z]\w.)|[。！？।؟]|$)")
+_SECOND_LEVEL = ("co", "com", "org", "net", "gov", "ne", "or")
 _MAX_TITLE = 400
 _MAX_NAME = 45
 
@@ -18,11 +19,13 @@ _MAX_NAME = 45
 def _names(source: str, host: str) -> frozenset[str]:
     names = {source, host, *_SEPARATOR.split(source)[::2]}
     for domain in (host, source.lower()):
-        if _DOMAIN.fullmatch(domain):
+        if "." in domain and " " not in domain:
             labels = domain.split(".")
-            names.update([*labels[:-1], "".join(labels[:-1]), "".join(labels[-2:])])
+            # The "bbc" of news.bbc.co.uk. A subdomain may be a place that a headline names.
+            name = -3 if len(labels) > 2 and labels[-2] in _SECOND_LEVEL else -2
+            names.update([labels[name], "".join(labels[:-1]), "".join(labels[name:])])
     keys = {letters(name).removeprefix("the") for name in names}
-    return frozenset(keys - {"", "co", "com", "m", "www"})
+    return frozenset(keys - {""})
 
 
 def is_outlet(text: str, source: str | None, url: str | None) -> bool:
@@ -47,10 +50,14 @@ def looks_like_outlet(text: str) -> bool:
     if not parts or len(parts) > 4:
         return False
     if text[-1] >= "\u2e80":
-        return size(text) <= 24 and any(text[-n:] in words("outlet") for n in (1, 2, 3, 4))
-    capitalised = not any(len(word) > 3 and word.islower() for word in text.split())
-    known = words("outlet")
-    return capitalised and (parts[-1] in known or parts[0] in known or parts[-1] in words("agency"))
+        return size(text) <= 24 and text.endswith(tuple(words("outlet")))
+    if any(len(word) > 3 and word.islower() for word in text.split()):
+        return False
+    if len(parts) == 1:
+        return parts[0] in words("agency") or parts[0] in words("masthead")
+    if parts[0] in words("remark"):
+        return False
+    return parts[-1] in words("outlet") or not words("masthead").isdisjoint(parts)
 
 
 def trim_title(title: str, source: str | None, url: str | None) -> str:
@@ -65,11 +72,12 @@ def trim_title(title: str, source: str | None, url: str | None) -> str:
     first, last = 0, len(parts) - 1
     for index in range(1, len(parts)):
         part, before = parts[index], "".join(pieces[: 2 * index - 1])
-        if is_outlet(part, source, url) or (size(before) >= 20 and looks_like_outlet(part)):
+        follows_headline = before.count(" ") > 1 or size(before) >= 20
+        if is_outlet(part, source, url) or (follows_headline and looks_like_outlet(part)):
             # What follows the outlet's name is its slogan, unless it is the headline.
-            if index > longest or size(before) >= 20:
+            if index > longest or follows_headline or index == last:
                 last = index - 1
-            else:
+            elif is_section(before):
                 first = index + 1
             break
     while first < last and (not parts[last] or is_section(parts[last])):
@@ -89,3 +97,11 @@ def first_sentence(text: str) -> str:
     line = text[:_MAX_TITLE].partition("\n")[0]
     match = _SENTENCE.match(line)
     return match[0] if match else line[:200].rsplit(" ", len(line) > 200)[0]
+
+
+def speaks_of(text: str, title: str) -> bool:
+    """Whether the text holds a third of the title's words, or of its pairs of CJK characters."""
+    text, title = text[:5000].lower(), title[:200].lower()
+    stems = {word[:5] for word in title.split() if len(word) > 3 and word[0] < "\u2e80"}
+    stems.update(title[at : at + 2] for at, char in enumerate(title[:-1]) if char >= "\u2e80")
+    return bool(stems) and 3 * sum(stem in text for stem in stems) >= len(stems)
