@@ -3,13 +3,12 @@
 from samestory.article import Article
 from samestory.cleaning.bodies import trim_body
 from samestory.cleaning.characters import repair, repair_line
-from samestory.cleaning.notices import is_headline, stock_title_problem
+from samestory.cleaning.notices import page_problem, stands_alone, stock_title_problem
 from samestory.cleaning.sections import is_teaser_list
 from samestory.cleaning.titles import (
     first_sentence,
     is_outlet,
     is_section,
-    looks_like_outlet,
     trim_title,
 )
 
@@ -20,9 +19,16 @@ _SHORT_TITLE = 60
 
 def clean(article: Article) -> Article:
     """A cleaned copy of the article, with `problem` set where there is no article."""
-    title, description, text, problem = _clean_fields(
-        article.title, article.description, article.text, article.source, article.url
+    title, description, text = (
+        repair_line(article.title),
+        article.description and repair(article.description),
+        article.text and repair(article.text),
     )
+    problem = article.problem
+    if not problem:
+        title, description, text, problem = _trim(
+            title, description, text, article.source, article.url
+        )
     return Article(
         id=article.id,
         title=title,
@@ -32,16 +38,16 @@ def clean(article: Article) -> Article:
         published=article.published,
         url=article.url,
         source=article.source,
-        problem=article.problem or problem,
+        problem=problem,
         extra=article.extra,
         origin=article.origin,
     )
 
 
-def _clean_fields(
+def _trim(
     title: str, description: str, text: str, source: str | None, url: str | None
 ) -> tuple[str, str, str, str | None]:
-    title = trim_title(repair_line(title), source, url) if title else ""
+    title = trim_title(title, source, url)
     if title in _WITHDRAWN or (not title and text in _WITHDRAWN):
         return title, description, text, "withdrawn by its publisher"
     short = 0 < len(title) < _SHORT_TITLE
@@ -49,20 +55,21 @@ def _clean_fields(
     generic = outlet or (short and is_section(title))
     wall = None
     if description:
-        description, wall = trim_body(repair(description), title)
+        description, wall = trim_body(description, title)
     if text:
-        text = repair(text)
-        if is_teaser_list(text, generic):
+        if len(title) < _SHORT_TITLE and is_teaser_list(text, generic):
             return title, description, text, _SECTION_PAGE
         text, wall = trim_body(text, title)
         if description in _WITHDRAWN or text in _WITHDRAWN:
             description, text = ("" if part in _WITHDRAWN else part for part in (description, text))
 
     # Under a wall with no headline, a description is the site's own and no lead.
-    if wall and not text and (generic or looks_like_outlet(title) or not is_headline(title)):
+    if wall and not text and (generic or not stands_alone(title)):
         return title, description, text, wall
-    if short and len(text) < 200 and (stock := stock_title_problem(title)):
-        return title, description, text, stock
+    if short and len(text) < 200 and (wall := stock_title_problem(title)):
+        return title, description, text, wall
+    if short and (text or description) and (wall := page_problem(title, text or description)):
+        return title, description, text, wall
     if not (text or description):
         if generic:
             return title, "", "", "only the name of a site or section, not an article"
@@ -71,5 +78,5 @@ def _clean_fields(
     elif outlet:
         stand_in = trim_title(first_sentence(description or text), source, url)
         if not is_outlet(stand_in, source, url):
-            return _clean_fields(stand_in, description, text, source, url)
+            return _trim(stand_in, description, text, source, url)
     return title, description, text, None

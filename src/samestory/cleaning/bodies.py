@@ -4,10 +4,19 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from samestory.cleaning.characters import repair
 from samestory.cleaning.credits import is_credit
 from samestory.cleaning.cues import size
 from samestory.cleaning.datelines import split_dateline
-from samestory.cleaning.notices import GLANCE, announces, has_cue, is_headline, leading_notice
+from samestory.cleaning.notices import (
+    GLANCE,
+    announces,
+    could_be_notice,
+    has_cue,
+    is_bare,
+    is_headline,
+    leading_notice,
+)
 
 _CUT_MARK = re.compile(r"\[\+?\d+ chars\]$")
 _SENTENCE_END = re.compile(r"(?<=[.!?।؟۔…] )|(?<=[。！？])")
@@ -37,7 +46,7 @@ def trim_body(text: str, title: str) -> tuple[str, str | None]:
     name = place.partition(",")[0][:5]
     if text and name not in text and name not in title:
         lead, newline, rest = text.partition("\n")
-        text = f"{lead} ({place}){newline}{rest}"
+        text = repair(f"{lead} ({place})") + newline + rest
     return text, None
 
 
@@ -68,24 +77,32 @@ def _without_notice(text: str, title: str) -> tuple[str, str | None]:
 
 
 def _peel(text: str, title: str, glance: str, from_end: bool) -> tuple[str, str | None]:
-    bare = len(text) < 1500 and 0 < len(title) < 50 and not is_headline(title)
+    bare = is_bare(title, text)
     count, problem = leading_notice(_sentences(text, from_end), glance, bare)
     if not count:
         return text, None
     length = sum(map(len, islice(_sentences(text, from_end), count)))
+    # The cut may fall inside a paragraph, between the part `taken` and the `stub`.
     if from_end:
         rest, notice = text[:-length], text[-length:]
-        shorter, _, stub = rest.rpartition("\n")
+        others, _, stub = rest.rpartition("\n")
         taken = notice.partition("\n")[0]
+        with_taken = rest + taken
     else:
         rest, notice = text[length:], text[:length]
-        stub, _, shorter = rest.partition("\n")
+        stub, _, others = rest.partition("\n")
         taken = notice.rpartition("\n")[2]
+        with_taken = taken + rest
     headline = is_headline(title)
     if headline and announces(title, notice):
         return text, None
-    # A paragraph that is mostly notice goes whole, if the report has another.
-    rest = (shorter if shorter and len(taken) > len(stub) else rest).strip()
+    mostly = len(taken) > len(stub)
+    partly = mostly or (2 * len(taken) > len(stub) and has_cue(stub))
+    if (mostly and others) or (partly and could_be_notice(stub)):
+        rest = others
+    elif taken != notice:
+        rest = with_taken  # a notice does not spread into the next paragraph
+    rest = rest.strip()
     scrap = _SCRAP if headline else max(_SCRAP, min(size(notice) // 2, 110))
     return ("", problem) if size(rest) < scrap else (rest, None)
 

@@ -3,7 +3,7 @@
 One pass over the text looks for the symptoms of every fault, so clean text pays for no repair.
 """
 
-import html
+import html.entities
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -126,6 +126,15 @@ _SYMPTOMS = BytesAhoCorasick(
 )
 _FAULT_OF = [fault for fault, (symptoms, _) in enumerate(_FAULTS) for _ in symptoms]
 _MAX_ROUNDS = 12
+_BLOCK = 65536
+
+
+def _faults_in(data: bytes) -> list[int]:
+    if len(data) > _BLOCK + 16:  # block by block, or a huge text could have millions of matches
+        blocks = (data[at : at + _BLOCK + 16] for at in range(0, len(data), _BLOCK))
+        return sorted({fault for block in blocks for fault in _faults_in(block)})
+    found = _SYMPTOMS.find_matches_as_indexes(data, True)
+    return sorted({_FAULT_OF[match[0]] for match in found}) if found else []
 
 
 def repair(text: str) -> str:
@@ -137,11 +146,9 @@ def repair(text: str) -> str:
         except UnicodeEncodeError:  # half a surrogate pair, from an emoji that was cut in two
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
             continue
-        found = _SYMPTOMS.find_matches_as_indexes(data, True)
         before = text
-        if found:
-            for fault in sorted({_FAULT_OF[match[0]] for match in found}):
-                text = _FAULTS[fault][1](text)
+        for fault in _faults_in(data):
+            text = _FAULTS[fault][1](text)
         if text == before:
             break
     return unicodedata.normalize("NFC", text.strip())

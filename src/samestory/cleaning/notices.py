@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from samestory.cleaning.cues import Cues, fold, size
-from samestory.cleaning.titles import speaks_of
+from samestory.cleaning.titles import looks_like_outlet, speaks_of
 
 PROBLEMS = {
     "error": "an error page, not an article",
@@ -21,16 +21,20 @@ GLANCE = 180
 """How many characters at each end of a body are searched before anything costlier is done."""
 
 _QUOTED = re.compile(r'["“„«「][^"“”„«»「」]{1,400}(?:["“”»」]|$)')
-_LETTERS_PER_POINT = 32
+_LETTERS_PER_POINT = 40
 _LETTERS_PER_ADDRESS = 170
 _PATIENCE = 300
 _PLAIN = (65, 125)
 """This many letters without a cue are the report: at the very end, and once a notice has begun."""
 _BUTTON = 30
+_BARE_TEXT = 180
+_SHORT_PAGE = 900
+_SHORT_TITLE = 40
 
 _CONTEXT = ("site", "address", "report", "howto")
 _SUBJECTS = Cues(*PROBLEMS, "formula", "plug")
 
+Matches = set[tuple[str, str, int]]
 Tally = dict[str, int]
 _NO_CUES = dict.fromkeys([*PROBLEMS, "formula", "plug", *_CONTEXT], 0)
 
@@ -52,7 +56,8 @@ def has_plug(text: str) -> bool:
     )
 
 
-def _matches(text: str) -> set[tuple[str, str, int]]:
+@lru_cache(maxsize=2048)  # an outlet repeats its notices
+def _matches(text: str) -> Matches:
     """The language, kind and place of each cue outside quotation marks."""
     folded = fold(_QUOTED.sub(" ", text))
     # Two cues that start at one place are one word.
@@ -64,12 +69,12 @@ def _matches(text: str) -> set[tuple[str, str, int]]:
     }
 
 
-def _likeliest(matches: set[tuple[str, str, int]]) -> str:
+def _likeliest(matches: Matches) -> str:
     languages = [language for language, _, _ in matches if language != "any"]
     return max(sorted(set(languages)), key=languages.count, default="en")
 
 
-def _count(matches: set[tuple[str, str, int]], language: str) -> Tally:
+def _count(matches: Matches, language: str) -> Tally:
     found = _NO_CUES.copy()
     for written_in, kind, _ in matches:
         if written_in in (language, "any"):
@@ -99,12 +104,12 @@ def leading_notice(sentences: Iterable[str], glance: str, bare: bool) -> tuple[i
     """How many of the first sentences make a notice, and the problem of a page with no more.
 
     The notice is the run whose cues most outweigh its length. `glance` is the text at that end.
-    On a `bare` page, one whose title is no headline, a notice need not speak to the reader.
+    On a `bare` page a notice need not speak to the reader.
     """
     matches = _matches(glance)
     language = _likeliest(matches)
     seen = _count(matches, language)
-    if not (_phrases(seen) or (_subjects(seen) and (bare or seen["address"]))):
+    if not (_phrases(seen) or (_subjects(seen) and (bare or seen["address"] or _points(seen) > 3))):
         return 0, ""
     total = notice = _NO_CUES | {"spoken": 0, "letters": 0}
     balance = best = 0.0
@@ -114,8 +119,7 @@ def leading_notice(sentences: Iterable[str], glance: str, bare: bool) -> tuple[i
             continue
         found, letters = _count(_matches(sentence), language), size(sentence)
         balance += _points(found) * _LETTERS_PER_POINT - letters
-        telling = _subjects(found) or _phrases(found) or found["address"]
-        plain = 0 if telling else plain + letters
+        plain = 0 if _points(found) else plain + letters
         if found["report"] or balance < best - _PATIENCE or plain > _PLAIN[bool(best) or bare]:
             break
         # A set phrase speaks to the reader when it stands alone, as on a button.
@@ -126,11 +130,42 @@ def leading_notice(sentences: Iterable[str], glance: str, bare: bool) -> tuple[i
             best, length, notice = balance, count, total
     subjects = _subjects(notice) + 2 * _phrases(notice)
     if bare:
-        certain = subjects and _points(notice) >= 3.5
+        certain = subjects > 0 and _points(notice) >= 3.5
     else:
         spoken = notice["spoken"] * _LETTERS_PER_ADDRESS >= notice["letters"]
-        certain = spoken and subjects and _points(notice) >= (4 if subjects > 1 else 5.5)
-    return (length, PROBLEMS[max(PROBLEMS, key=notice.__getitem__)]) if certain else (0, "")
+        supported = subjects > 1 or (subjects > 0 and notice["site"] > 0)
+        certain = spoken and supported and _points(notice) >= 4
+    return (length, _problem(notice)) if certain else (0, "")
+
+
+def page_problem(title: str, text: str) -> str | None:
+    """The problem of a short page on which title and text together only talk to the visitor."""
+    if size(text) > _SHORT_PAGE or not 0 < size(title) < _SHORT_TITLE:
+        return None
+    found = tally(f"{title}\n{text}")
+    topical = _subjects(found) + _phrases(found)
+    if not found["address"] or not (topical or found["site"] > 1):
+        return None
+    if _points(found) < 3 or not _is_dense(found, title + text):
+        return None
+    if is_headline(title) and (stands_alone(title) or _points(found) < 7):
+        return None
+    return _problem(found)
+
+
+def _is_dense(found: Tally, text: str) -> bool:
+    return not found["report"] and _points(found) * _LETTERS_PER_POINT * 1.25 >= size(text)
+
+
+def could_be_notice(text: str) -> bool:
+    """A loose test, for the remains of a paragraph that is mostly notice."""
+    found = tally(text)
+    return not found["report"] and _points(found) * _LETTERS_PER_POINT * 2.5 >= size(text)
+
+
+def _problem(found: Tally) -> str:
+    kind = max(PROBLEMS, key=found.__getitem__)
+    return PROBLEMS[kind] if found[kind] else "a notice of the website, not an article"
 
 
 def _cue_share(title: str) -> float:
@@ -150,22 +185,41 @@ def stock_title_problem(title: str) -> str | None:
     found = tally(title)
     if not found["formula"] or found["howto"] or _cue_share(title) < 0.85:
         return None
-    kind = max(PROBLEMS, key=found.__getitem__)
-    return PROBLEMS[kind] if found[kind] else "a notice of the website, not an article"
+    return _problem(found)
 
 
 @lru_cache(maxsize=16)
 def is_headline(title: str) -> bool:
     """Whether a title tells news, and so could stand without a body."""
-    spaced = max(title, default=" ") < "\u0e00" or title.count(" ") > 2
-    if (title.count(" ") < 2 if spaced else size(title) < 20) or stock_title_problem(title):
+    # From Thai upwards, most scripts put no spaces between words.
+    spaced = max(title, default=" ") < "\u0e00" or title.count(" ") > 1
+    spaces = title.count(" ") if spaced else 2
+    if spaces < 2 or (spaces == 2 and size(title) < 26) or stock_title_problem(title):
         return False
     found = tally(title)
     if found["howto"] or found["report"]:
         return True
-    if found["address"] and _points(found) > found["address"]:
+    if found["address"] and (_points(found) > found["address"] or size(title) < _SHORT_TITLE):
         return False
     return _cue_share(title) < (0.6 if size(title) > 25 else 0.2)
+
+
+def is_bare(title: str, text: str) -> bool:
+    """Whether a page has a wall's title, or hardly any text under a title that is no headline."""
+    if size(text) < _BARE_TEXT:
+        return bool(title) and not is_headline(title)
+    return len(text) < 2 * _SHORT_PAGE and stock_title_problem(title) is not None
+
+
+def stands_alone(title: str) -> bool:
+    """Whether a title is news even above a wall, where a hint of the website is enough to doubt."""
+    if not is_headline(title) or looks_like_outlet(re.split("[:,|]| [-–] ", title)[0].strip()):
+        return False
+    found = tally(title)
+    if found["howto"] or found["report"] or size(title) > 55:
+        return True
+    doubt = _points(found) if size(title) < _SHORT_TITLE else _points(found) - 1
+    return doubt < 1.5
 
 
 def announces(title: str, passage: str) -> bool:
