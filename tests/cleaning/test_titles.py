@@ -36,6 +36,7 @@ def test_takes_off_a_chinese_outlet():
         ("Rates Rise Again - Bad News", None),
         ("Storm Hits The Coast - Daily Life Disrupted", None),
         ("Health - the issue that will decide the vote", None),
+        ("警方捣毁诈骗团伙-主犯落网", None),
         ("LONDON: Mayor quits", None),
         ("Access denied", None),
     ],

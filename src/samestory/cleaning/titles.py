@@ -50,7 +50,8 @@ def looks_like_outlet(text: str) -> bool:
     if not parts or len(parts) > 4:
         return False
     if text[-1] >= "\u2e80":
-        return size(text) <= 24 and text.endswith(tuple(words("outlet")))
+        named = text.endswith(tuple(words("outlet"))) and not text.endswith(tuple(words("remark")))
+        return named and size(text) <= 24
     if any(len(word) > 3 and word.islower() for word in text.split()):
         return False
     if len(parts) == 1:
