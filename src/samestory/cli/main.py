@@ -1,31 +1,40 @@
 """The `samestory` command."""
 
+import gc
+import io
+import logging
 import sys
 
 import typer
 
+from samestory.cli.cluster import cluster
 from samestory.cli.collect import collect
+from samestory.cli.compare import compare
 from samestory.cli.evaluate import evaluate
+from samestory.cli.score import score
 from samestory.errors import SamestoryError
 
 app = typer.Typer(
-    help="Tell whether news articles, in any languages, report the same story.",
+    help="Tell whether news articles, in any languages, report the same story.\n\n"
+    "Example: samestory cluster examples/articles.jsonl",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-
-app.command()(collect)
+for command in (compare, score, cluster, collect):
+    app.command()(command)
 app.add_typer(evaluate, name="evaluate")
 
 
-@app.callback()
-def options() -> None:
-    pass
-
-
 def main() -> None:
+    # Commands make millions of objects and few cycles; the default setting would rescan them.
+    gc.set_threshold(200_000, 50, 100)
+    # Windows would otherwise write redirected output in a code page that lacks most scripts.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    log = logging.getLogger("samestory")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
     try:
         app()
     except SamestoryError as error:

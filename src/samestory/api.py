@@ -1,0 +1,65 @@
+"""The Python interface."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from samestory.article import Article
+from samestory.comparison import Comparison, compare_pair, score_pairs
+from samestory.errors import InputError
+from samestory.models.folder import load_model
+from samestory.models.protocol import Model
+from samestory.sources.objects import ArticleLike, to_article, to_articles
+from samestory.stories import DEFAULT_STRICTNESS
+from samestory.stories.results import Stories
+
+ModelLike = Model | str | Path
+
+
+def compare(a: ArticleLike, b: ArticleLike, *, model: ModelLike = "fast") -> Comparison:
+    """Tell whether two articles report the same story, and why. A string is an article's text."""
+    return compare_pair(to_article(a), to_article(b), _loaded(model))
+
+
+def score(
+    pairs: Iterable[tuple[ArticleLike, ArticleLike]], *, model: ModelLike = "fast"
+) -> list[Comparison]:
+    """Like `compare` for many pairs, without the evidence. An object is encoded only once."""
+    places: dict[int, int] = {}
+    distinct: list[ArticleLike] = []
+
+    def place_of(article: ArticleLike) -> int:
+        if places.setdefault(id(article), len(distinct)) == len(distinct):
+            distinct.append(article)
+        return places[id(article)]
+
+    numbered = [(place_of(a), place_of(b)) for a, b in pairs]
+    return list(score_pairs(list(to_articles(distinct)), numbered, _loaded(model)))
+
+
+def cluster(
+    articles: Iterable[ArticleLike] | Any,
+    *,
+    model: ModelLike = "fast",
+    strictness: float = DEFAULT_STRICTNESS,
+) -> Stories:
+    """Group articles, or the rows of a pandas or Polars frame, into stories.
+
+    `strictness` lies between 0 and 1. Higher makes tighter stories, lower makes looser ones.
+    """
+    from samestory.stories.clustering import cluster_articles
+
+    if not 0 < strictness < 1:
+        raise InputError(f"The strictness must lie between 0 and 1, and is {strictness}.")
+    return cluster_articles(to_articles(articles), _loaded(model), strictness)
+
+
+def read(*inputs: str | Path, fetch: bool = False) -> Iterable[Article]:
+    """Stream the articles in files, folders, pages and feeds, as the commands read them."""
+    from samestory.sources.reading import ReadOptions, read_articles
+
+    return read_articles(inputs, ReadOptions(fetch=fetch))
+
+
+def _loaded(model: ModelLike) -> Model:
+    return load_model(model) if isinstance(model, str | Path) else model

@@ -1,0 +1,92 @@
+"""The `cluster` command."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from samestory.cli.inputs import Inputs, report_counts, with_reading_options
+from samestory.cli.options import ModelName, output_option, printable
+from samestory.sources.options import ReadCounts, ReadOptions
+from samestory.stories import DEFAULT_STRICTNESS
+
+if TYPE_CHECKING:
+    from samestory.stories.results import Stories, Story
+
+_MEMBERS_SHOWN = 2
+_LANGUAGES_SHOWN = 8
+_PROBLEMS_SHOWN = 3
+
+
+@with_reading_options
+def cluster(
+    inputs: Inputs,
+    reading: ReadOptions,
+    output: Annotated[
+        Path | None,
+        output_option("Write a row for each article to a .jsonl, .csv, .parquet or .xlsx file."),
+    ] = None,
+    strictness: Annotated[
+        float,
+        typer.Option(min=0.01, max=0.99, help="Higher makes tighter stories, lower looser ones."),
+    ] = DEFAULT_STRICTNESS,
+    top: Annotated[int, typer.Option(min=1, help="How many stories to print.")] = 15,
+    model: ModelName = "fast",
+) -> None:
+    """Group articles into stories. Without -o, print the largest.
+
+    Example: samestory cluster examples/articles.jsonl -o stories.csv
+    """
+    from samestory.models.folder import load_model
+    from samestory.progress import showing_progress, track
+    from samestory.sources.reading import read_articles
+    from samestory.sources.writing import check_output, write_rows
+    from samestory.stories.clustering import cluster_articles
+    from samestory.stories.results import COLUMNS, DETAILS
+
+    check_output(output)
+    counts, scorer = ReadCounts(), load_model(model)
+    with showing_progress():
+        stories = cluster_articles(read_articles(inputs, reading, counts), scorer, strictness)
+        if output and str(output) != "-":
+            rows = track(stories.rows(), "Writing", len(stories.placements))
+            write_rows(rows, output, (*COLUMNS, *DETAILS))
+    if output is None:
+        _print_largest(stories, top)
+    elif str(output) == "-":
+        write_rows(stories.rows(), output, (*COLUMNS, *DETAILS))
+    unplaced = [p.article for p in stories.placements if p.article.problem]
+    counts.problems = len(unplaced)
+    report_counts(counts)
+    for article in unplaced[:_PROBLEMS_SHOWN]:
+        print(printable(f"  {article.origin}: {article.problem}"), file=sys.stderr)
+    print(f"{stories.summary()}.", file=sys.stderr)
+
+
+def _print_largest(stories: "Stories", top: int) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from samestory.stories.results import headline_of
+
+    console = Console(soft_wrap=True)
+    shared = [story for story in stories[:top] if len(story) > 1]
+    for story in shared or stories[:top]:
+        console.print(Text(printable(f"{story.id:>2}. {story.headline}"), "bold"))
+        console.print(Text(f"    {_facts(story)}", "dim"))
+        others = [p.article for p in story.placements if not p.lead and p.copy_of is None]
+        for article in others[:_MEMBERS_SHOWN]:
+            console.print(Text(printable(f"    - {headline_of(article)}")))
+
+
+def _facts(story: "Story") -> str:
+    facts = [f"{len(story):,} article{'' if len(story) == 1 else 's'}"]
+    if story.independent_reports < len(story):
+        facts.append(f"{story.independent_reports:,} independent")
+    if len(story.sources) > 1:
+        facts.append(f"{len(story.sources):,} outlets")
+    if languages := story.languages:
+        hidden = len(languages) - _LANGUAGES_SHOWN
+        facts.append(" ".join(languages[:_LANGUAGES_SHOWN]) + (f" +{hidden}" if hidden > 0 else ""))
+    return printable(" · ".join(facts))

@@ -1,0 +1,56 @@
+"""The `compare` command."""
+
+import json
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from samestory.article import Article
+from samestory.cli.inputs import with_reading_options
+from samestory.cli.options import ModelName, printable
+from samestory.errors import InputError
+from samestory.sources.options import ReadOptions
+
+_SIDE = "A file or a page URL that holds one article, or - for standard input."
+
+
+@with_reading_options
+def compare(
+    a: Annotated[str, typer.Argument(metavar="A", help=_SIDE)],
+    b: Annotated[str, typer.Argument(metavar="B", help="The other article.")],
+    reading: ReadOptions,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    model: ModelName = "fast",
+) -> None:
+    """Tell whether two articles report the same story, and why.
+
+    Example: samestory compare examples/a.json examples/b.json
+    """
+    one, other = _only_article(a, reading), _only_article(b, reading)
+    from samestory.comparison import compare_pair
+    from samestory.models.folder import load_model
+
+    result = compare_pair(one, other, load_model(model))
+    if as_json:
+        print(json.dumps(result.to_dict(), ensure_ascii=False))
+        return
+    print(printable(result.verdict))
+    lines = result.evidence.lines()
+    if result.dimensions:
+        scores = ", ".join(f"{name} {score:.1f}" for name, score in result.dimensions.items())
+        lines.insert(0, ("Dimensions", scores))
+    for heading, text in lines:
+        print(f"  {heading:<18}" + f"\n{'':20}".join(map(printable, text.split("\n"))))
+
+
+def _only_article(name: str, reading: ReadOptions) -> Article:
+    from samestory.sources.reading import read_articles
+
+    articles = list(islice(read_articles([name], reading), 2))
+    if len(articles) > 1:
+        raise InputError(
+            f"{name} holds more than one article, and `compare` takes one a side. "
+            "Use `samestory cluster` or `samestory score` for many."
+        )
+    return articles[0] if articles else Article(problem=f"there is nothing in {name}")

@@ -1,0 +1,26 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ModelName = Annotated[
+    str, typer.Option("--model", metavar="fast|DIR", help="The built-in model, or a trained one.")
+]
+ArticleInputs = Annotated[
+    list[str],
+    typer.Option("--articles", metavar="INPUT...", help="The articles that the ids refer to."),
+]
+# An option takes one value, so the other INPUTs after --articles arrive as arguments.
+MoreArticleInputs = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")]
+
+
+def output_option(help: str) -> Path | None:
+    option: Path | None = typer.Option("--output", "-o", help=help)
+    return option
+
+
+def printable(text: str) -> str:
+    """The text without what a terminal would take for a command."""
+    return "".join(c if c >= " " and not "\x7f" <= c <= "\x9f" else " " for c in text)

@@ -1,0 +1,87 @@
+"""The `score` command."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from samestory.article import Article
+from samestory.cli.inputs import report_counts, with_reading_options
+from samestory.cli.options import ArticleInputs, ModelName, MoreArticleInputs, output_option
+from samestory.models.scale import DIMENSIONS
+from samestory.sources.columns import Row
+from samestory.sources.options import ReadCounts, ReadOptions
+
+if TYPE_CHECKING:
+    from samestory.sources.pairs import Pair
+
+_COLUMNS = ("Overall", "probability", "problem", "bodies", *(d.title() for d in DIMENSIONS))
+
+
+@with_reading_options
+def score(
+    pairs: Annotated[
+        str, typer.Argument(metavar="PAIRS", help="A table with pair_id, or with id1 and id2.")
+    ],
+    articles: ArticleInputs,
+    reading: ReadOptions,
+    more_articles: MoreArticleInputs = None,
+    output: Annotated[
+        Path | None,
+        output_option(
+            "A .csv, .jsonl, .parquet or .xlsx file. By default, CSV on standard output."
+        ),
+    ] = None,
+    fill: Annotated[
+        bool, typer.Option("--fill", help="Give a pair that cannot be scored the model's mean.")
+    ] = False,
+    model: ModelName = "fast",
+) -> None:
+    """Score a table of pairs, from 1 (same story) to 4 (unrelated).
+
+    Example: samestory score examples/pairs.csv --articles examples/articles.jsonl -o scores.csv
+    """
+    from samestory.comparison import score_pairs
+    from samestory.models.folder import load_model
+    from samestory.progress import showing_progress, track
+    from samestory.sources.identity import index_by_id
+    from samestory.sources.pairs import read_pairs
+    from samestory.sources.reading import read_articles
+    from samestory.sources.writing import check_output, write_rows
+
+    check_output(output)
+    counts, scorer = ReadCounts(), load_model(model)
+    table = read_pairs(pairs, ReadOptions(encoding=reading.encoding), counts)
+    places = {id_: n for n, id_ in enumerate({i for p in table for i in (p.id1, p.id2)})}
+    unscored: list[str] = []
+
+    def rows(sides: list[Article]) -> Iterator[Row]:
+        numbered = [(places[pair.id1], places[pair.id2]) for pair in table]
+        results = score_pairs(sides, numbered, scorer)
+        for pair, (a, b), result in zip(table, numbered, results, strict=True):
+            if result.problem:
+                unscored.append(f"{pair.origin}: {result.problem}")
+            overall = round(scorer.mean_score, 3) if fill and result.problem else result.score
+            values = (
+                *(overall, result.probability, result.problem),
+                bool(sides[a].text and sides[b].text),
+                *((result.dimensions or {}).get(name) for name in DIMENSIONS),
+            )
+            yield pair.columns | dict(zip(_COLUMNS, values, strict=True))
+
+    with showing_progress():
+        read = track(read_articles([*articles, *(more_articles or [])], reading, counts), "Reading")
+        known = index_by_id(a for a in read if str(a.id).strip() in places)
+        sides = [known.get(i) or Article(problem=f"no article has the id {i!r}") for i in places]
+        written = list(rows(sides))
+    write_rows(written, output, (*_pair_columns(table), *_COLUMNS), ".csv")
+    report_counts(counts)
+    print(f"Scored {len(table) - len(unscored):,} of {len(table):,} pairs.", file=sys.stderr)
+    if unscored:
+        print(f"The first that could not be scored is {unscored[0]}.", file=sys.stderr)
+
+
+def _pair_columns(table: "list[Pair]") -> list[str]:
+    return list(table[0].columns) if table else ["pair_id"]

@@ -1,0 +1,85 @@
+"""Scores pairs of articles: one with its evidence, or many at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from samestory.article import Article
+from samestory.cleaning.articles import clean
+from samestory.models.evidence import Evidence
+from samestory.models.protocol import Model
+from samestory.models.scale import DIMENSIONS, label_of
+from samestory.progress import track
+
+_DECIMALS = 3
+_VERDICTS = {
+    "same": "The same story",
+    "close": "Close: much the same story",
+    "different": "Different stories, with something in common",
+    "unrelated": "Unrelated stories",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Where one side holds no article, `problem` says why and the scores are None."""
+
+    score: float | None = None
+    """From 1 (same story) to 4 (unrelated)."""
+    label: str | None = None
+    probability: float | None = None
+    """The chance that people would rate the pair below 2.5."""
+    dimensions: dict[str, float] | None = None
+    evidence: Evidence = field(default_factory=Evidence)
+    problem: str | None = None
+
+    @property
+    def verdict(self) -> str:
+        if self.label is None:
+            return f"Not compared: {self.problem}"
+        return (
+            f"{_VERDICTS[self.label]} (score {self.score:.2f}, probability {self.probability:.2f})"
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `samestory compare --json` prints."""
+        return asdict(self)
+
+    def __repr__(self) -> str:
+        findings = (f"  {heading}: {text}" for heading, text in self.evidence.lines())
+        return "\n".join([self.verdict, *(line.replace("\n", "\n    ") for line in findings)])
+
+
+def compare_pair(a: Article, b: Article, model: Model) -> Comparison:
+    [result] = score_pairs([a, b], [(0, 1)], model)
+    if result.problem:
+        return result
+    return Comparison(**{**vars(result), "evidence": model.explain(clean(a), clean(b))})
+
+
+def score_pairs(
+    articles: Sequence[Article], pairs: Sequence[tuple[int, int]], model: Model
+) -> Iterator[Comparison]:
+    """A result without evidence for each pair of places in `articles`, each encoded once."""
+    problems: list[str | None] = []
+
+    def cleaned() -> Iterator[Article]:
+        for article in map(clean, track(articles, "Encoding")):
+            problems.append(article.problem)
+            yield article
+
+    encoded = model.encode(cleaned())
+    left, right = np.array(pairs, np.int64).reshape(-1, 2).T
+    scores = encoded.score(left, right)
+    table = np.column_stack([scores.overall, scores.probability, scores.dimensions])
+    no_evidence = Evidence()
+    for (a, b), row in zip(pairs, table.round(_DECIMALS), strict=True):
+        if problems[a] or problems[b]:
+            sides = (("first", problems[a]), ("second", problems[b]))
+            yield Comparison(problem="; ".join(f"{n} article: {why}" for n, why in sides if why))
+        else:
+            score, probability, *dimensions = row.tolist()
+            by_name = dict(zip(DIMENSIONS, dimensions, strict=True))
+            yield Comparison(score, label_of(score), probability, by_name, no_evidence)

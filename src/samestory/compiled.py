@@ -1,0 +1,57 @@
+"""Compiled loops, and running them on all cores."""
+
+import logging
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import intrinsic
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and keep the machine code on disk.
+
+    Kernels release the GIL and run on plain threads. Numba's own thread pool is not used: it is
+    not safe to enter from several threads, and on macOS it clashes with the OpenMP of FAISS.
+    """
+    options = {"nogil": True, "cache": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(fastmath={"reassoc", "contract", "nsz"}, **options)(function))
+
+
+def _count_bits(_context: Any, value: Any) -> Any:
+    return value(value), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+count_bits: Callable[[Any], Any] = intrinsic(_count_bits)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on threads. It reads only a little ahead, so streams stay streams."""
+    workers = cores()
+    with ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def announce_compiling(function: Any) -> None:
+    """Say so if this kernel has never been compiled here, since the wait is then unusual."""
+    folder = Path(function.stats.cache_path)
+    if not function.signatures and not any(folder.glob(f"*.{function.__name__}-*.nbi")):
+        logging.getLogger("samestory").info("First run: compiling for this processor, once.")

@@ -1,0 +1,269 @@
+"""Reads each article once, into the little that scoring needs of it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.article import Article
+from samestory.compiled import kernel
+from samestory.models.fast.alphabet import Alphabet, code_points
+from samestory.models.fast.lexicon import (
+    BITS,
+    BLOCKS,
+    PLACE,
+    UNKNOWN,
+    Lexicon,
+    offsets,
+    scramble,
+)
+from samestory.models.fast.terms import (
+    MENTION,
+    TERM,
+    TRAITS,
+    describe_terms,
+    gather_terms,
+    sign_block,
+)
+from samestory.models.fast.words import MOST_WORDS, TOKEN, read_words
+
+MOST_TERMS = 96
+SKETCH = 32
+_MOST_CHARACTERS = 4500
+_LONGEST_TITLE = 300
+_FIRST_SENTENCE = re.compile(r".{20,160}?(?:[.!?](?=\s)|[。！？।؟]|$)|.{0,120}", re.MULTILINE)
+_SECONDS_A_DAY = 86_400
+
+SUMMARY = np.dtype(
+    [
+        ("day", np.float64),  # NaN where there is no date
+        ("words", np.int32),
+        ("terms", np.int32),
+        ("reach", np.float32),
+        ("lead_norm", np.float32),
+        ("whole_norm", np.float32),
+        ("language", np.uint8),
+    ],
+    align=True,
+)
+
+
+class Encoding(NamedTuple):
+    """Articles as arrays, one row each, except for their terms, which lie end to end."""
+
+    summaries: NDArray[np.void]
+    lead: NDArray[np.int8]
+    whole: NDArray[np.int8]
+    sketches: NDArray[np.uint16]
+    """MinHash of the word triples: the share of equal values estimates the shared wording."""
+    terms: NDArray[np.void]
+    term_starts: NDArray[np.int64]
+
+
+def readable_text(article: Article) -> tuple[str, int]:
+    """What the model reads of an article, and where its title ends."""
+    body = article.text[:_MOST_CHARACTERS]
+    description = article.description[:_MOST_CHARACTERS]
+    if description[:60] not in body[:1000]:
+        body = f"{description}\n{body}"[:_MOST_CHARACTERS]
+    if not article.title:
+        opening = _FIRST_SENTENCE.match(body)
+        return body, opening.end() if opening else 0
+    title = article.title[:_MOST_CHARACTERS]
+    return f"{title}\n{body}", min(len(title), _LONGEST_TITLE)
+
+
+def encode(
+    articles: Sequence[Article], alphabet: Alphabet, lexicon: Lexicon, weights: NDArray[np.float32]
+) -> tuple[Encoding, NDArray[np.int32]]:
+    """The encoding, and for each of its terms the span of its first use in `readable_text`."""
+    texts = [readable_text(article) for article in articles]
+    count = len(texts)
+    summaries = np.zeros(count, SUMMARY)
+    summaries["day"] = [
+        a.published.timestamp() / _SECONDS_A_DAY if a.published else np.nan for a in articles
+    ]
+    encoding = Encoding(
+        summaries,
+        lead=np.zeros((count, BITS), np.int8),
+        whole=np.zeros((count, BITS), np.int8),
+        sketches=np.zeros((count, SKETCH), np.uint16),
+        terms=np.zeros(count * MOST_TERMS, TERM),
+        term_starts=np.zeros(count + 1, np.int64),
+    )
+    spans = np.zeros((count * MOST_TERMS, 2), np.int32)
+    _encode(
+        code_points("".join(text for text, _ in texts)),
+        offsets(np.array([len(text) for text, _ in texts], np.int64)),
+        np.array([title_end for _, title_end in texts], np.int64),
+        alphabet,
+        lexicon,
+        weights,
+        encoding,
+        spans,
+    )
+    used = encoding.term_starts[-1]
+    return encoding._replace(terms=encoding.terms[:used].copy()), spans[:used]
+
+
+def join(parts: Iterable[Encoding]) -> Encoding:
+    """One encoding from several. Buffers grow in place, so the parts need not all be in memory."""
+    return _from_bytes([array.tobytes() for array in part[:-1]] for part in parts)
+
+
+def to_records(encoding: Encoding) -> list[bytes]:
+    fixed = np.hstack(
+        [a.view(np.uint8).reshape(len(a), -1) for a in encoding[:4] if len(a)] or [[]]
+    )
+    terms, ends = encoding.terms.view(np.uint8), (encoding.term_starts * TERM.itemsize).tolist()
+    return [row.tobytes() + terms[ends[n] : ends[n + 1]].tobytes() for n, row in enumerate(fixed)]
+
+
+def from_records(records: Iterable[bytes]) -> Encoding:
+    cuts = [*offsets(np.array([SUMMARY.itemsize, BITS, BITS, 2 * SKETCH])).tolist(), None]
+    fields = [slice(start, end) for start, end in pairwise(cuts)]
+    return _from_bytes([record[field] for field in fields] for record in records)
+
+
+def _from_bytes(parts: Iterable[list[bytes]]) -> Encoding:
+    buffers = [bytearray() for _ in Encoding._fields[:-1]]
+    for part in parts:
+        for buffer, piece in zip(buffers, part, strict=True):
+            buffer += piece
+    summaries = np.frombuffer(buffers[0], SUMMARY)
+    return Encoding(
+        summaries,
+        np.frombuffer(buffers[1], np.int8).reshape(-1, BITS),
+        np.frombuffer(buffers[2], np.int8).reshape(-1, BITS),
+        np.frombuffer(buffers[3], np.uint16).reshape(-1, SKETCH),
+        np.frombuffer(buffers[4], TERM),
+        offsets(summaries["terms"]),
+    )
+
+
+@kernel
+def _encode(
+    texts: NDArray[np.uint32],
+    starts: NDArray[np.int64],
+    title_ends: NDArray[np.int64],
+    alphabet: Alphabet,
+    lexicon: Lexicon,
+    weights: NDArray[np.float32],
+    out: Encoding,
+    spans: NDArray[np.int32],
+) -> None:
+    tokens, terms = np.zeros(MOST_WORDS, TOKEN), np.zeros(MOST_WORDS, TERM)
+    mentions, traits = np.zeros(MOST_WORDS, MENTION), np.zeros((MOST_WORDS, TRAITS), np.float32)
+    weight = np.empty((2, MOST_WORDS), np.float32)
+    signs, reaches, kept = lexicon.signs, lexicon.reach, out.terms
+    filled = 0
+    for row in range(len(title_ends)):
+        summary = out.summaries[row]
+        words = read_words(texts[starts[row] : starts[row + 1]], alphabet, lexicon, tokens)
+        count = gather_terms(tokens[:words], title_ends[row], lexicon, terms, mentions)
+        summary["language"] = describe_terms(terms[:count], mentions, tokens, lexicon, traits)
+        cut = _weigh(traits[:count], weights, weight)
+        first, reach, mass = filled, 0.0, 1e-6
+        for index in range(count):
+            term = terms[index]
+            if weight[0, index] + weight[1, index] <= cut:
+                continue
+            term["weight"] = max(1, round(255 * weight[0, index]))
+            term["lead_weight"] = max(1, round(255 * weight[1, index]))
+            token = tokens[mentions[index]["first"]]
+            kept[filled], spans[filled, 0], spans[filled, 1] = term, token["start"], token["end"]
+            filled += 1
+            if term["kind"] <= PLACE:
+                mass += weight[0, index]
+                if term["concept"] != UNKNOWN and term["blur"] < BLOCKS // 2:
+                    reach += weight[0, index] * reaches[term["concept"]] / 15
+        out.term_starts[row + 1] = filled
+        summary["words"], summary["terms"], summary["reach"] = words, filled - first, reach / mass
+        sums = _sum_signs(kept[first:filled], signs)
+        summary["whole_norm"] = _quantise(sums[0], out.whole[row])
+        summary["lead_norm"] = _quantise(sums[1], out.lead[row])
+        _sketch(tokens[:words], title_ends[row], out.sketches[row])
+
+
+@kernel
+def _weigh(
+    traits: NDArray[np.float32], weights: NDArray[np.float32], weight: NDArray[np.float32]
+) -> float:
+    """Fill each term's two weights, at most 1, and return the sum that a kept term exceeds."""
+    for view in range(2):
+        heaviest = np.float32(1e-9)
+        for index in range(len(traits)):
+            total = np.float32(0)
+            for trait in range(1, TRAITS):
+                total += weights[view, trait] * traits[index, trait]
+            weight[view, index] = traits[index, 0] * np.exp(total)
+            heaviest = max(heaviest, weight[view, index])
+        for index in range(len(traits)):
+            weight[view, index] /= heaviest
+    if len(traits) <= MOST_TERMS:
+        return 0.0
+    # Bisection: as quick as sorting at this size, and far quicker to compile.
+    low, high = np.float32(0), np.float32(2)
+    for _ in range(14):
+        middle, above = np.float32(0.5) * (low + high), 0
+        for index in range(len(traits)):
+            above += weight[0, index] + weight[1, index] > middle
+        low, high = (middle, high) if above > MOST_TERMS else (low, middle)
+    return float(high)
+
+
+@kernel
+def _sum_signs(terms: NDArray[np.void], signs: NDArray[np.uint64]) -> NDArray[np.int32]:
+    """The weighted sums of the terms' vectors, for the whole article and for its lead."""
+    # Both sums fit 16 bits, so one addition serves the two.
+    packed = np.zeros(BITS, np.uint32)
+    halves = np.empty(2 * BLOCKS, np.uint32)
+    whole = lead = 0
+    for term in terms:
+        both = np.uint32(term["weight"] | np.uint32(term["lead_weight"]) << 16)
+        whole, lead = whole + term["weight"], lead + term["lead_weight"]
+        for block in range(BLOCKS):
+            bits = sign_block(term, signs, block)
+            halves[2 * block], halves[2 * block + 1] = bits, bits >> np.uint64(32)
+        for half in range(len(halves)):
+            for bit in range(32):
+                packed[32 * half + bit] += both * (halves[half] >> np.uint32(bit) & np.uint32(1))
+    sums = np.empty((2, BITS), np.int32)
+    for bit in range(BITS):
+        sums[0, bit] = 2 * (packed[bit] & 0xFFFF) - whole
+        sums[1, bit] = 2 * (packed[bit] >> 16) - lead
+    return sums
+
+
+@kernel
+def _quantise(vector: NDArray[np.int32], out: NDArray[np.int8]) -> float:
+    largest, squares = 1, 0
+    for value in vector:
+        largest = max(largest, abs(value))
+    for index in range(len(vector)):
+        out[index] = round(127 / largest * vector[index])
+        squares += np.int32(out[index]) ** 2
+    return max(1.0, float(squares) ** 0.5)
+
+
+@kernel
+def _sketch(tokens: NDArray[np.void], title_end: int, out: NDArray[np.uint16]) -> None:
+    # A reprint often has a new headline, so where there is a body only the body counts.
+    first = 0
+    while first < len(tokens) and tokens[first]["start"] < title_end:
+        first += 1
+    if len(tokens) - first < 12:
+        first = 0
+    least = np.full(SKETCH, 0xFFFFFFFF, np.uint32)
+    window = np.uint64(0)
+    for index in range(first, len(tokens)):
+        window = window << np.uint64(22) ^ np.uint64(tokens[index]["spelling"])
+        value = scramble(window)
+        start, step = np.uint32(value), np.uint32(value >> np.uint64(32))
+        for place in range(SKETCH):
+            least[place] = min(least[place], np.uint32((start + place * step) * 0x9E3779B1))
+    for place in range(SKETCH):
+        out[place] = least[place] & 0xFFFF

@@ -1,0 +1,172 @@
+"""The fast model: loading, saving, encoding and scoring."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save_file
+
+from samestory.article import Article
+from samestory.compiled import announce_compiling, map_on_cores
+from samestory.models.evidence import Evidence
+from samestory.models.fast.alphabet import Alphabet
+from samestory.models.fast.encoding import Encoding, encode, from_records, join, to_records
+from samestory.models.fast.explanation import explain
+from samestory.models.fast.features import FEATURES, pair_features
+from samestory.models.fast.head import LINK, OUTPUTS, OVERALL, Head, predict
+from samestory.models.fast.lexicon import Lexicon, load_lexicon, save_lexicon
+from samestory.models.protocol import Rows, Scores
+from samestory.progress import track
+
+LEXICON_FILE = "lexicon.safetensors"
+HEAD_FILE = "head.safetensors"
+
+_ENCODING_VERSION = 1  # goes up with any change to the code that encodes
+_ARTICLES_IN_A_BATCH = 256
+_PAIRS_IN_A_BATCH = 2048
+_FREE_DAYS = 2
+_DATE_PENALTY = 0.7
+_MOST_DATE_PENALTY = 2.5
+_CLEAR_MATCH = 3.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reader:
+    """The part of the model that reads articles. Rated pairs play no part in it."""
+
+    alphabet: Alphabet
+    lexicon: Lexicon
+    term_weights: NDArray[np.float32]
+
+    def read(self, articles: Iterable[Article]) -> Encoding:
+        return join(map_on_cores(lambda batch: self.read_batch(batch)[0], _batches(articles)))
+
+    def read_batch(self, articles: list[Article]) -> tuple[Encoding, NDArray[np.int32]]:
+        return encode(articles, self.alphabet, self.lexicon, self.term_weights)
+
+    def features(self, encoding: Encoding, left: Rows, right: Rows) -> NDArray[np.float32]:
+        parts = map_on_cores(
+            lambda part: pair_features(encoding, self.lexicon, left[part], right[part]),
+            _slices(len(left)),
+        )
+        return np.concatenate([np.empty((0, FEATURES), np.float32), *parts])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FastModel:
+    reader: Reader
+    head: Head
+    calibration: NDArray[np.float32]
+    """Slope and intercept from the overall logit to the logit of the probability."""
+    mean_score: float
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        announce_compiling(predict)
+        saved = load_file(folder / HEAD_FILE)
+        return cls(
+            Reader(*load_lexicon(folder / LEXICON_FILE), saved["term_weights"]),
+            Head(*(saved[name] for name in Head._fields)),
+            saved["calibration"],
+            float(saved["mean_score"][0]),
+        )
+
+    def save(self, folder: Path) -> None:
+        save_lexicon(folder / LEXICON_FILE, self.reader.alphabet, self.reader.lexicon)
+        arrays = self.head._asdict() | {
+            "term_weights": self.reader.term_weights,
+            "calibration": self.calibration,
+            "mean_score": np.array([self.mean_score]),
+        }
+        save_file({k: np.ascontiguousarray(v) for k, v in arrays.items()}, folder / HEAD_FILE)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        reader = self.reader
+        parts = (reader.term_weights, reader.lexicon.salience, reader.lexicon.signs[::997].copy())
+        return f"fast-{_ENCODING_VERSION}-{blake2b(b''.join(parts), digest_size=8).hexdigest()}"
+
+    def decode(self, records: Iterable[bytes]) -> "FastEncoded":
+        return FastEncoded(self, from_records(records))
+
+    def encode(self, articles: Iterable[Article]) -> "FastEncoded":
+        return FastEncoded(self, self.reader.read(articles))
+
+    def explain(self, a: Article, b: Article) -> Evidence:
+        return explain(a, b, self.reader.read_batch, self.reader.lexicon)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FastEncoded:
+    model: FastModel
+    encoding: Encoding
+
+    @property
+    def vectors(self) -> NDArray[np.int8]:
+        return self.encoding.whole
+
+    @property
+    def sketches(self) -> NDArray[np.uint16]:
+        return self.encoding.sketches
+
+    def records(self) -> list[bytes]:
+        return to_records(self.encoding)
+
+    def score(self, left: Rows, right: Rows) -> Scores:
+        logits = np.concatenate([np.empty((0, OUTPUTS)), *self._logits(left, right)])
+        slope, intercept = self.model.calibration
+        return Scores(
+            overall=to_scale(logits[:, OVERALL]),
+            probability=sigmoid(slope * logits[:, OVERALL] + intercept),
+            dimensions=to_scale(logits[:, LINK + 1 :]),
+        )
+
+    def link(self, left: Rows, right: Rows) -> NDArray[np.float32]:
+        parts = [sigmoid(logits[:, LINK]) for logits in self._logits(left, right)]
+        return np.concatenate([np.empty(0), *parts], dtype=np.float32)
+
+    def _logits(self, left: Rows, right: Rows) -> Iterator[NDArray[np.float64]]:
+        days = self.encoding.summaries["day"]
+
+        def of_batch(part: slice) -> NDArray[np.float64]:
+            a, b = np.ascontiguousarray(left[part]), np.ascontiguousarray(right[part])
+            rows = pair_features(self.encoding, self.model.reader.lexicon, a, b)
+            return _weigh_dates(predict(self.model.head, rows), np.abs(days[a] - days[b]))
+
+        batches = map_on_cores(of_batch, _slices(len(left)))
+        return track(batches, "Scoring pairs", total=len(left), size=len)
+
+
+def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:
+    return 0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2)
+
+
+def to_scale(logits: NDArray[np.floating]) -> NDArray[np.float64]:
+    return 4 - 3 * sigmoid(logits)
+
+
+def _weigh_dates(logits: NDArray[np.float32], gaps: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Days between two reports count against a doubtful match, and not against a clear one."""
+    beyond = np.log(np.fmax(gaps, _FREE_DAYS) / _FREE_DAYS)
+    penalty = np.minimum(_DATE_PENALTY * beyond, _MOST_DATE_PENALTY)
+    weighed = logits.astype(np.float64)
+    for output in (OVERALL, LINK):
+        weighed[:, output] -= penalty * np.clip(1 - weighed[:, output] / _CLEAR_MATCH, 0, 1)
+    weighed[:, LINK + 1 + 2] -= 1.5 * penalty  # the time dimension
+    return weighed
+
+
+def _batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
+    remaining = iter(articles)
+    while batch := list(islice(remaining, _ARTICLES_IN_A_BATCH)):
+        yield batch
+
+
+def _slices(count: int) -> Iterator[slice]:
+    return (slice(at, at + _PAIRS_IN_A_BATCH) for at in range(0, count, _PAIRS_IN_A_BATCH))

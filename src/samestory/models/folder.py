@@ -1,0 +1,48 @@
+"""A model is a folder: `model.json` says what it is, and `README.md` is its card."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from safetensors import SafetensorError
+
+from samestory.errors import InputError
+from samestory.models.fast.model import FastModel
+from samestory.models.protocol import Model
+
+FORMAT = 1
+MANIFEST = "model.json"
+CARD = "README.md"
+BUILT_IN = Path(__file__).parent / "fast" / "built_in"
+
+
+def load_model(name: str | Path = "fast") -> Model:
+    """The built-in model `fast`, or the model in a folder that `samestory train` wrote."""
+    return built_in_model() if name == "fast" else load_folder(Path(name))
+
+
+@cache
+def built_in_model() -> FastModel:
+    return load_folder(BUILT_IN)
+
+
+def load_folder(folder: Path) -> FastModel:
+    if not (folder / MANIFEST).is_file():
+        raise InputError(
+            f"There is no model '{folder}'. Name 'fast', or a folder that `samestory train` wrote."
+        )
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT or manifest["recipe"] != "fast":
+            raise InputError(f"{folder} was written by a newer samestory. Upgrade to use it.")
+        return FastModel.load(folder)
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise InputError(f"The model in {folder} is damaged: {error}.") from error
+
+
+def save_folder(folder: Path, model: FastModel, card: str) -> None:
+    model.save(folder)
+    (folder / CARD).write_text(card, encoding="utf-8")
+    (folder / MANIFEST).write_text(json.dumps({"format": FORMAT, "recipe": "fast"}) + "\n")

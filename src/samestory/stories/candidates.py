@@ -1,0 +1,89 @@
+"""Finds the few articles that each might share a story with."""
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.compiled import kernel, map_on_cores
+from samestory.models.protocol import Rows
+from samestory.progress import track
+
+NEIGHBOURS = 16
+LEAST_COSINE = 0.3
+_SHORTLIST = 48
+# The index is searched in this many cells of this size, so a search costs the same at any scale.
+_CELL_SIZE = 256
+_CELLS_SEARCHED = 48
+_QUERIES_IN_A_BATCH = 1024
+
+
+def near_pairs(vectors: NDArray[np.int8], items: Rows, queries: Rows) -> tuple[Rows, Rows]:
+    """Pair each query with its nearest items. Both are rows of `vectors`.
+
+    An index over the vectors' signs makes a shortlist, and the exact cosine picks from it.
+    """
+    if len(items) < 2 or len(queries) == 0:
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    index = _build_index(_signs(vectors, items))
+    norms = _norms(vectors)
+
+    def search(start: int) -> tuple[Rows, Rows]:
+        faiss.omp_set_num_threads(1)  # holds for this worker thread alone
+        batch = queries[start : start + _QUERIES_IN_A_BATCH]
+        _, found = index.search(_signs(vectors, batch), _SHORTLIST)
+        found = np.where(found >= 0, items[found], batch[:, None])
+        cosines = _cosines(vectors, norms, batch, found)
+        best = np.argsort(-cosines, axis=1, kind="stable")[:, :NEIGHBOURS]
+        close = np.take_along_axis(cosines, best, 1) >= LEAST_COSINE
+        return np.repeat(batch, close.sum(1)), np.take_along_axis(found, best, 1)[close]
+
+    starts = range(0, len(queries), _QUERIES_IN_A_BATCH)
+    left, right = zip(
+        *track(map_on_cores(search, starts), "Finding candidates", len(starts)), strict=True
+    )
+    return np.concatenate(left), np.concatenate(right)
+
+
+def distinct_pairs(left: Rows, right: Rows) -> tuple[Rows, Rows]:
+    """Each pair of two different rows once, the lower first, in order."""
+    keys = np.sort((np.minimum(left, right) << 32 | np.maximum(left, right))[left != right])
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+def _signs(vectors: NDArray[np.int8], rows: Rows) -> NDArray[np.uint8]:
+    parts = np.array_split(rows, 1 + len(rows) // 20_000)
+    return np.concatenate([np.packbits(vectors[part] > 0, axis=1) for part in parts])
+
+
+def _build_index(codes: NDArray[np.uint8]) -> faiss.IndexBinary:
+    cells = len(codes) // _CELL_SIZE
+    if cells <= _CELLS_SEARCHED:
+        index = faiss.IndexBinaryFlat(8 * codes.shape[1])
+    else:
+        index = faiss.index_binary_factory(8 * codes.shape[1], f"BIVF{cells}")
+        index.nprobe = _CELLS_SEARCHED
+        index.cp.niter, index.cp.max_points_per_centroid = 6, 48
+        index.train(codes)
+    index.add(codes)
+    return index
+
+
+def _norms(vectors: NDArray[np.int8]) -> NDArray[np.float32]:
+    squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.int32)
+    return np.sqrt(np.maximum(squares, 1), dtype=np.float32)
+
+
+@kernel
+def _cosines(
+    vectors: NDArray[np.int8], norms: NDArray[np.float32], queries: Rows, found: Rows
+) -> NDArray[np.float32]:
+    cosines = np.zeros(found.shape, np.float32)
+    for row in range(len(queries)):
+        query = queries[row]
+        for column in range(found.shape[1]):
+            item, total = found[row, column], np.int32(0)
+            for at in range(vectors.shape[1]):
+                total = np.int32(total + np.int32(vectors[query, at]) * np.int32(vectors[item, at]))
+            cosines[row, column] = (item != query) * total / (norms[query] * norms[item])
+    return cosines

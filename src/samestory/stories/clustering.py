@@ -1,0 +1,123 @@
+"""From a stream of articles to each one's place in a story."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.article import Article
+from samestory.cleaning.collection import clean_collection
+from samestory.models.protocol import Model, Rows
+from samestory.progress import track
+from samestory.stories.grouping import centres_of, group
+from samestory.stories.results import Placement, Stories
+
+_TEXT_KEPT = 200
+_TITLE_LENGTHS = (25, 120)
+_ROWS_AT_ONCE = 8192
+
+
+def cluster_articles(articles: Iterable[Article], model: Model, strictness: float) -> Stories:
+    placements: list[Placement] = []
+    lengths: list[int] = []
+
+    def readable() -> Iterator[Article]:
+        for article in track(clean_collection(track(articles, "Reading")), "Encoding"):
+            placements.append(Placement(_without_body(article)))
+            if not article.problem:
+                lengths.append(len(article.text))
+                yield article
+
+    encoded = model.encode(readable())
+    if not lengths:
+        return Stories(placements)
+    placed = [placement for placement in placements if not placement.article.problem]
+    published = np.array(
+        [p.article.published.timestamp() if p.article.published else np.inf for p in placed]
+    )
+    order = _content_order(encoded.vectors, published, [str(p.article.id) for p in placed])
+    placed = [placed[row] for row in order.tolist()]
+    grouping = group(encoded, order, strictness)
+
+    story, sizes = _number_by_size(grouping.story)
+    length = np.array(lengths)[order]
+    original = _best_of_each(grouping.reprints, published[order], -length)
+    is_copy = original != np.arange(len(order))
+    merit = _centrality(encoded.vectors, order, story, sizes) + _presentability(placed, length)
+    lead = _best_of_each(story, is_copy, -merit)
+    found = zip(
+        story.tolist(), sizes[story].tolist(), lead.tolist(), original.tolist(), strict=True
+    )
+    for place, (number, size, its_lead, its_original) in enumerate(found):
+        placement = placed[place]
+        placement.story, placement.story_size, placement.lead = number + 1, size, its_lead == place
+        if its_original != place:
+            placement.copy_of = placed[its_original].article.id
+    return Stories(placements)
+
+
+def _without_body(a: Article) -> Article:
+    """Half a million bodies do not fit in a laptop's memory."""
+    if len(a.text) + len(a.description) <= _TEXT_KEPT:
+        return a
+    text = (a.text or a.description)[:_TEXT_KEPT]
+    return Article(
+        a.id, a.title, "", text, a.lang, a.published, a.url, a.source, a.problem, a.extra, a.origin
+    )
+
+
+def _content_order(
+    vectors: NDArray[np.int8], published: NDArray[np.float64], ids: list[str]
+) -> Rows:
+    """A scattered order that follows from what the articles say, and not from how they came."""
+    blocks = vectors.view(np.uint64)
+    multipliers = np.arange(1, 2 * blocks.shape[1], 2, dtype=np.uint64) ** np.uint64(11)
+    by_id = np.array(sorted(range(len(ids)), key=ids.__getitem__))
+    order: Rows = by_id[np.lexsort((published[by_id], (blocks @ multipliers)[by_id]))]
+    return order
+
+
+def _number_by_size(labels: Rows) -> tuple[Rows, Rows]:
+    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    ranking = np.argsort(-sizes, kind="stable")
+    return np.argsort(ranking)[labels], sizes[ranking]
+
+
+def _best_of_each(labels: Rows, *keys: NDArray[np.generic]) -> Rows:
+    """For each row, the row of its label that sorts first by the keys."""
+    ranking = np.lexsort((*reversed(keys), labels))
+    present, firsts = np.unique(labels[ranking], return_index=True)
+    best: Rows = ranking[firsts][np.searchsorted(present, labels)]
+    return best
+
+
+def _centrality(
+    vectors: NDArray[np.int8], order: Rows, story: Rows, sizes: Rows
+) -> NDArray[np.float32]:
+    """Each article's cosine with the centre of its story."""
+    members = order[np.argsort(story, kind="stable")]
+    several = sizes[sizes > 1]
+    centres = centres_of(vectors, members, np.cumsum(several) - several, several)
+    cosines = np.ones(len(order), np.float32)
+    shared = np.flatnonzero(story < len(several))
+    for part in np.array_split(shared, 1 + len(shared) // _ROWS_AT_ONCE):
+        own, centre = (
+            vectors[order[part]].astype(np.float32),
+            centres[story[part]].astype(np.float32),
+        )
+        norms = np.sqrt(np.vecdot(own, own) * np.vecdot(centre, centre))
+        cosines[part] = np.vecdot(own, centre) / np.maximum(norms, 1)
+    return cosines
+
+
+def _presentability(placed: list[Placement], text_lengths: Rows) -> NDArray[np.float64]:
+    """A lead should have a headline that states the news, and something to read under it."""
+    titles = [placement.article.title for placement in placed]
+    lengths = np.array([len(title.encode()) for title in titles])
+    letters = np.array([len(title) for title in titles])
+    teasing = np.array([title.isupper() or title.endswith(("?", "…", "...")) for title in titles])
+    fitting = (lengths >= _TITLE_LENGTHS[0]) & (letters <= _TITLE_LENGTHS[1])
+    merit: NDArray[np.float64] = (
+        1.0 * (letters > 0) + 0.2 * fitting - 0.15 * teasing + 0.1 * (text_lengths > 0)
+    )
+    return merit

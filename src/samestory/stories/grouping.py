@@ -1,0 +1,120 @@
+"""Groups encoded articles into stories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.compiled import kernel
+from samestory.models.protocol import Encoded, Rows
+from samestory.stories import DEFAULT_STRICTNESS
+from samestory.stories.candidates import distinct_pairs, near_pairs
+from samestory.stories.linkage import average_linkage, components, roots
+from samestory.stories.reprints import likely_copies, share_wording
+
+_SURE_LINK = 0.9
+_PAIRS_SAMPLED = 16
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """For each article, labels that its story and its reprints have in common."""
+
+    story: Rows
+    reprints: Rows
+
+
+def group(encoded: Encoded, order: Rows, strictness: float = DEFAULT_STRICTNESS) -> Grouping:
+    """Group the rows in `order`, which also breaks all ties. The result follows that order.
+
+    Sure copies are set aside first, so that they crowd nobody's neighbours and weigh once. The
+    rest are joined by average linkage over their nearest neighbours. That splits a story which is
+    larger than a neighbourhood, so the parts are then compared with each other until none joins.
+    """
+    copy_left, copy_right = likely_copies(encoded.sketches, order)
+    sure = encoded.link(order[copy_left], order[copy_right]) >= max(_SURE_LINK, strictness)
+    original = np.arange(len(order))
+    np.minimum.at(original, copy_right[sure], copy_left[sure])
+    kept, node = np.unique(roots(original), return_inverse=True)
+    rows = order[kept]
+
+    node_of_row = np.zeros(len(encoded.vectors), np.int64)
+    node_of_row[rows] = np.arange(len(rows))
+    left, right = distinct_pairs(*(node_of_row[s] for s in near_pairs(encoded.vectors, rows, rows)))
+    links = encoded.link(rows[left], rows[right])
+    parts = average_linkage(np.ones(len(rows), np.int64), left, right, links, strictness)
+    left, right = left[links >= strictness], right[links >= strictness]
+    story = join_parts(encoded, rows, parts, left, right, strictness)[node]
+
+    copies = share_wording(encoded.sketches, rows[left], rows[right])
+    left = np.concatenate([copy_left, kept[left[copies]]])
+    right = np.concatenate([copy_right, kept[right[copies]]])
+    together = story[left] == story[right]
+    return Grouping(story, components(len(order), left[together], right[together]))
+
+
+def join_parts(
+    encoded: Encoded, rows: Rows, labels: Rows, left: Rows, right: Rows, strictness: float
+) -> Rows:
+    """Merge groups that a link or their centres bring together, if their mean link holds up."""
+    grew = np.bincount(labels, minlength=len(labels))[labels] > 1
+    while grew.any():
+        firsts, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        changed = grew[firsts]
+        members = rows[np.argsort(labels, kind="stable")]
+        starts = np.cumsum(sizes) - sizes
+        several = np.flatnonzero(sizes > 1)
+        centres = centres_of(encoded.vectors, members, starts[several], sizes[several])
+        near = near_pairs(centres, np.arange(len(several)), np.flatnonzero(changed[several]))
+        one, other = distinct_pairs(
+            np.concatenate([labels[left], several[near[0]]]),
+            np.concatenate([labels[right], several[near[1]]]),
+        )
+        news = changed[one] | changed[other]
+        one, other = one[news], other[news]
+        links = _mean_links(encoded, members, starts, sizes, one, other, strictness)
+        merged = average_linkage(sizes, one, other, links, strictness)
+        grew = (np.bincount(merged)[merged] > 1)[labels]
+        labels = firsts[merged[labels]]
+    return labels
+
+
+def _mean_links(
+    encoded: Encoded, members: Rows, starts: Rows, sizes: Rows, one: Rows, other: Rows, least: float
+) -> NDArray[np.float64]:
+    """The mean link between the members of each two groups, from a sample of their pairs.
+
+    A few pairs go first, and only groups that may still reach `least` get the rest.
+    """
+    wanted = np.minimum(sizes[one] * sizes[other], _PAIRS_SAMPLED)
+    totals, drawn = np.zeros(len(one)), np.zeros(len(one), np.int64)
+    for most, hope in ((1, 0.0), (4, least / 16), (_PAIRS_SAMPLED, least / 2)):
+        counts = np.where(totals >= hope * drawn, np.minimum(wanted, most) - drawn, 0)
+        edge = np.repeat(np.arange(len(one)), counts)
+        turn = np.arange(len(edge)) - (np.cumsum(counts) - counts - drawn)[edge]
+        a, b = one[edge], other[edge]
+        # Stepping through both groups at once, with a shift after each cycle, repeats no pair.
+        shifted = turn + turn // np.lcm(sizes[a], sizes[b])
+        links = encoded.link(
+            members[starts[a] + turn % sizes[a]], members[starts[b] + shifted % sizes[b]]
+        )
+        totals += np.bincount(edge, links, len(one))
+        drawn += counts
+    return totals / drawn
+
+
+@kernel
+def centres_of(
+    vectors: NDArray[np.int8], members: Rows, starts: Rows, sizes: Rows
+) -> NDArray[np.int8]:
+    """The mean vector of each run of members."""
+    centres = np.zeros((len(starts), vectors.shape[1]), np.int8)
+    total = np.zeros(vectors.shape[1], np.int32)
+    for run in range(len(starts)):
+        for member in members[starts[run] : starts[run] + sizes[run]]:
+            for at in range(len(total)):
+                total[at] += vectors[member, at]
+        for at in range(len(total)):
+            centres[run, at] = round(total[at] / sizes[run])
+            total[at] = 0
+    return centres

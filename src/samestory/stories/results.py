@@ -1,0 +1,158 @@
+"""What `cluster` returns."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from html import escape
+from typing import Any, overload
+
+from samestory.article import Article
+from samestory.sources.records import with_extra
+
+COLUMNS = ("id", "story", "story_size", "lead", "copy_of", "problem")
+DETAILS = ("title", "published", "source", "url")
+_SHOWN = 10
+
+
+@dataclass(slots=True)
+class Placement:
+    """Where one article went. The article is cleaned, and keeps only the start of its text."""
+
+    article: Article
+    story: int | None = None
+    story_size: int | None = None
+    lead: bool = False
+    copy_of: str | int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        article = self.article
+        row = {
+            "id": article.id,
+            "story": self.story,
+            "story_size": self.story_size,
+            "lead": self.lead,
+            "copy_of": self.copy_of,
+            "problem": article.problem,
+            "title": article.title or None,
+            "published": article.published.isoformat() if article.published else None,
+            "source": article.source,
+            "url": article.url,
+        }
+        if article.lang:
+            row["lang"] = article.lang
+        return with_extra(row, article.extra) if article.extra else row
+
+
+@dataclass(frozen=True, repr=False)
+class Story:
+    id: int
+    """Its rank by size, from 1."""
+    placements: list[Placement]
+
+    def __len__(self) -> int:
+        return len(self.placements)
+
+    def __repr__(self) -> str:
+        return f"Story(id={self.id}, size={len(self)}, headline={self.headline!r})"
+
+    @property
+    def articles(self) -> list[Article]:
+        return [placement.article for placement in self.placements]
+
+    @property
+    def lead(self) -> Article:
+        return next(placement.article for placement in self.placements if placement.lead)
+
+    @property
+    def headline(self) -> str:
+        return headline_of(self.lead)
+
+    @property
+    def independent_reports(self) -> int:
+        return sum(placement.copy_of is None for placement in self.placements)
+
+    @property
+    def sources(self) -> list[str]:
+        """The outlets, the most frequent first."""
+        return _by_frequency([article.source for article in self.articles])
+
+    @cached_property
+    def languages(self) -> list[str]:
+        """The detected languages, the most frequent first."""
+        from samestory.cleaning.language import detect_language
+
+        return _by_frequency([detect_language(article) for article in self.articles])
+
+    @property
+    def first_published(self) -> datetime | None:
+        return min((a.published for a in self.articles if a.published), default=None)
+
+
+class Stories(Sequence[Story]):
+    """The stories, largest first. `placements` has an entry for each article, in input order."""
+
+    def __init__(self, placements: list[Placement]) -> None:
+        self.placements = placements
+
+    @cached_property
+    def _stories(self) -> list[Story]:
+        stories = [Story(number + 1, []) for number in range(len(self))]
+        for placement in self.placements:
+            if placement.story is not None:
+                stories[placement.story - 1].placements.append(placement)
+        return stories
+
+    def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def _count(self) -> int:
+        return sum(placement.lead for placement in self.placements)
+
+    @overload
+    def __getitem__(self, index: int) -> Story: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Story]: ...
+    def __getitem__(self, index: int | slice) -> Story | list[Story]:
+        return self._stories[index]
+
+    @property
+    def labels(self) -> list[int | None]:
+        """Each article's story, in input order; None for an article with a problem."""
+        return [placement.story for placement in self.placements]
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The rows that `samestory cluster` writes. pandas and Polars make a frame of them."""
+        return (placement.to_dict() for placement in self.placements)
+
+    def summary(self) -> str:
+        shared = sum(p.lead and p.story_size != 1 for p in self.placements)
+        articles = sum(placement.story is not None for placement in self.placements)
+        return (
+            f"{articles:,} article{'' if articles == 1 else 's'} in {len(self):,} "
+            f"stor{'y' if len(self) == 1 else 'ies'}, {shared:,} with more than one article"
+        )
+
+    def __repr__(self) -> str:
+        lines = [f"{len(story):>6}  {story.headline}" for story in self[:_SHOWN]]
+        return "\n".join([self.summary(), *lines])
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f"<tr><td>{story.id}</td><td>{len(story)}</td><td>{story.independent_reports}</td>"
+            f'<td dir="auto" style="text-align:start">{escape(story.headline)}</td></tr>'
+            for story in self[:_SHOWN]
+        )
+        heads = "<th>story</th><th>articles</th><th>independent</th><th>headline</th>"
+        return f"<table><caption>{self.summary()}</caption><tr>{heads}</tr>{rows}</table>"
+
+
+def headline_of(article: Article) -> str:
+    return article.title or (article.description or article.text).partition("\n")[0][:120]
+
+
+def _by_frequency(values: list[str | None]) -> list[str]:
+    counts = Counter(filter(None, values))
+    return sorted(counts, key=lambda value: (-counts[value], value))

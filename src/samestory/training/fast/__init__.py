@@ -1,0 +1,1 @@
+"""The recipe of the fast model: a lexicon from a pretrained encoder, then a head."""

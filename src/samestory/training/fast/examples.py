@@ -1,0 +1,72 @@
+"""Pairs of articles with their targets, as the head learns from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.article import Article
+from samestory.models.fast.head import LINK, OUTPUTS, OVERALL
+from samestory.models.fast.model import Reader
+
+# People's 2 ("somewhat similar") is as often a reaction or a later stage as the same happening.
+_LINK_BY_SCORE = ((1.0, 1.5, 2.0, 2.5, 3.0, 4.0), (0.95, 0.85, 0.5, 0.25, 0.04, 0.0))
+
+
+@dataclass(frozen=True)
+class Example:
+    a: Article
+    b: Article
+    fold: int
+    overall: float = np.nan
+    link: float = np.nan
+    """Where it is not given, it follows from `overall`."""
+    dimensions: Sequence[float] = (np.nan,) * (OUTPUTS - 2)
+    twin: tuple[Article, Article] | None = None
+    """For a pair without labels: another pair, whose scores it should get."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Examples of one kind, as features."""
+
+    rows: NDArray[np.float32]
+    targets: NDArray[np.float32]
+    """From 0 to 1 for each output of the head; NaN where there is no label."""
+    folds: NDArray[np.int64]
+    twins: NDArray[np.float32] | None
+    per_batch: int
+    """How many of them go into each batch, which sets their weight."""
+
+    def without(self, fold: int) -> "Lesson":
+        kept = self.folds != fold
+        return replace(
+            self,
+            rows=self.rows[kept],
+            targets=self.targets[kept],
+            folds=self.folds[kept],
+            twins=None if self.twins is None else self.twins[kept],
+        )
+
+
+def make_lesson(examples: Sequence[Example], reader: Reader, per_batch: int) -> Lesson:
+    scores = np.array([(e.overall, e.link, *e.dimensions) for e in examples], np.float32)
+    targets = (4 - scores) / 3
+    implied = np.interp(scores[:, OVERALL], *_LINK_BY_SCORE)
+    targets[:, LINK] = np.where(np.isnan(scores[:, LINK]), implied, scores[:, LINK])
+    twins = [example.twin for example in examples if example.twin]
+    return Lesson(
+        rows=features_of([(example.a, example.b) for example in examples], reader),
+        targets=targets,
+        folds=np.array([example.fold for example in examples]),
+        twins=features_of(twins, reader) if twins else None,
+        per_batch=per_batch,
+    )
+
+
+def features_of(pairs: Sequence[tuple[Article, Article]], reader: Reader) -> NDArray[np.float32]:
+    distinct = {id(article): article for pair in pairs for article in pair}
+    place = {key: number for number, key in enumerate(distinct)}
+    left, right = (np.array([place[id(pair[side])] for pair in pairs]) for side in (0, 1))
+    return reader.features(reader.read(distinct.values()), left, right)

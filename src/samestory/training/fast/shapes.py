@@ -1,0 +1,29 @@
+"""The shapes in which users hold an article: whole, cut short, or a bare headline."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from samestory.article import Article
+from samestory.models.fast.encoding import readable_text
+
+
+def headline(article: Article) -> Article:
+    text, title_end = readable_text(article)
+    return replace(article, title=text[:title_end], description="", text="")
+
+
+def cut(article: Article, characters: int) -> Article:
+    body = article.text or article.description
+    return replace(article, description="", text=body[:characters].rsplit(" ", 1)[0])
+
+
+def any_shape(article: Article, rng: np.random.Generator) -> Article:
+    draw = rng.random()
+    if draw < 0.25:
+        return headline(article)
+    if draw < 0.65:
+        return cut(article, int(rng.integers(120, 900)))
+    if draw < 0.72 and article.text:
+        return replace(article, title="")
+    return article

@@ -1,0 +1,89 @@
+"""Examples from articles grouped into stories."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from samestory.article import Article
+from samestory.models.fast.model import Reader
+from samestory.stories.candidates import distinct_pairs, near_pairs
+from samestory.training.fast.corpora import Story
+from samestory.training.fast.examples import Example
+from samestory.training.fast.shapes import any_shape, headline
+from samestory.training.rated_pairs import FOLDS
+
+SAME, RELATED, DIFFERENT = 1.3, 2.6, 3.7
+# Languages of which users hold the most news are drawn more often than the rest.
+_WIDESPREAD = ("ar", "de", "es", "fr", "hi", "ja", "ko", "pt", "ru", "tr", "zh")
+
+
+def neighbours(stories: Sequence[Story], reader: Reader, other: float) -> Iterator[Example]:
+    """The pairs that grouping would ask about. `other` is the score of two different stories."""
+    for fold in range(FOLDS):
+        members = [(a, story) for story in stories if story.fold == fold for a in story.articles]
+        rows = np.arange(len(members))
+        vectors = reader.read(article for article, _ in members).whole
+        for left, right in zip(*distinct_pairs(*near_pairs(vectors, rows, rows)), strict=True):
+            (a, one), (b, another) = members[left], members[right]
+            score = SAME if one is another else RELATED if one.family == another.family else other
+            yield Example(a, b, fold, score, link=float(one is another))
+
+
+def in_other_shapes(examples: Sequence[Example], rng: np.random.Generator) -> Iterator[Example]:
+    for example in examples:
+        if rng.random() < 0.4:
+            yield replace(example, a=headline(example.a), b=headline(example.b))
+        else:
+            yield replace(example, a=any_shape(example.a, rng), b=any_shape(example.b, rng))
+
+
+def plain_cases(stories: Sequence[Story], rng: np.random.Generator) -> Iterator[Example]:
+    """An article against itself, and against any other: the ends of the scale."""
+    for story in stories:
+        article, stranger = story.articles[0], stories[rng.integers(len(stories))]
+        one = any_shape(article, rng)
+        itself = one if rng.random() < 0.3 else any_shape(article, rng)
+        yield Example(one, itself, story.fold, 1.0, 1.0, dimensions=(1.0,) * 6)
+        if stranger.family != story.family:
+            yield Example(one, any_shape(stranger.articles[-1], rng), story.fold, 4.0)
+
+
+def across_languages(
+    translations: Sequence[Story], rng: np.random.Generator, count: int
+) -> Iterator[Example]:
+    """Two passages in two languages, which should score as the same two do in English."""
+    versions = [_aligned_versions(story) for story in translations]
+    for _ in range(count):
+        one = other = rng.integers(len(versions))
+        if rng.random() < 0.25:
+            other = rng.integers(len(versions))
+        a, twin_a = _passage(versions[one], rng, in_english=rng.random() < 0.6)
+        b, twin_b = _passage(versions[other], rng, in_english=False)
+        yield Example(a, b, translations[one].fold, twin=(twin_a, twin_b))
+
+
+def _aligned_versions(story: Story) -> list[list[str]]:
+    """Each version's lines, the English first, and widespread languages several times."""
+    ordered = sorted(story.articles, key=lambda article: article.extra["variant"] != "eng")
+    versions = [
+        [article.title, *article.text.split("\n")]
+        for article in ordered
+        for _ in range(8 if article.lang in _WIDESPREAD else 1)
+    ]
+    return [lines for lines in versions if len(lines) == len(versions[0])]
+
+
+def _passage(
+    versions: list[list[str]], rng: np.random.Generator, in_english: bool
+) -> tuple[Article, Article]:
+    total = len(versions[0])
+    size = min(total, int(rng.choice([1, 1, 2, 3, 4, 6, 9, 14])))
+    likelihood = 1 / (2 + np.arange(total))
+    chosen = np.sort(rng.choice(total, size, replace=False, p=likelihood / likelihood.sum()))
+
+    def passage(lines: list[str]) -> Article:
+        return Article(title=lines[chosen[0]], text="\n".join(lines[n] for n in chosen[1:]))
+
+    english = passage(versions[0])
+    return english if in_english else passage(versions[rng.integers(len(versions))]), english
