@@ -17,3 +17,11 @@ class MissingExtraError(SamestoryError, ImportError):
             f"{feature} needs the '{extra}' extra. "
             f'In the samestory folder, run: pip install ".[{extra}]"'
         )
+
+
+class StoreError(SamestoryError):
+    """A store cannot be opened, read or written."""
+
+
+class NotFoundError(InputError, LookupError):
+    """A store has no story, article, review item or decision with that id."""

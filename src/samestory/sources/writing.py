@@ -92,27 +92,27 @@ def _format_of(path: Path) -> str:
     return path.suffix.lower() if inner in (".xlsx", ".parquet") else inner
 
 
-def _json(value: Any) -> bytes:
+def to_json(value: Any) -> bytes:
     try:
         return _ENCODER.encode(value)
     except UnicodeEncodeError:
-        return _ENCODER.encode(_without_surrogates(value))
+        return _ENCODER.encode(without_surrogates(value))
 
 
-def _without_surrogates(value: Any) -> Any:
+def without_surrogates(value: Any) -> Any:
     """Half an emoji, left by an export that cut a text, cannot be written as UTF-8."""
     if isinstance(value, str):
         return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, dict):
-        return {_without_surrogates(key): _without_surrogates(v) for key, v in value.items()}
-    return list(map(_without_surrogates, value)) if isinstance(value, list) else value
+        return {without_surrogates(key): without_surrogates(v) for key, v in value.items()}
+    return list(map(without_surrogates, value)) if isinstance(value, list) else value
 
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return str(value) if value.isascii() else _without_surrogates(value)
+        return str(value) if value.isascii() else without_surrogates(value)
     if isinstance(value, dict | list | tuple | bool):
-        return _json(value).decode()
+        return to_json(value).decode()
     if isinstance(value, date):
         return value.isoformat()
     return "" if value is None or value != value else str(value)
@@ -120,13 +120,13 @@ def _text(value: Any) -> str:
 
 def _write_jsonl(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) -> None:
     for row in rows:
-        stream.write(_json(row) + b"\n")
+        stream.write(to_json(row) + b"\n")
 
 
 def _write_json(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) -> None:
     stream.write(b"[")
     for number, row in enumerate(rows):
-        stream.write((b",\n" if number else b"\n") + _json(row))
+        stream.write((b",\n" if number else b"\n") + to_json(row))
     stream.write(b"\n]\n")
 
 

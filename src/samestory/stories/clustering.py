@@ -35,16 +35,16 @@ def cluster_articles(articles: Iterable[Article], model: Model, strictness: floa
     published = np.array(
         [p.article.published.timestamp() if p.article.published else np.inf for p in placed]
     )
-    order = _content_order(encoded.vectors, published, [str(p.article.id) for p in placed])
+    order = content_order(encoded.vectors, published, [str(p.article.id) for p in placed])
     placed = [placed[row] for row in order.tolist()]
     grouping = group(encoded, order, strictness)
 
-    story, sizes = _number_by_size(grouping.story)
+    story, sizes = number_by_size(grouping.story)
     length = np.array(lengths)[order]
-    original = _best_of_each(grouping.reprints, published[order], -length)
+    original = best_of_each(grouping.reprints, published[order], -length)
     is_copy = original != np.arange(len(order))
-    merit = _centrality(encoded.vectors, order, story, sizes) + _presentability(placed, length)
-    lead = _best_of_each(story, is_copy, -merit)
+    merit = centrality(encoded.vectors, order, story, sizes) + presentability(placed, length)
+    lead = best_of_each(story, is_copy, -merit)
     found = zip(
         story.tolist(), sizes[story].tolist(), lead.tolist(), original.tolist(), strict=True
     )
@@ -66,7 +66,7 @@ def _without_body(a: Article) -> Article:
     )
 
 
-def _content_order(
+def content_order(
     vectors: NDArray[np.int8], published: NDArray[np.float64], ids: list[str]
 ) -> Rows:
     """A scattered order that follows from what the articles say, and not from how they came."""
@@ -77,13 +77,13 @@ def _content_order(
     return order
 
 
-def _number_by_size(labels: Rows) -> tuple[Rows, Rows]:
+def number_by_size(labels: Rows) -> tuple[Rows, Rows]:
     _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     ranking = np.argsort(-sizes, kind="stable")
     return np.argsort(ranking)[labels], sizes[ranking]
 
 
-def _best_of_each(labels: Rows, *keys: NDArray[np.generic]) -> Rows:
+def best_of_each(labels: Rows, *keys: NDArray[np.generic]) -> Rows:
     """For each row, the row of its label that sorts first by the keys."""
     ranking = np.lexsort((*reversed(keys), labels))
     present, firsts = np.unique(labels[ranking], return_index=True)
@@ -91,7 +91,7 @@ def _best_of_each(labels: Rows, *keys: NDArray[np.generic]) -> Rows:
     return best
 
 
-def _centrality(
+def centrality(
     vectors: NDArray[np.int8], order: Rows, story: Rows, sizes: Rows
 ) -> NDArray[np.float32]:
     """Each article's cosine with the centre of its story."""
@@ -110,7 +110,7 @@ def _centrality(
     return cosines
 
 
-def _presentability(placed: list[Placement], text_lengths: Rows) -> NDArray[np.float64]:
+def presentability(placed: list[Placement], text_lengths: Rows) -> NDArray[np.float64]:
     """A lead should have a headline that states the news, and something to read under it."""
     titles = [placement.article.title for placement in placed]
     lengths = np.array([len(title.encode()) for title in titles])

@@ -14,6 +14,8 @@ from samestory.stories.reprints import likely_copies, share_wording
 
 _SURE_LINK = 0.9
 _PAIRS_SAMPLED = 16
+NEARLY = 0.6
+"""A link of this part of the strictness is a near miss."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Grouping:
 
     story: Rows
     reprints: Rows
+    near: tuple[Rows, Rows]
+    """Pairs whose link reaches the strictness, or nearly."""
 
 
 def group(encoded: Encoded, order: Rows, strictness: float = DEFAULT_STRICTNESS) -> Grouping:
@@ -43,6 +47,7 @@ def group(encoded: Encoded, order: Rows, strictness: float = DEFAULT_STRICTNESS)
     left, right = distinct_pairs(*(node_of_row[s] for s in near_pairs(encoded.vectors, rows, rows)))
     links = encoded.link(rows[left], rows[right])
     parts = average_linkage(np.ones(len(rows), np.int64), left, right, links, strictness)
+    near = kept[left[links >= NEARLY * strictness]], kept[right[links >= NEARLY * strictness]]
     left, right = left[links >= strictness], right[links >= strictness]
     story = join_parts(encoded, rows, parts, left, right, strictness)[node]
 
@@ -50,14 +55,24 @@ def group(encoded: Encoded, order: Rows, strictness: float = DEFAULT_STRICTNESS)
     left = np.concatenate([copy_left, kept[left[copies]]])
     right = np.concatenate([copy_right, kept[right[copies]]])
     together = story[left] == story[right]
-    return Grouping(story, components(len(order), left[together], right[together]))
+    return Grouping(story, components(len(order), left[together], right[together]), near)
 
 
 def join_parts(
-    encoded: Encoded, rows: Rows, labels: Rows, left: Rows, right: Rows, strictness: float
+    encoded: Encoded,
+    rows: Rows,
+    labels: Rows,
+    left: Rows,
+    right: Rows,
+    strictness: float,
+    grew: NDArray[np.bool_] | None = None,
 ) -> Rows:
-    """Merge groups that a link or their centres bring together, if their mean link holds up."""
-    grew = np.bincount(labels, minlength=len(labels))[labels] > 1
+    """Merge groups that a link or their centres bring together, if their mean link holds up.
+
+    It starts from the groups whose rows are marked in `grew`; by default, all of two or more.
+    """
+    if grew is None:
+        grew = np.bincount(labels, minlength=len(labels))[labels] > 1
     while grew.any():
         firsts, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         changed = grew[firsts]
@@ -72,14 +87,14 @@ def join_parts(
         )
         news = changed[one] | changed[other]
         one, other = one[news], other[news]
-        links = _mean_links(encoded, members, starts, sizes, one, other, strictness)
+        links = mean_links(encoded, members, starts, sizes, one, other, strictness)
         merged = average_linkage(sizes, one, other, links, strictness)
         grew = (np.bincount(merged)[merged] > 1)[labels]
         labels = firsts[merged[labels]]
     return labels
 
 
-def _mean_links(
+def mean_links(
     encoded: Encoded, members: Rows, starts: Rows, sizes: Rows, one: Rows, other: Rows, least: float
 ) -> NDArray[np.float64]:
     """The mean link between the members of each two groups, from a sample of their pairs.
