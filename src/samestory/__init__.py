@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from samestory.comparison import Comparison
     from samestory.errors import InputError, SamestoryError
     from samestory.models.folder import load_model
+    from samestory.store.store import Store
     from samestory.stories.results import Stories, Story
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Comparison",
     "InputError",
     "SamestoryError",
+    "Store",
     "Stories",
     "Story",
     "cluster",
@@ -24,7 +26,7 @@ __all__ = [
     "read",
     "score",
 ]
-_HOMES = ("article", "errors", "api", "stories.results")
+_HOMES = ("article", "errors", "api", "stories.results", "store.store")
 
 
 def __getattr__(name: str) -> Any:

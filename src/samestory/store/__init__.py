@@ -1,0 +1,1 @@
+"""A store of stories that grows as news arrives."""

@@ -1,0 +1,209 @@
+"""Lists and counts stories. Nothing here needs the model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from sqlite3 import Connection
+from typing import Any, TypeVar, get_args
+
+import numpy as np
+
+from samestory.errors import InputError, NotFoundError
+from samestory.sources.identity import language_code
+from samestory.sources.writing import without_surrogates
+from samestory.store import records
+from samestory.store.database import IN_LIST, column, listed, to_seconds, to_time, value
+from samestory.store.membership import LARGEST_ID
+from samestory.store.results import Facet, Order, Page, StorySummary, Tally, Totals
+from samestory.stories.coverage import Coverage, measure_coverage
+from samestory.stories.results import Placement
+
+Item = TypeVar("Item")
+Names = str | Sequence[str] | None
+
+COUNTED_AHEAD = 1000
+_TIMELINE_STEPS = 24
+_DAY = 24 * 3600
+_ROWS_AT_ONCE = 2000
+_MOST_COMPARED = 500
+# With an outlet or a language of fewer stories, it is quickest to start from those.
+_FEW_STORIES = 2000
+_ORDERS = {
+    "size": "s.size DESC, s.last DESC, s.first DESC, s.id DESC",
+    "growth": "s.heat DESC, s.size DESC, s.last DESC, s.first DESC, s.id DESC",
+    "recent": "s.last DESC, s.size DESC, s.first DESC, s.id DESC",
+}
+_HAS_FACET = "EXISTS (SELECT 1 FROM facets WHERE story = s.id AND kind = ? AND name = ?)"
+
+
+@dataclass(frozen=True)
+class Filter:
+    since: datetime | None = None
+    until: datetime | None = None
+    lang: Names = None
+    source: Names = None
+    min_size: int = 1
+    max_size: int | None = None
+    without: tuple[Facet, str] | None = None
+
+    @property
+    def facets(self) -> list[tuple[str, str]]:
+        return [
+            (kind, _spelt(kind, name))
+            for kind, names in (("lang", self.lang), ("source", self.source))
+            for name in ([names] if isinstance(names, str) else names or ())
+            if name
+        ]
+
+    def sql(self) -> tuple[str, list[Any]]:
+        """A condition on `stories s`, and its parameters."""
+        bounds = {
+            "s.last >= ?": self.since and to_seconds(self.since),
+            "s.first <= ?": self.until and to_seconds(self.until),
+            "s.size >= ?": _bounded(self.min_size) if self.min_size > 1 else None,
+            "s.size <= ?": self.max_size and _bounded(self.max_size),
+        }
+        terms = [(term, [bound]) for term, bound in bounds.items() if bound is not None]
+        terms += [(_HAS_FACET, [*pair]) for pair in self.facets]
+        if self.without:
+            terms.append((f"NOT {_HAS_FACET}", [self.without[0], _spelt(*self.without)]))
+        return " AND ".join(t for t, _ in terms) or "1", [p for _, own in terms for p in own]
+
+
+def facet(by: str) -> Any:
+    if by not in get_args(Facet):
+        raise InputError(f"Stories are compared by source or by lang, not by {by!r}.")
+    return by
+
+
+def _spelt(kind: str, name: str) -> str:
+    name = without_surrogates(name.strip())
+    return language_code(name) if kind == "lang" else name
+
+
+def _bounded(number: int) -> int:
+    return min(max(number, 0), LARGEST_ID // 2)
+
+
+def window(limit: int, offset: int) -> tuple[int, int]:
+    return _bounded(limit), _bounded(offset)
+
+
+def page(
+    db: Connection, items: list[Item], chosen: str, parameters: list[Any], offset: int
+) -> Page[Item]:
+    """Counts only some way past the page, so that it takes no longer in a larger store."""
+    most = _bounded(offset) + max(COUNTED_AHEAD, len(items))
+    total = value(db, f"SELECT count(*) FROM (SELECT 1 {chosen} LIMIT ?)", *parameters, most + 1)
+    return Page(items, min(total, most), total <= most)
+
+
+def list_stories(
+    db: Connection, where: Filter, order: Order, limit: int, offset: int
+) -> Page[StorySummary]:
+    if order not in _ORDERS:
+        raise InputError(f"The order must be size, growth or recent, and is {order!r}.")
+    condition, parameters = where.sql()
+    chosen = f"FROM stories s WHERE {condition}"
+    counts = {pair: _stories_with(db, *pair) for pair in where.facets}
+    if counts and counts[rarest := min(counts, key=counts.__getitem__)] < _FEW_STORIES:
+        tables = "facets f CROSS JOIN stories s ON s.id = f.story"
+        chosen = f"FROM {tables} WHERE f.kind = ? AND f.name = ? AND {condition}"
+        parameters = [*rarest, *parameters]
+    query = f"SELECT s.id {chosen} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
+    items = summaries(db, column(db, query, *parameters, *window(limit, offset)))
+    if where == Filter():
+        return Page(items, _stories_with(db, "all", ""))
+    return page(db, items, chosen, parameters, offset)
+
+
+def _stories_with(db: Connection, kind: str, name: str) -> int:
+    return value(db, "SELECT stories FROM tallies WHERE kind = ? AND name = ?", kind, name) or 0
+
+
+def summaries(db: Connection, stories: Sequence[int]) -> list[StorySummary]:
+    query = f"SELECT id, size, reports, lead, first, last FROM stories WHERE id {IN_LIST}"
+    found = {row[0]: row[1:] for row in db.execute(query, (listed(stories),))}
+    leads = records.articles(db, [row[2] for row in found.values()])
+    newest = value(db, "SELECT max(last) FROM stories")
+    counted = "SELECT name, articles FROM facets WHERE story = ? AND kind = ? ORDER BY 2 DESC, 1"
+
+    def summary(story: int) -> StorySummary:
+        size, reports, lead, first, last = found[story]
+        times = np.array(column(db, "SELECT time FROM articles WHERE story = ?", story))
+        steps = (times - first) * _TIMELINE_STEPS // (last - first + 1)
+        return StorySummary(
+            story,
+            size,
+            reports,
+            leads[lead],
+            to_time(first),
+            to_time(last),
+            dict(db.execute(counted, (story, "lang"))),
+            dict(db.execute(counted, (story, "source"))),
+            int((times > newest - _DAY).sum()),
+            np.bincount(steps.astype(np.int64), minlength=_TIMELINE_STEPS).tolist(),
+        )
+
+    return [summary(story) for story in stories]
+
+
+def rows(db: Connection, where: Filter) -> Iterator[dict[str, Any]]:
+    """In the order of adding. Without a filter, the articles with a problem are among them."""
+    condition, parameters = where.sql()
+    found = db.execute(
+        "SELECT a.key, s.id, s.size, s.lead IS a.key, o.id, o.id_is_number FROM articles a "
+        "LEFT JOIN stories s ON s.id = +a.story LEFT JOIN articles o ON o.key = a.copy_of "
+        f"WHERE {condition} ORDER BY a.key",
+        parameters,
+    )
+    while part := found.fetchmany(_ROWS_AT_ONCE):
+        articles = records.articles(db, [row[0] for row in part])
+        for key, story, size, lead, *original in part:
+            copy_of = records.as_id(*original)
+            yield Placement(articles[key], story, size, bool(lead), copy_of).to_dict()
+
+
+def totals(db: Connection) -> Totals:
+    articles, stories = db.execute(
+        "SELECT articles, stories FROM tallies WHERE kind = 'all'"
+    ).fetchone()
+    problems = value(db, "SELECT count(*) FROM articles WHERE story IS NULL")
+    kinds = (
+        value(db, "SELECT count(*) FROM tallies WHERE kind = ?", k) for k in ("lang", "source")
+    )
+    first = value(db, "SELECT time FROM articles WHERE +story NOT NULL ORDER BY time LIMIT 1")
+    last = value(db, "SELECT max(last) FROM stories")
+    span = (to_time(first), to_time(last)) if stories else (None, None)
+    return Totals(articles, problems, stories, next(kinds), next(kinds), *span)
+
+
+def tallies(db: Connection, by: Facet, limit: int) -> list[Tally]:
+    query = "SELECT name, articles, stories FROM tallies WHERE kind = ? ORDER BY 3 DESC, 1 LIMIT ?"
+    return [Tally(*row) for row in db.execute(query, (facet(by), _bounded(limit)))]
+
+
+def coverage(db: Connection, by: Facet, names: Sequence[str], top: int, where: Filter) -> Coverage:
+    if (len(names) or top) > _MOST_COMPARED:
+        raise InputError(f"At most {_MOST_COMPARED} outlets or languages are compared at once.")
+    condition, parameters = where.sql()
+    tables = "facets f" if where == Filter() else "facets f JOIN stories s ON s.id = f.story"
+    chosen = f"FROM {tables} WHERE {condition} AND f.kind = ?"
+    if names:
+        names = list(dict.fromkeys(_known(db, facet(by), name) for name in names))
+    elif where == Filter():
+        names = [tally.name for tally in tallies(db, by, top)]
+    else:
+        largest = f"SELECT f.name {chosen} GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+        names = column(db, largest, *parameters, facet(by), _bounded(top))
+    query = f"SELECT f.story, f.published {chosen} AND f.name = ?"
+    return measure_coverage(
+        names, (db.execute(query, [*parameters, by, n]).fetchall() for n in names)
+    )
+
+
+def _known(db: Connection, by: Facet, name: str) -> str:
+    query = "SELECT name FROM tallies WHERE kind = ? AND name = ?"
+    if (found := value(db, query, by, _spelt(by, name))) is None:
+        raise NotFoundError(f"The store has no article whose {by} is {name!r}.")
+    return str(found)

@@ -1,0 +1,43 @@
+"""Takes articles out of the indexes, or out of the store."""
+
+from collections.abc import Collection
+from datetime import datetime
+from sqlite3 import Connection
+
+import numpy as np
+
+from samestory.store import doubts, records, summaries, vectors, words
+from samestory.store.database import IN_LIST, column, listed, to_seconds
+from samestory.store.results import ArticleId
+from samestory.store.session import Session
+
+_ARTICLES_AT_ONCE = 20_000
+
+
+def remove(session: Session, ids: list[ArticleId], before: datetime | None) -> int:
+    db = session.db
+    keys = {records.key_of(db, id_) for id_ in ids}
+    if before:
+        keys.update(column(db, "SELECT key FROM articles WHERE time < ?", to_seconds(before)))
+    stories = set(unindex(db, keys).values())
+    chosen = listed(keys)
+    for table in ("articles", "texts", "encodings", "pins"):
+        db.execute(f"DELETE FROM {table} WHERE key {IN_LIST}", (chosen,))
+    db.execute(f"DELETE FROM rulings WHERE a {IN_LIST} OR b {IN_LIST}", (chosen, chosen))
+    summaries.count_facets(db, [], stories)
+    summaries.refresh(session, stories)
+    return len(keys)
+
+
+def unindex(db: Connection, keys: Collection[int]) -> dict[int, int]:
+    """Returns the story of each of the articles that has one."""
+    query = f"SELECT key, story FROM articles WHERE key {IN_LIST} AND +story NOT NULL"
+    stories = dict(db.execute(query, (listed(keys),)))
+    placed = sorted(stories)
+    for start in range(0, len(placed), _ARTICLES_AT_ONCE):
+        words.remove(
+            db, records.articles(db, placed[start : start + _ARTICLES_AT_ONCE], whole=True)
+        )
+    vectors.remove(db, np.array(placed, np.int64))
+    doubts.drop_for_articles(db, placed)
+    return stories

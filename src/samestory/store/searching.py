@@ -1,0 +1,182 @@
+"""Finds the stories that match some words, an article or another story."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from samestory.article import Article
+from samestory.cleaning.articles import clean
+from samestory.cleaning.characters import repair_line
+from samestory.cleaning.cues import size
+from samestory.errors import InputError
+from samestory.models.protocol import Encoded, Rows
+from samestory.store import browsing, records, vectors, words
+from samestory.store.browsing import Filter
+from samestory.store.database import IN_LIST, listed
+from samestory.store.membership import resolve
+from samestory.store.results import Hit, StoryDetail
+from samestory.store.session import Session
+
+_MOST_WORDS = 8
+_LONGEST_WORDS = 80
+_FEWEST_WORDS_OF_A_HEADLINE = 4
+_CANDIDATES = 200
+_CANDIDATES_READ = 40
+_LEAST_COSINE_OF_WORDS = 0.15
+_LATEST_WITH_THE_WORDS = 500
+_SPELLINGS = 12
+_RELATED_BELOW = 3.0
+_RELATED_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class _Match:
+    key: int
+    kind: Literal["same", "related", "words"]
+    relevance: float
+
+
+def search(session: Session, query: Article, where: Filter, limit: int) -> list[Hit]:
+    text = repair_line(" ".join(filter(None, (query.title, query.description, query.text))))
+    count = len(text.split())
+    if query.problem or count > _MOST_WORDS or size(text) > _LONGEST_WORDS:
+        if (query := clean(query)).problem:
+            raise InputError(f"There is nothing to search for: {query.problem}.")
+        return _hits(session, _like(session, session.model.encode([query])), where, limit)
+    if not any(map(str.isalnum, text)):
+        return []
+    query = Article(title=text, published=query.published)
+    encoded = session.model.encode([query])
+    matches = list(_with_words(session, query, encoded, where))
+    # A word or two say too little to be the same story as anything.
+    if len(_terms(session, query)) >= _FEWEST_WORDS_OF_A_HEADLINE:
+        matches += _like(session, encoded)
+    return _hits(session, matches, where, limit)
+
+
+def story_detail(session: Session, id_: int) -> StoryDetail:
+    db = session.db
+    story = resolve(db, id_)
+    [summary] = browsing.summaries(db, [story])
+    lead = session.decode(np.array([records.key_of(db, summary.lead.id)]))
+    hits = _hits(session, _like(session, lead), Filter(), _RELATED_SHOWN + 1)
+    related = [replace(hit, match="related") for hit in hits if hit.story.id != story]
+    members = records.members(db, "a.story = ?", story)
+    return StoryDetail(**vars(summary), members=members, related=related[:_RELATED_SHOWN])
+
+
+def _like(session: Session, query: Encoded) -> Iterator[_Match]:
+    _, keys = vectors.nearest(session.db, query.vectors, _CANDIDATES, 0.2)
+    encoded = session.decode(keys, first=query.records())
+    pairs = np.zeros(len(keys), np.int64), np.arange(1, len(keys) + 1)
+    overall, links = encoded.score(*pairs).overall.tolist(), encoded.link(*pairs).tolist()
+    for key, score, link in zip(keys.tolist(), overall, links, strict=True):
+        if link >= session.strictness:
+            yield _Match(key, "same", (4 - score) / 3)
+        elif score < _RELATED_BELOW:
+            yield _Match(key, "related", (4 - score) / 3)
+
+
+def _with_words(
+    session: Session, query: Article, encoded: Encoded, where: Filter
+) -> Iterator[_Match]:
+    """The articles that hold all the query's words, in any language.
+
+    The nearest articles show how the words are spelt in other languages, and the word index then
+    finds those spellings wherever they are.
+    """
+    terms = _terms(session, query)
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    _, near = vectors.nearest(session.db, encoded.vectors, _CANDIDATES, _LEAST_COSINE_OF_WORDS)
+    found = set()
+    for key, article in _varied(session, near) if terms else ():
+        shared = _shared(session, query, article)
+        for term, spelling in shared.items():
+            spellings[term][spelling] += 1
+        if terms <= shared.keys():
+            found.add(key)
+    queries = [words.all_of([word] for word in query.title.split() if any(map(str.isalnum, word)))]
+    if terms:
+        known = ([t, *dict(spellings[t].most_common(_SPELLINGS))] for t in sorted(terms))
+        queries.append(words.all_of(known))
+    wanted = " OR ".join(f"({choice})" for choice in queries)
+    in_title = _holding(session, f"title: ({wanted})", where)
+    keys = np.array(sorted(found | in_title | _holding(session, wanted, where)), np.int64)
+    rows = session.decode(keys, first=encoded.records()).vectors.astype(np.float32)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    for key, cosine in zip(keys.tolist(), (rows[1:] @ rows[0]).clip(0, 1).tolist(), strict=True):
+        yield _Match(key, "words", 0.7 * cosine + 0.3 * (key in in_title))
+
+
+def _terms(session: Session, query: Article) -> set[str]:
+    """The query's words as the model sees them: without the commonest, and with names whole."""
+    return set(_shared(session, query, query))
+
+
+def _shared(session: Session, query: Article, article: Article) -> dict[str, str]:
+    """How the article spells each of the query's words that it has."""
+    spellings = {}
+    for matches in session.model.explain(query, article).shared.values():
+        for match in matches:
+            ones, others = re.split("[ ·・-]", match.a), re.split("[ ·・-]", match.b)
+            others = others if len(others) == len(ones) else [match.b] * len(ones)
+            spellings.update(zip(ones, others, strict=True))
+    return spellings
+
+
+def _varied(session: Session, keys: Rows) -> list[tuple[int, Article]]:
+    """The nearest few, taking from each language in turn."""
+    query = f"SELECT key, lang FROM articles WHERE key {IN_LIST}"
+    languages = dict(session.db.execute(query, (listed(keys),)))
+    seen: Counter[str | None] = Counter()
+    turn = {}
+    for key in keys.tolist():
+        turn[key] = seen[languages.get(key)]
+        seen[languages.get(key)] += 1
+    chosen = sorted(turn, key=turn.__getitem__)[:_CANDIDATES_READ]
+    return list(records.articles(session.db, chosen, whole=True).items())
+
+
+def _holding(session: Session, query: str, where: Filter) -> set[int]:
+    condition, parameters = where.sql()
+    rows = session.db.execute(
+        "SELECT a.key FROM words CROSS JOIN articles a ON a.key = words.rowid "
+        f"CROSS JOIN stories s ON s.id = a.story WHERE words MATCH ? AND {condition} "
+        "ORDER BY words.rowid DESC LIMIT ?",
+        [query, *parameters, _LATEST_WITH_THE_WORDS],
+    )
+    return {key for (key,) in rows}
+
+
+def _hits(session: Session, matches: Iterable[_Match], where: Filter, limit: int) -> list[Hit]:
+    """Each story once. The same story comes first, then those with the words, then the related."""
+    db, matches = session.db, list(matches)
+    condition, parameters = where.sql()
+    rows = db.execute(
+        "SELECT a.key, s.id FROM articles a CROSS JOIN stories s ON s.id = a.story "
+        f"WHERE a.key {IN_LIST} AND {condition}",
+        [listed(match.key for match in matches), *parameters],
+    )
+    story_of = dict(rows)
+    matches = [match for match in matches if match.key in story_of]
+    support = Counter(story_of[match.key] for match in matches)
+
+    def rank(match: _Match) -> tuple[int, float]:
+        # Of stories that match about as well, people look for the one that was much reported.
+        bonus = (0.1 if match.kind == "words" else 0.02) * np.log(support[story_of[match.key]])
+        return ("same", "words", "related").index(match.kind), -match.relevance - bonus
+
+    best: dict[int, _Match] = {}
+    for match in sorted(matches, key=rank):
+        best.setdefault(story_of[match.key], match)
+    best = dict(islice(best.items(), browsing.window(limit, 0)[0]))
+    articles = records.articles(db, [match.key for match in best.values()])
+    return [
+        Hit(story, articles[match.key], match.kind, round(match.relevance, 3))
+        for story, match in zip(browsing.summaries(db, list(best)), best.values(), strict=True)
+    ]

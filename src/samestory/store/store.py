@@ -1,0 +1,256 @@
+"""The store's public interface."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self
+
+from samestory.article import Article
+from samestory.errors import InputError
+from samestory.models.protocol import Model
+from samestory.sources.objects import ArticleLike, to_article, to_articles
+from samestory.store import adding, browsing, decisions, doubts, records, removing, searching
+from samestory.store.browsing import Filter, Names
+from samestory.store.database import Database, setting
+from samestory.store.results import (
+    Added,
+    ArticleId,
+    Decision,
+    Doubt,
+    DoubtKind,
+    Facet,
+    Hit,
+    Member,
+    Order,
+    Page,
+    StoryDetail,
+    StorySummary,
+    Tally,
+    Totals,
+)
+from samestory.store.upkeep import Engine
+from samestory.stories.coverage import Coverage
+
+_COVERAGES_KEPT = 16
+
+
+class Store:
+    """Articles and their stories in one SQLite file. Stories keep their ids as articles arrive.
+
+    One Store may be used from many threads, and many processes may have the file open. Readers
+    never wait; writers take turns. An unknown id raises `NotFoundError`.
+
+    The store remembers `model` and `strictness`. Another model encodes all articles again.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        model: Model | str | Path | None = None,
+        strictness: float | None = None,
+        create: bool = True,
+    ) -> None:
+        if strictness is not None and not 0 < strictness < 1:
+            raise InputError(f"The strictness must lie between 0 and 1, and is {strictness}.")
+        self.path = Path(path)
+        self.database = Database(self.path, create)
+        self._engine = Engine(self.database, model, strictness)
+        self._coverages: dict[tuple[Any, ...], Coverage] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        totals = self.totals()
+        return totals.articles + totals.problems
+
+    def __repr__(self) -> str:
+        return f"Store({str(self.path)!r})"
+
+    def close(self) -> None:
+        self.database.close()
+
+    @property
+    def model(self) -> Model:
+        return self._engine.model
+
+    def add(
+        self,
+        articles: Iterable[ArticleLike] | Any,
+        *,
+        on_saved: Callable[[Added], None] | None = None,
+    ) -> Added:
+        """Add articles, or the rows of a frame. A known id with new content is an update.
+
+        Many articles are saved in batches, and `on_saved` gets each batch once it is on disk.
+        """
+        added = Added()
+        for batch in self.add_batches(to_articles(articles)):
+            added.outcomes += batch.outcomes
+            added.events += batch.events
+            if on_saved:
+                on_saved(batch)
+        adding.follow_merges(added)
+        return added
+
+    def add_batches(self, articles: Iterable[Article]) -> Iterator[Added]:
+        """Add what `samestory.read` streams, and yield each batch once it is on disk."""
+        for batch in adding.cleaned_batches(articles):
+            yield self._engine.write(adding.add_batch, batch)
+
+    def remove(
+        self, ids: ArticleId | Iterable[ArticleId] = (), *, before: datetime | None = None
+    ) -> int:
+        """Remove these articles, and all from before a time. Returns how many there were."""
+        return self._engine.write(removing.remove, _listed(ids), before)
+
+    def search(
+        self,
+        query: ArticleLike,
+        *,
+        limit: int = 20,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        lang: Names = None,
+        source: Names = None,
+        min_size: int = 1,
+    ) -> list[Hit]:
+        """The stories, in all languages, that match some words or an article. The best first."""
+        where = Filter(since, until, lang, source, min_size)
+        return self._engine.read(searching.search, to_article(query), where, limit)
+
+    def stories(
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        lang: Names = None,
+        source: Names = None,
+        min_size: int = 1,
+        max_size: int | None = None,
+        order: Order = "size",
+        limit: int = 20,
+        offset: int = 0,
+    ) -> Page[StorySummary]:
+        """The stories that ran between two times, and have all the languages and outlets named."""
+        where = Filter(since, until, lang, source, min_size, max_size)
+        with self.database.reading() as db:
+            return browsing.list_stories(db, where, order, limit, offset)
+
+    def story(self, id: int) -> StoryDetail:
+        """One story in full. The id of a story that was merged away gives the one it is now in."""
+        return self._engine.read(searching.story_detail, id)
+
+    def article(self, id: ArticleId) -> Article:
+        """The cleaned article with its whole text."""
+        with self.database.reading() as db:
+            [article] = records.articles(db, [records.key_of(db, id)], whole=True).values()
+        return article
+
+    def member(self, id: ArticleId) -> Member:
+        """An article's place: its story, its link to it, and what it reprints."""
+        with self.database.reading() as db:
+            return records.members(db, "a.key = ?", records.key_of(db, id))[0]
+
+    def rows(
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        lang: Names = None,
+        source: Names = None,
+        min_size: int = 1,
+        max_size: int | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """A row for each article of the matching stories, as `cluster` writes them."""
+        with self.database.reading() as db:
+            yield from browsing.rows(db, Filter(since, until, lang, source, min_size, max_size))
+
+    def totals(self) -> Totals:
+        with self.database.reading() as db:
+            return browsing.totals(db)
+
+    def tallies(self, by: Facet, *, limit: int = 100) -> list[Tally]:
+        """The outlets or languages, those with the most stories first."""
+        with self.database.reading() as db:
+            return browsing.tallies(db, by, limit)
+
+    def review(
+        self, *, kind: DoubtKind | None = None, limit: int = 20, offset: int = 0
+    ) -> Page[Doubt]:
+        """The near misses, the most doubtful first."""
+        with self.database.reading() as db:
+            return doubts.queue(db, kind, limit, offset)
+
+    def merge(self, story: int, other: int) -> Decision:
+        """Make two stories one. The older id survives."""
+        return self._engine.write(decisions.merge, story, other)
+
+    def split(self, story: int, ids: Iterable[ArticleId]) -> Decision:
+        """Move some of a story's articles, with their reprints, to a new story for good."""
+        return self._engine.write(decisions.split, story, _listed(ids))
+
+    def detach(self, id: ArticleId) -> Decision:
+        """Move one article, with its reprints, to a new story for good."""
+        return self._engine.write(decisions.detach, id)
+
+    def confirm(self, doubt: int) -> Decision:
+        """Answer an item of `review` with "this is right as it is"."""
+        return self._engine.write(decisions.confirm, doubt)
+
+    def undo(self, decision: int | None = None) -> Decision:
+        """Take back a decision; by default the latest."""
+        return self._engine.write(decisions.undo, decision)
+
+    def decisions(self, *, limit: int = 20) -> list[Decision]:
+        """The decisions in force, the latest first."""
+        with self.database.reading() as db:
+            return decisions.latest(db, limit)
+
+    def labelled_pairs(self) -> list[dict[str, Any]]:
+        """The decisions as rows with `id1`, `id2` and `Overall`, as `train` reads them."""
+        with self.database.reading() as db:
+            return decisions.labelled_pairs(db)
+
+    def coverage(
+        self,
+        by: Facet = "source",
+        *,
+        names: Sequence[str] = (),
+        top: int = 12,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        min_size: int = 1,
+    ) -> Coverage:
+        """How much the outlets or languages named, or else the largest, cover the same stories."""
+        where = Filter(since, until, min_size=min_size)
+        with self.database.reading() as db:
+            key = (setting(db, "revision"), by, tuple(names), top, where)
+            if (found := self._coverages.get(key)) is None:
+                found = browsing.coverage(db, by, names, top, where)
+                kept = self._coverages if len(self._coverages) < _COVERAGES_KEPT else {}
+                self._coverages = {**kept, key: found}
+        return found
+
+    def shared_stories(
+        self, by: Facet, a: str, b: str, *, limit: int = 20, offset: int = 0, **filters: Any
+    ) -> Page[StorySummary]:
+        """The stories that two outlets or languages both cover. Filters are those of `stories`."""
+        return self.stories(limit=limit, offset=offset, **{**filters, browsing.facet(by): (a, b)})
+
+    def missed_stories(
+        self, by: Facet, name: str, *, limit: int = 20, offset: int = 0, **filters: Any
+    ) -> Page[StorySummary]:
+        """The largest stories that an outlet or a language did not cover."""
+        where = Filter(**{"min_size": 2, **filters}, without=(browsing.facet(by), name))
+        with self.database.reading() as db:
+            return browsing.list_stories(db, where, "size", limit, offset)
+
+
+def _listed(ids: ArticleId | Iterable[ArticleId]) -> list[ArticleId]:
+    return [ids] if isinstance(ids, str | int) else list(ids)

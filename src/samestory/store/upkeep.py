@@ -1,0 +1,137 @@
+"""Keeps what is derived from the texts in step with them and with the model."""
+
+import logging
+import sqlite3
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, TypeVar
+
+import numpy as np
+
+from samestory.errors import InputError, StoreError
+from samestory.models.folder import load_model
+from samestory.models.protocol import Model
+from samestory.progress import track
+from samestory.store import records, vectors, words
+from samestory.store.database import Database, column, save_setting, setting, value
+from samestory.store.session import Session
+from samestory.stories import DEFAULT_STRICTNESS
+
+Result = TypeVar("Result")
+
+_ARTICLES_AT_ONCE = 20_000
+_INDEX_TABLES = ("centres", "cells", "words")
+
+
+class Engine:
+    """Runs work that needs the model, after bringing the encodings and indexes up to date."""
+
+    def __init__(
+        self, database: Database, model: Model | str | Path | None, strictness: float | None
+    ) -> None:
+        self._database = database
+        self._chosen = model
+        self._strictness = strictness
+        self._was_current = False
+
+    @cached_property
+    def model(self) -> Model:
+        if self._chosen is not None:
+            return (
+                load_model(self._chosen) if isinstance(self._chosen, str | Path) else self._chosen
+            )
+        with self._database.reading() as db:
+            name, fingerprint = setting(db, "model"), setting(db, "fingerprint")
+        try:
+            if name or not fingerprint:
+                return load_model(name or "fast")
+            if load_model().fingerprint == fingerprint:
+                return load_model()
+            raise InputError("It was passed as an object, so the store does not know its folder.")
+        except InputError as error:
+            advice = "Name a model with --model or model=."
+            raise StoreError(f"{self._database.path} needs its model. {error} {advice}") from error
+
+    def read(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        model = self.model
+        with self._database.reading() as db:
+            try:
+                if self._is_encoded(db) and _is_indexed(db):
+                    return work(self._session(db, model), *arguments)
+            except Exception as error:
+                if not _is_index_damage(error):
+                    raise
+        return self.write(work, *arguments)
+
+    def write(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        try:
+            return self._write(work, arguments, rebuild=False)
+        except Exception as error:
+            if not _is_index_damage(error) and not _is_index_damage(error.__cause__):
+                raise
+        return self._write(work, arguments, rebuild=True)
+
+    def _write(self, work: Callable[..., Result], arguments: Any, rebuild: bool) -> Result:
+        model = self.model
+        with self._database.writing() as db:
+            session = self._session(db, model)
+            stale = not self._is_encoded(db)
+            if stale or rebuild or not _is_indexed(db):
+                _rebuild(session, encode=stale)
+            save_setting(db, "fingerprint", model.fingerprint)
+            save_setting(db, "strictness", session.strictness)
+            if isinstance(self._chosen, str | Path):
+                folder = Path(self._chosen)
+                save_setting(db, "model", str(folder.absolute() if folder.is_dir() else folder))
+            elif stale:
+                name = setting(db, "model") or "fast"
+                save_setting(db, "model", name if self._chosen is None else None)
+            result = work(session, *arguments)
+        self._was_current = True
+        return result
+
+    def _session(self, db: Connection, model: Model) -> Session:
+        strictness = self._strictness or setting(db, "strictness") or DEFAULT_STRICTNESS
+        return Session(db, model, strictness)
+
+    def _is_encoded(self, db: Connection) -> bool:
+        if setting(db, "fingerprint") == self.model.fingerprint:
+            self._was_current = True
+            return True
+        # Two programs would otherwise encode everything again in turns.
+        if self._was_current:
+            raise StoreError(f"{self._database.path} now has another model. Open it again.")
+        return False
+
+
+def _is_indexed(db: Connection) -> bool:
+    tables = column(db, "SELECT name FROM sqlite_master WHERE name IN (?, ?, ?)", *_INDEX_TABLES)
+    placed = value(db, "SELECT articles FROM tallies WHERE kind = 'all'")
+    return len(tables) == len(_INDEX_TABLES) and vectors.size(db) == placed
+
+
+def _is_index_damage(error: BaseException | None) -> bool:
+    in_words = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CORRUPT_VTAB
+    return in_words or isinstance(error, vectors.DamagedIndexError)
+
+
+def _rebuild(session: Session, encode: bool) -> None:
+    db = session.db
+    keys = column(db, "SELECT key FROM articles WHERE problem IS NULL ORDER BY key")
+    task = "Encoding the stored articles for a new model" if encode else "Rebuilding the index"
+    if keys:
+        logging.getLogger("samestory").info("%s.", task)
+    vectors.create(db)
+    words.create(db)
+    for start in track(range(0, len(keys), _ARTICLES_AT_ONCE), task):
+        part = keys[start : start + _ARTICLES_AT_ONCE]
+        articles = records.articles(db, part, whole=True)
+        if encode:
+            encoded = session.model.encode(articles[key] for key in part)
+            records.save_encodings(db, part, encoded.records())
+        else:
+            encoded = session.decode(np.array(part))
+        vectors.add(db, np.array(part), encoded.vectors)
+        words.add(db, articles)

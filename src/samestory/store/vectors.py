@@ -1,0 +1,179 @@
+"""The vector index: cells of similar articles, kept in SQLite and searched with FAISS.
+
+A search reads only the cells nearest to its queries, and a cell that outgrows its limit is split.
+It changes in the same transaction as the articles, so no crash can leave it behind.
+"""
+
+import zlib
+from collections.abc import Iterator
+from sqlite3 import Connection
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.compiled import map_on_cores
+from samestory.models.protocol import Rows
+from samestory.store.database import value
+from samestory.stories.candidates import LEAST_COSINE
+from samestory.stories.extending import Groups
+
+Codes = NDArray[np.uint8]
+
+_CELL_SIZE = 256
+_LARGEST_CELL = 2 * _CELL_SIZE
+_CELLS_SEARCHED = 32
+_QUERIES_IN_A_BATCH = 1024
+_KEY = np.dtype("<i8")
+
+
+class DamagedIndexError(Exception):
+    """An index has to be rebuilt. It never reaches the user."""
+
+
+def create(db: Connection) -> None:
+    db.execute("DROP TABLE IF EXISTS centres")
+    db.execute("DROP TABLE IF EXISTS cells")
+    db.execute("CREATE TABLE centres (cell INTEGER PRIMARY KEY, size INTEGER, centre BLOB)")
+    db.execute("CREATE TABLE cells (cell INTEGER PRIMARY KEY, checksum, keys BLOB, codes BLOB)")
+
+
+def size(db: Connection) -> int:
+    return int(value(db, "SELECT total(size) FROM centres"))
+
+
+def nearest(
+    db: Connection, vectors: NDArray[np.int8], count: int, least_cosine: float = LEAST_COSINE
+) -> tuple[Rows, Rows]:
+    """Pairs of a row of `vectors` and the key of an article near it, the nearest first."""
+    codes = _signs(vectors)
+    cells, centres = _centres(db, codes.shape[1])
+    if not len(cells):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    bits = vectors.shape[1]
+    index = faiss.IndexBinaryIVF(centres, bits, len(cells))
+    index.nprobe = min(_CELLS_SEARCHED, len(cells))
+    distances, probed = _search(centres, codes, index.nprobe)
+    for cell, keys, own in _read(db, cells[np.unique(probed)]):
+        place = int(np.searchsorted(cells, cell))
+        index.invlists.add_entries(place, len(keys), faiss.swig_ptr(keys), faiss.swig_ptr(own))
+
+    def search(part: slice) -> tuple[NDArray[np.int32], Rows]:
+        faiss.omp_set_num_threads(1)
+        return index.search_preassigned(codes[part], count, probed[part], distances[part])  # type: ignore[no-any-return]
+
+    differing, found = map(np.concatenate, zip(*map_on_cores(search, _parts(codes)), strict=True))
+    # The share of differing signs estimates the angle.
+    close = (found >= 0) & (differing <= bits * np.arccos(least_cosine) / np.pi)
+    return np.nonzero(close)[0], found[close]
+
+
+def add(db: Connection, keys: Rows, vectors: NDArray[np.int8]) -> None:
+    if not len(keys):
+        return
+    codes = _signs(vectors)
+    cells, centres = _centres(db, codes.shape[1])
+    if not len(cells):
+        _write_new_cells(db, keys, codes)
+        return
+    groups = Groups.of(cells[_search(centres, codes, 1)[1][:, 0]])
+    arrivals = np.split(groups.members, groups.starts[1:])
+    for (cell, old_keys, old_codes), rows in zip(_read(db, groups.labels), arrivals, strict=True):
+        both = np.concatenate([old_keys, keys[rows]]), np.concatenate([old_codes, codes[rows]])
+        if len(both[0]) <= _LARGEST_CELL:
+            _write(db, cell, *both)
+        else:
+            _write_new_cells(db, *both)
+            _delete(db, cell)
+
+
+def remove(db: Connection, keys: Rows) -> None:
+    if not len(keys):
+        return
+    keys = np.sort(keys)
+
+    def is_removed(own: Rows) -> NDArray[np.bool_]:
+        found: NDArray[np.bool_] = keys[np.searchsorted(keys, own) % len(keys)] == own
+        return found
+
+    lists = db.execute("SELECT cell, CAST(keys AS BLOB) FROM cells")
+    cells = [
+        cell
+        for cell, own in lists
+        if not own or len(own) % _KEY.itemsize or is_removed(np.frombuffer(own, _KEY)).any()
+    ]
+    for cell, own, codes in _read(db, np.array(cells, np.int64)):
+        if (kept := ~is_removed(own)).any():
+            _write(db, cell, own[kept], codes[kept])
+        else:
+            _delete(db, cell)
+
+
+def _signs(vectors: NDArray[np.int8]) -> Codes:
+    return np.packbits(vectors > 0, axis=1)
+
+
+def _parts(codes: Codes) -> Iterator[slice]:
+    return (slice(at, at + _QUERIES_IN_A_BATCH) for at in range(0, len(codes), _QUERIES_IN_A_BATCH))
+
+
+def _search(index: faiss.IndexBinary, codes: Codes, count: int) -> tuple[NDArray[np.int32], Rows]:
+    def search(part: slice) -> tuple[NDArray[np.int32], Rows]:
+        faiss.omp_set_num_threads(1)
+        return index.search(codes[part], count)
+
+    distances, found = zip(*map_on_cores(search, _parts(codes)), strict=True)
+    return np.concatenate(distances), np.concatenate(found)
+
+
+def _centres(db: Connection, width: int) -> tuple[Rows, faiss.IndexBinaryFlat]:
+    rows = db.execute("SELECT cell, centre FROM centres ORDER BY cell").fetchall()
+    if not all(isinstance(centre, bytes) and len(centre) == width for _, centre in rows):
+        raise DamagedIndexError
+    index = faiss.IndexBinaryFlat(8 * width)
+    index.add(np.frombuffer(b"".join(centre for _, centre in rows), np.uint8).reshape(-1, width))
+    return np.array([cell for cell, _ in rows], np.int64), index
+
+
+def _read(db: Connection, cells: Rows) -> Iterator[tuple[int, Rows, Codes]]:
+    query = "SELECT checksum, CAST(keys AS BLOB), CAST(codes AS BLOB) FROM cells WHERE cell = ?"
+    for cell in cells.tolist():
+        checksum, keys, codes = db.execute(query, (cell,)).fetchone() or (None, None, None)
+        if not keys or not codes or checksum != zlib.crc32(codes, zlib.crc32(keys)):
+            raise DamagedIndexError
+        own = np.frombuffer(keys, _KEY).astype(np.int64)
+        yield cell, own, np.frombuffer(codes, np.uint8).reshape(len(own), -1)
+
+
+def _write(db: Connection, cell: int, keys: Rows, codes: Codes) -> None:
+    blobs = keys.astype(_KEY).tobytes(), codes.tobytes()
+    checksum = zlib.crc32(blobs[1], zlib.crc32(blobs[0]))
+    db.execute("INSERT OR REPLACE INTO cells VALUES (?, ?, ?, ?)", (cell, checksum, *blobs))
+    db.execute("UPDATE centres SET size = ? WHERE cell = ?", (len(keys), cell))
+
+
+def _delete(db: Connection, cell: int) -> None:
+    for table in ("cells", "centres"):
+        db.execute(f"DELETE FROM {table} WHERE cell = ?", (cell,))
+
+
+def _write_new_cells(db: Connection, keys: Rows, codes: Codes) -> None:
+    for rows in _divide(codes):
+        centre = np.packbits(np.unpackbits(codes[rows], axis=1).mean(0) > 0.5)
+        added = db.execute("INSERT INTO centres VALUES (NULL, 0, ?)", (centre.tobytes(),))
+        _write(db, added.lastrowid or 0, keys[rows], codes[rows])
+
+
+def _divide(codes: Codes) -> list[Rows]:
+    """The rows of each new cell, by k-means."""
+    if len(codes) <= _LARGEST_CELL:
+        return [np.arange(len(codes))]
+    count = len(codes) // _CELL_SIZE
+    index = faiss.index_binary_factory(8 * codes.shape[1], f"BIVF{count}")
+    index.cp.niter, index.cp.max_points_per_centroid = 6, 128
+    index.train(codes)
+    groups = Groups.of(_search(index.quantizer, codes, 1)[1][:, 0])
+    if groups.sizes.max() > 0.95 * len(codes):  # nearly all alike
+        return np.array_split(np.arange(len(codes)), count)
+    cells = np.split(groups.members, groups.starts[1:])
+    return [rows[part] for rows in cells for part in _divide(codes[rows])]

@@ -1,0 +1,73 @@
+"""Lets new articles join stories that exist, without taking any of those apart."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.models.protocol import Encoded, Rows
+from samestory.stories.candidates import distinct_pairs
+from samestory.stories.grouping import join_parts, mean_links
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The rows of each label, end to end."""
+
+    labels: Rows
+    members: Rows
+    starts: Rows
+    sizes: Rows
+
+    @classmethod
+    def of(cls, labels: Rows) -> "Groups":
+        present, sizes = np.unique(labels, return_counts=True)
+        return cls(present, np.argsort(labels, kind="stable"), np.cumsum(sizes) - sizes, sizes)
+
+    def links(self, encoded: Encoded, one: Rows, other: Rows, least: float) -> NDArray[np.float64]:
+        """The mean link between each two labels."""
+        one, other = np.searchsorted(self.labels, one), np.searchsorted(self.labels, other)
+        return mean_links(encoded, self.members, self.starts, self.sizes, one, other, least)
+
+
+def extend(
+    encoded: Encoded,
+    parts: Rows,
+    new: Rows,
+    known: Rows,
+    apart: Collection[tuple[int, int]],
+    strictness: float,
+) -> Rows:
+    """Join parts, which are groups of new articles and samples of known stories.
+
+    Each row's label in `parts` is a row of its part. `new` and `known` are pairs of rows that may
+    belong together. The pairs of labels in `apart` never end up in one story.
+    """
+    linked = np.isin(parts, parts[new])
+    stories = join_parts(encoded, np.arange(len(parts)), parts, new, known, strictness, linked)
+    for story in {stories[a] for a, b in apart if stories[a] == stories[b]}:
+        rows = np.flatnonzero(stories == story)
+        stories[rows] = _join_except(encoded, parts, parts[rows], apart, strictness)
+    return stories
+
+
+def _join_except(
+    encoded: Encoded,
+    parts: Rows,
+    chosen: Rows,
+    apart: Collection[tuple[int, int]],
+    strictness: float,
+) -> Rows:
+    """Join the chosen parts again, best link first, skipping each join that is ruled out."""
+    labels = np.unique(chosen)
+    ruled = np.intersect1d(labels, list(apart))
+    one, other = distinct_pairs(np.repeat(ruled, len(labels)), np.tile(labels, len(ruled)))
+    links = Groups.of(parts).links(encoded, one, other, strictness)
+    story = {label: label for label in labels.tolist()}
+    rules = [(a, b) for a, b in apart if a in story and b in story]
+    for edge in np.argsort(-links, kind="stable")[: (links >= strictness).sum()]:
+        ends = {story[one[edge]], story[other[edge]]}
+        if not any({story[a], story[b]} == ends for a, b in rules):
+            story = {label: min(ends) if at in ends else at for label, at in story.items()}
+    return np.array([story[label] for label in chosen.tolist()], np.int64)
