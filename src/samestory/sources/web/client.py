@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import anyio
 import httpx
@@ -11,7 +11,12 @@ from protego import Protego
 from samestory.errors import InputError
 from samestory.sources.web import addresses
 from samestory.sources.web.connection import ROBOT_NAME, Connections
-from samestory.sources.web.failures import DownloadError, RefusedError, UnreachableError
+from samestory.sources.web.failures import (
+    DownloadError,
+    RefusedError,
+    UnchangedError,
+    UnreachableError,
+)
 from samestory.sources.web.options import DownloadOptions
 from samestory.sources.web.politeness import Pace
 
@@ -27,6 +32,8 @@ ARCHIVE_PAUSE = 60.0
 # It redirects to the copy nearest to this time, which is before its first.
 _EARLIEST = "19960101000000"
 
+_VALIDATORS = {b"etag": "If-None-Match", b"last-modified": "If-Modified-Since"}
+
 _Origin = tuple[str, bytes, bool]
 
 
@@ -38,6 +45,8 @@ class Download:
     body: bytes
     private: bool
     """It came from private addresses alone, so its links may be private too."""
+    validators: dict[str, str] = field(default_factory=dict)
+    """The headers that ask for it again only if it has changed."""
 
 
 class Client:
@@ -54,9 +63,13 @@ class Client:
         self._robots: dict[_Origin, tuple[float, Protego | str]] = {}
         self._robots_locks = defaultdict[_Origin, anyio.Lock](anyio.Lock)
 
-    async def get(self, url: str, *, allow_private: bool) -> Download:
+    async def get(
+        self, url: str, *, allow_private: bool, validators: dict[str, str] | None = None
+    ) -> Download:
         """The live page or feed. Raises DownloadError."""
-        return await self._follow(_parse(url), allow_private, ask_robots=True)
+        return await self._follow(
+            _parse(url), allow_private, ask_robots=True, validators=validators
+        )
 
     async def get_archived(self, url: str) -> Download:
         """The archive's earliest copy, without its toolbar. Raises DownloadError."""
@@ -67,20 +80,28 @@ class Client:
         # The archive's own address is the user's setting, and its redirects stay within it.
         return await self._follow(copy, allow_private=True, ask_robots=False)
 
-    async def _follow(self, url: httpx.URL, allow_private: bool, ask_robots: bool) -> Download:
+    async def _follow(
+        self,
+        url: httpx.URL,
+        allow_private: bool,
+        ask_robots: bool,
+        validators: dict[str, str] | None = None,
+    ) -> Download:
         cookies = httpx.Cookies()
         for _ in range(MAX_REDIRECTS + 1):
             found = await addresses.resolve(url.raw_host.decode("ascii"))
             private = [addresses.is_private(address) for address in found]
             if not allow_private and (any(private) or addresses.is_local_name(url.host)):
-                raise RefusedError(f"it leads to a private address ({url.host})")
+                raise RefusedError(f"{PRIVATE_ADDRESS} ({url.host})")
             if ask_robots and not self._in_archive(url):
                 await self._obey_robots(url, allow_private)
-            response, body = await self._request(url, found, cookies)
+            response, body = await self._request(url, found, cookies, validators or {})
             allow_private = bool(private) and all(private)
             if response.is_success:
                 content_type = response.headers.get("Content-Type", "")
-                return Download(str(url), content_type, body, allow_private)
+                return Download(str(url), content_type, body, allow_private, _validators(response))
+            if validators and response.status_code == httpx.codes.NOT_MODIFIED:
+                raise UnchangedError(_status(response))
             if not response.has_redirect_location:
                 raise DownloadError(_status(response))
             target = _parse(response.headers["Location"], base=url)
@@ -90,12 +111,12 @@ class Client:
         raise DownloadError(f"more than {MAX_REDIRECTS} redirects")
 
     async def _request(
-        self, url: httpx.URL, found: list[str], cookies: httpx.Cookies
+        self, url: httpx.URL, found: list[str], cookies: httpx.Cookies, headers: dict[str, str]
     ) -> tuple[httpx.Response, bytes]:
         pace = self._pace(url)
         for _ in range(RETRIES + 1):
             async with pace.turn():
-                response, body = await self._connections.get(url, found, cookies)
+                response, body = await self._connections.get(url, found, cookies, headers)
                 # With this header, the status is the one that an archive once recorded.
                 if "Memento-Datetime" in response.headers:
                     return response, body
@@ -154,6 +175,14 @@ def _parse(link: str, base: httpx.URL | None = None) -> httpx.URL:
     if not valid:
         raise RefusedError(f"it {'redirects to' if base else 'is'} no valid http or https URL")
     return url
+
+
+def _validators(response: httpx.Response) -> dict[str, str]:
+    return {
+        _VALIDATORS[name.lower()]: text.decode("latin-1")
+        for name, text in response.headers.raw
+        if name.lower() in _VALIDATORS
+    }
 
 
 def _status(response: httpx.Response) -> str:

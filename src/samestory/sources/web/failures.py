@@ -1,5 +1,7 @@
 """The ways in which one download fails. They become a `problem`, and never end a run."""
 
+PRIVATE_ADDRESS = "it leads to a private address"
+
 
 class DownloadError(Exception):
     """The message is the reason, as a clause: `HTTP 404 Not Found`."""
@@ -7,6 +9,10 @@ class DownloadError(Exception):
 
 class UnreachableError(DownloadError):
     """The site is down or busy, and may be back later."""
+
+
+class UnchangedError(DownloadError):
+    """The answer to a conditional request: it is as it was the last time."""
 
 
 class RefusedError(DownloadError):
