@@ -9,10 +9,11 @@ import numpy as np
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.models.evidence import Evidence
-from samestory.models.protocol import Model
+from samestory.models.protocol import Encoded, Model
 from samestory.models.scale import DIMENSIONS, label_of
 from samestory.progress import track
 
+SCORE_COLUMNS = ("Overall", "probability", "problem", "bodies", *(d.title() for d in DIMENSIONS))
 _DECIMALS = 3
 _VERDICTS = {
     "same": "The same story",
@@ -36,12 +37,15 @@ class Comparison:
     problem: str | None = None
 
     @property
+    def meaning(self) -> str:
+        """The label in plain words."""
+        return _VERDICTS[self.label] if self.label else f"Not compared: {self.problem}"
+
+    @property
     def verdict(self) -> str:
         if self.label is None:
-            return f"Not compared: {self.problem}"
-        return (
-            f"{_VERDICTS[self.label]} (score {self.score:.2f}, probability {self.probability:.2f})"
-        )
+            return self.meaning
+        return f"{self.meaning} (score {self.score:.2f}, probability {self.probability:.2f})"
 
     def to_dict(self) -> dict[str, Any]:
         """What `samestory compare --json` prints."""
@@ -50,6 +54,18 @@ class Comparison:
     def __repr__(self) -> str:
         findings = (f"  {heading}: {text}" for heading, text in self.evidence.lines())
         return "\n".join([self.verdict, *(line.replace("\n", "\n    ") for line in findings)])
+
+
+def score_cells(result: Comparison, bodies: bool, fill: float | None) -> dict[str, Any]:
+    """What `samestory score` adds to a pair's row. `fill` stands in for a missing score."""
+    overall = round(fill, _DECIMALS) if fill and result.problem else result.score
+    dimensions = map((result.dimensions or {}).get, DIMENSIONS)
+    cells = (overall, result.probability, result.problem, bodies, *dimensions)
+    return dict(zip(SCORE_COLUMNS, cells, strict=True))
+
+
+def absent(id_: str) -> Article:
+    return Article(problem=f"no article has the id {id_!r}")
 
 
 def compare_pair(a: Article, b: Article, model: Model) -> Comparison:
@@ -70,7 +86,13 @@ def score_pairs(
             problems.append(article.problem)
             yield article
 
-    encoded = model.encode(cleaned())
+    return judge_pairs(model.encode(cleaned()), problems, pairs)
+
+
+def judge_pairs(
+    encoded: Encoded, problems: Sequence[str | None], pairs: Sequence[tuple[int, int]]
+) -> Iterator[Comparison]:
+    """`problems` has an entry for each encoded article."""
     left, right = np.array(pairs, np.int64).reshape(-1, 2).T
     scores = encoded.score(left, right)
     table = np.column_stack([scores.overall, scores.probability, scores.dimensions])

@@ -34,6 +34,8 @@ count_bits: Callable[[Any], Any] = intrinsic(_count_bits)
 
 
 def cores() -> int:
+    if os.environ.get("SAMESTORY_THREADS", "").isdecimal():
+        return max(int(os.environ["SAMESTORY_THREADS"]), 1)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
@@ -29,8 +30,9 @@ _CHARACTERS_IN_MEMORY = 24_000_000
 
 
 class Boilerplate:
-    """What an outlet repeats on different articles. Lives in one process: it keeps `hash` values.
+    """What an outlet repeats on different articles.
 
+    It keeps `hash` values, so processes that pool their sightings need the same PYTHONHASHSEED.
     Each sighting takes eight bytes: a hash of the outlet and the line, and one of the article's
     lead. Reprints and identical articles have one lead, so they count once.
     """
@@ -51,19 +53,31 @@ class Boilerplate:
             seen = [article.title, article.description]
             if len(lines) > 1:
                 seen += lines[:_HEAD_LINES] + lines[_HEAD_LINES:][-_TAIL_LINES:]
-            source = article.source
+            source = article.source or ""
             self._sightings.extend(
                 [hash((source, line)) & _KEY_MASK | lead for line in seen if line]
             )
 
+    @property
+    def sightings(self) -> NDArray[np.uint64]:
+        return np.frombuffer(self._sightings, dtype=np.uint64)
+
+    def adopt(self, keys: NDArray[np.uint64], counts: NDArray[np.int64]) -> None:
+        """Go by `count_repeats` of a larger collection, which the observed articles are part of."""
+        own = self.sightings & np.uint64(_KEY_MASK)
+        found = np.searchsorted(keys, own)
+        found = found[found < len(keys)]
+        self._counts = dict(zip(keys[found].tolist(), counts[found].tolist(), strict=True))
+
     def strip(self, article: Article) -> Article:
         """The article without its outlet's constant title, description, header and footer."""
         if self._counts is None:
-            self._counts = self._count()
+            keys, totals = count_repeats(self.sightings)
+            self._counts = dict(zip(keys.tolist(), totals.tolist(), strict=True))
         body = article.text or article.description
         if article.problem or not body or not self._counts:
             return article
-        counts, source = self._counts, article.source
+        counts, source = self._counts, article.source or ""
 
         def repeats(line: str) -> int:
             return counts.get(hash((source, line)) & _KEY_MASK, 0)
@@ -80,15 +94,17 @@ class Boilerplate:
             return article
         return replace(article, title=title, description=description, text=text)
 
-    def _count(self) -> dict[int, int]:
-        sightings = np.sort(np.frombuffer(self._sightings, dtype=np.uint64))
-        distinct = np.ones(len(sightings), dtype=bool)
-        distinct[1:] = sightings[1:] != sightings[:-1]
-        keys = sightings[distinct]
-        keys &= np.uint64(_KEY_MASK)
-        later = keys[_REPEATS - 1 :]
-        repeated, extra = np.unique(later[later == keys[: len(later)]], return_counts=True)
-        return dict(zip(repeated.tolist(), (extra + _REPEATS - 1).tolist(), strict=True))
+
+def count_repeats(sightings: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    """The keys of the repeated lines, in order, and how many leads each was seen with."""
+    sightings = np.sort(sightings)
+    distinct = np.ones(len(sightings), dtype=bool)
+    distinct[1:] = sightings[1:] != sightings[:-1]
+    keys = sightings[distinct]
+    keys &= np.uint64(_KEY_MASK)
+    later = keys[_REPEATS - 1 :]
+    repeated, extra = np.unique(later[later == keys[: len(later)]], return_counts=True)
+    return repeated, extra + _REPEATS - 1
 
 
 def _lines(text: str) -> list[str]:

@@ -10,14 +10,11 @@ import typer
 from samestory.article import Article
 from samestory.cli.inputs import report_counts, with_reading_options
 from samestory.cli.options import ArticleInputs, ModelName, MoreArticleInputs, output_option
-from samestory.models.scale import DIMENSIONS
 from samestory.sources.columns import Row
 from samestory.sources.options import ReadCounts, ReadOptions
 
 if TYPE_CHECKING:
     from samestory.sources.pairs import Pair
-
-_COLUMNS = ("Overall", "probability", "problem", "bodies", *(d.title() for d in DIMENSIONS))
 
 
 @with_reading_options
@@ -43,7 +40,7 @@ def score(
 
     Example: samestory score examples/pairs.csv --articles examples/articles.jsonl -o scores.csv
     """
-    from samestory.comparison import score_pairs
+    from samestory.comparison import SCORE_COLUMNS, absent, score_cells, score_pairs
     from samestory.models.folder import load_model
     from samestory.progress import showing_progress, track
     from samestory.sources.identity import index_by_id
@@ -63,20 +60,15 @@ def score(
         for pair, (a, b), result in zip(table, numbered, results, strict=True):
             if result.problem:
                 unscored.append(f"{pair.origin}: {result.problem}")
-            overall = round(scorer.mean_score, 3) if fill and result.problem else result.score
-            values = (
-                *(overall, result.probability, result.problem),
-                bool(sides[a].text and sides[b].text),
-                *((result.dimensions or {}).get(name) for name in DIMENSIONS),
-            )
-            yield pair.columns | dict(zip(_COLUMNS, values, strict=True))
+            bodies = bool(sides[a].text and sides[b].text)
+            yield pair.columns | score_cells(result, bodies, scorer.mean_score if fill else None)
 
     with showing_progress():
         read = track(read_articles([*articles, *(more_articles or [])], reading, counts), "Reading")
         known = index_by_id(a for a in read if str(a.id).strip() in places)
-        sides = [known.get(i) or Article(problem=f"no article has the id {i!r}") for i in places]
+        sides = [known.get(i) or absent(i) for i in places]
         written = list(rows(sides))
-    write_rows(written, output, (*_pair_columns(table), *_COLUMNS), ".csv")
+    write_rows(written, output, (*_pair_columns(table), *SCORE_COLUMNS), ".csv")
     report_counts(counts)
     print(f"Scored {len(table) - len(unscored):,} of {len(table):,} pairs.", file=sys.stderr)
     if unscored:

@@ -26,7 +26,7 @@ def read_pairs(
     path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, counts: ReadCounts | None = None
 ) -> list[Pair]:
     """One pair for each row, from `id1` and `id2`, or from `pair_id` as `ID1_ID2`."""
-    return [_to_pair(origin, row) for origin, row in read_rows(path, options, counts)]
+    return [to_pair(origin, row) for origin, row in read_rows(path, options, counts)]
 
 
 def has_linked_pairs(row: Row) -> bool:
@@ -41,7 +41,7 @@ def linked_pages(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
         if is_empty(row):
             yield origin, row
             continue
-        pair = _to_pair(origin, row)
+        pair = to_pair(origin, row)
         for side, id_ in enumerate((pair.id1, pair.id2), 1):
             if id_ not in seen:
                 seen.add(id_)
@@ -50,7 +50,7 @@ def linked_pages(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
                 yield origin, {"id": id_, "url": url, "lang": lang}
 
 
-def _to_pair(origin: str, row: Row) -> Pair:
+def to_pair(origin: str, row: Row) -> Pair:
     joined, first, second = (find_column(row, name) for name in ("pair_id", "id1", "id2"))
     if first and second:
         ids = [_id_text(row[first]), _id_text(row[second])]

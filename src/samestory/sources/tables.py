@@ -1,6 +1,7 @@
 """Read any table file as rows of named cells."""
 
 import io
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from samestory.errors import InputError
 from samestory.sources.columns import Row
 from samestory.sources.delimited import read_delimited
 from samestory.sources.files import GZIP_MAGIC, InputFile, input_file
+from samestory.sources.folders import files_in
 from samestory.sources.formats import Format, detect_format
 from samestory.sources.json_rows import read_json
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
@@ -16,8 +18,15 @@ from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 def read_rows(
     path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, counts: ReadCounts | None = None
 ) -> Iterator[tuple[str, Row]]:
-    """The origin and the cells of each row. Empty rows are skipped and counted."""
+    """The origin and the cells of each row of a table, or of a folder of its parts.
+
+    Empty rows are skipped and counted.
+    """
     counts = counts or ReadCounts()
+    if str(path) and os.path.isdir(path):  # noqa: PTH112  (Path raises on an overlong name)
+        for part in files_in(Path(path), counts):
+            yield from read_rows(part, options, counts)
+        return
     with input_file(path, options.encoding) as file:
         for origin, row in read_table(file, detect_format(file), options, counts):
             if is_empty(row):

@@ -9,7 +9,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import partial
 from itertools import islice
@@ -194,11 +194,54 @@ def _write_xlsx(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) 
                         sheet.write_string(number, position, cell)
 
 
-def _write_parquet(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet
+class ParquetColumns:
+    """The type of each column, widened as rows are seen. Values of mixed types become text."""
 
-    def to_array(batch: list[Row], name: str, as_text: bool) -> Any:
+    def __init__(self, names: Iterable[str]) -> None:
+        import pyarrow as pa
+
+        self._types: dict[str, Any] = dict.fromkeys(names, pa.null())  # None where they are mixed
+
+    def observe(self, batch: list[Row]) -> None:
+        import pyarrow as pa
+
+        for name in dict.fromkeys(name for row in batch for name in row):
+            try:
+                self._widen(name, self._array(batch, name, as_text=False).type)
+            except (pa.ArrowException, ValueError, TypeError, OverflowError):
+                self._types[name] = None
+
+    def merge(self, other: "ParquetColumns") -> None:
+        for name, kind in other._types.items():
+            self._widen(name, kind)
+
+    def write(self, batches: Iterable[list[Row]], stream: IO[bytes]) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet
+
+        types = self._types
+        # Parquet has no type for an empty object, and readers have none for a column of nulls.
+        text = {n for n, t in types.items() if t is None or t == pa.null() or "struct<>" in str(t)}
+        schema = pa.schema([(n, pa.string() if n in text else t) for n, t in types.items()])
+        with pyarrow.parquet.ParquetWriter(stream, schema, compression="zstd") as writer:
+            for batch in batches:
+                arrays = [self._array(batch, name, name in text) for name in types]
+                writer.write_table(pa.table(arrays, names=list(types)).cast(schema, safe=False))
+
+    def _widen(self, name: str, kind: Any) -> None:
+        import pyarrow as pa
+
+        kinds = (self._types.get(name, kind), kind)
+        self._types[name] = None
+        if all(each is not None for each in kinds):
+            schemas = [pa.schema([(name, each)]) for each in kinds]
+            with suppress(pa.ArrowException):
+                self._types[name] = pa.unify_schemas(schemas, promote_options="permissive")[0].type
+
+    @staticmethod
+    def _array(batch: list[Row], name: str, as_text: bool) -> Any:
+        import pyarrow as pa
+
         cells = [row.get(name) for row in batch]
         if as_text:
             return pa.array([None if cell is None else _text(cell) for cell in cells], pa.string())
@@ -206,24 +249,13 @@ def _write_parquet(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str
             [c.astimezone(UTC) if isinstance(c, datetime) and c.tzinfo else c for c in cells]
         )
 
+
+def _write_parquet(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) -> None:
     with _spooled(rows, columns) as table:
-        types = dict.fromkeys(table.columns, pa.null())
-        text_columns: set[str] = set()
+        types = ParquetColumns(table.columns)
         for batch in table.batches():
-            for name in types.keys() - text_columns:
-                try:
-                    found = (types[name], to_array(batch, name, as_text=False).type)
-                    schemas = [pa.schema([(name, kind)]) for kind in found]
-                    types[name] = pa.unify_schemas(schemas, promote_options="permissive")[0].type
-                except (pa.ArrowException, ValueError, TypeError, OverflowError):
-                    text_columns.add(name)
-        # Values of mixed types become text, as do those that Parquet has no type for.
-        text_columns.update(n for n, t in types.items() if t == pa.null() or "struct<>" in str(t))
-        schema = pa.schema([(n, pa.string() if n in text_columns else t) for n, t in types.items()])
-        with pyarrow.parquet.ParquetWriter(stream, schema, compression="zstd") as writer:
-            for batch in table.batches():
-                arrays = [to_array(batch, name, name in text_columns) for name in types]
-                writer.write_table(pa.table(arrays, names=list(types)).cast(schema, safe=False))
+            types.observe(batch)
+        types.write(table.batches(), stream)
 
 
 _WRITERS: dict[str, Callable[[Iterable[Row], IO[bytes], Sequence[str]], None]] = {

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.cleaning.collection import clean_collection
-from samestory.models.protocol import Model, Rows
+from samestory.models.protocol import Encoded, Model, Rows
 from samestory.progress import track
 from samestory.stories.grouping import centres_of, group
 from samestory.stories.results import Placement, Stories
@@ -23,15 +23,23 @@ def cluster_articles(articles: Iterable[Article], model: Model, strictness: floa
 
     def readable() -> Iterator[Article]:
         for article in track(clean_collection(track(articles, "Reading")), "Encoding"):
-            placements.append(Placement(_without_body(article)))
+            placements.append(Placement(without_body(article)))
             if not article.problem:
                 lengths.append(len(article.text))
                 yield article
 
     encoded = model.encode(readable())
-    if not lengths:
-        return Stories(placements)
-    placed = [placement for placement in placements if not placement.article.problem]
+    if lengths:
+        place_articles(
+            [p for p in placements if not p.article.problem], lengths, encoded, strictness
+        )
+    return Stories(placements)
+
+
+def place_articles(
+    placed: list[Placement], lengths: list[int], encoded: Encoded, strictness: float
+) -> None:
+    """Fill in the placement of each encoded article. `lengths` are those of the whole texts."""
     published = np.array(
         [p.article.published.timestamp() if p.article.published else np.inf for p in placed]
     )
@@ -53,10 +61,9 @@ def cluster_articles(articles: Iterable[Article], model: Model, strictness: floa
         placement.story, placement.story_size, placement.lead = number + 1, size, its_lead == place
         if its_original != place:
             placement.copy_of = placed[its_original].article.id
-    return Stories(placements)
 
 
-def _without_body(a: Article) -> Article:
+def without_body(a: Article) -> Article:
     """Half a million bodies do not fit in a laptop's memory."""
     if len(a.text) + len(a.description) <= _TEXT_KEPT:
         return a
