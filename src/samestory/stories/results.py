@@ -130,10 +130,7 @@ class Stories(Sequence[Story]):
     def summary(self) -> str:
         shared = sum(p.lead and p.story_size != 1 for p in self.placements)
         articles = sum(placement.story is not None for placement in self.placements)
-        return (
-            f"{articles:,} article{'' if articles == 1 else 's'} in {len(self):,} "
-            f"stor{'y' if len(self) == 1 else 'ies'}, {shared:,} with more than one article"
-        )
+        return summary_of(articles, len(self), shared)
 
     def __repr__(self) -> str:
         lines = [f"{len(story):>6}  {story.headline}" for story in self[:_SHOWN]]
@@ -147,6 +144,13 @@ class Stories(Sequence[Story]):
         )
         heads = "<th>story</th><th>articles</th><th>independent</th><th>headline</th>"
         return f"<table><caption>{self.summary()}</caption><tr>{heads}</tr>{rows}</table>"
+
+
+def summary_of(articles: int, stories: int, shared: int) -> str:
+    return (
+        f"{articles:,} article{'' if articles == 1 else 's'} in {stories:,} "
+        f"stor{'y' if stories == 1 else 'ies'}, {shared:,} with more than one article"
+    )
 
 
 def headline_of(article: Article) -> str:
