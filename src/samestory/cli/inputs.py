@@ -3,7 +3,7 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -95,9 +95,12 @@ def _split_mapping(mapping: str) -> tuple[str, str]:
     return field, name.strip()
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_reading_options(
+    command: Callable[..., None], only: Container[str] | None = None
+) -> Callable[..., None]:
     """Give a command the reading options. It receives them as `reading: ReadOptions`."""
-    shared = inspect.signature(_read_options).parameters
+    offered = inspect.signature(_read_options).parameters
+    shared = {name: p for name, p in offered.items() if only is None or name in only}
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
 

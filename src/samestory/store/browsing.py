@@ -57,7 +57,7 @@ class Filter:
 
     def sql(self) -> tuple[str, list[Any]]:
         """A condition on `stories s`, and its parameters."""
-        bounds = {
+        bounds: dict[str, Any] = {
             "s.last >= ?": self.since and to_seconds(self.since),
             "s.first <= ?": self.until and to_seconds(self.until),
             "s.size >= ?": _bounded(self.min_size) if self.min_size > 1 else None,
@@ -190,7 +190,7 @@ def coverage(db: Connection, by: Facet, names: Sequence[str], top: int, where: F
     tables = "facets f" if where == Filter() else "facets f JOIN stories s ON s.id = f.story"
     chosen = f"FROM {tables} WHERE {condition} AND f.kind = ?"
     if names:
-        names = list(dict.fromkeys(_known(db, facet(by), name) for name in names))
+        names = list(dict.fromkeys(known_name(db, by, name) for name in names))
     elif where == Filter():
         names = [tally.name for tally in tallies(db, by, top)]
     else:
@@ -202,8 +202,8 @@ def coverage(db: Connection, by: Facet, names: Sequence[str], top: int, where: F
     )
 
 
-def _known(db: Connection, by: Facet, name: str) -> str:
+def known_name(db: Connection, by: Facet, name: str) -> str:
     query = "SELECT name FROM tallies WHERE kind = ? AND name = ?"
-    if (found := value(db, query, by, _spelt(by, name))) is None:
+    if (found := value(db, query, facet(by), _spelt(by, name))) is None:
         raise NotFoundError(f"The store has no article whose {by} is {name!r}.")
     return str(found)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import blake2b
 from sqlite3 import Connection
+from typing import Any
 
 from samestory.article import Article
 from samestory.cleaning.collection import Boilerplate
@@ -15,6 +16,7 @@ from samestory.store.database import IN_LIST, column, listed, take_numbers, to_s
 from samestory.store.records import Entry
 from samestory.store.results import Outcome, Status
 
+_NOT_STORED: list[Any] = [0, b"", 0.0, False, None]
 _EARLIER_OF_AN_OUTLET = 16
 # Beyond the widest gap between time zones, a date in the future is a mistake.
 _FUTURE_SECONDS = 24 * 3600
@@ -25,7 +27,9 @@ def take_in(db: Connection, batch: list[Article]) -> tuple[list[Outcome], list[E
     names = [records.name_of(article.id) for article in batch]
     last = dict(zip(names, range(len(batch)), strict=True))
     query = f"SELECT id, key, digest, time, dated, problem FROM articles WHERE id {IN_LIST}"
-    stored = {name: rest for name, *rest in db.execute(query, (listed(last),))}
+    stored: dict[str, list[Any]] = {
+        name: rest for name, *rest in db.execute(query, (listed(last),))
+    }
     # A row that holds no article never replaces one that does.
     last |= {name: place for place, name in enumerate(names) if not batch[place].problem}
     keys = iter(take_numbers(db, "last_article", len(last) - len(stored)))
@@ -33,7 +37,7 @@ def take_in(db: Connection, batch: list[Article]) -> tuple[list[Outcome], list[E
     outcomes, entries = [], []
     for place, (name, article) in enumerate(zip(names, batch, strict=True)):
         digest = _digest(article)
-        key, old_digest, old_time, was_dated, old_problem = stored.get(name) or (None,) * 5
+        key, old_digest, old_time, was_dated, old_problem = stored.get(name, _NOT_STORED)
         status: Status = "updated" if key and not old_problem else "added"
         if place != last[name]:
             status = "unchanged" if digest == _digest(batch[last[name]]) else "superseded"

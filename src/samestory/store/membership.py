@@ -36,17 +36,17 @@ def members_of(db: Connection, stories: Iterable[int]) -> NDArray[np.void]:
 
 def sample_of(db: Connection, stories: Iterable[int]) -> tuple[Rows, Rows]:
     """The stories and keys of a few articles of each: its lead, then a scatter of its reports."""
-    stories = listed(stories)
+    chosen = listed(stories)
     query = f"SELECT story, key, copy_of FROM articles WHERE story {IN_LIST}"
     story, key, copy_of = (
-        np.array(db.execute(query, (stories,)).fetchall(), np.int64).reshape(-1, 3).T
+        np.array(db.execute(query, (chosen,)).fetchall(), np.int64).reshape(-1, 3).T
     )
-    is_lead = np.isin(key, column(db, f"SELECT lead FROM stories WHERE id {IN_LIST}", stories))
+    is_lead = np.isin(key, column(db, f"SELECT lead FROM stories WHERE id {IN_LIST}", chosen))
     order = np.lexsort((key * 0x9E3779B1 % 2**32, copy_of > 0, ~is_lead, story))
     groups = Groups.of(story[order])
     place = np.arange(len(order)) - np.repeat(groups.starts, groups.sizes)
-    chosen = order[(place == 0) | ((place < SAMPLED) & (copy_of[order] == 0))]
-    return story[chosen], key[chosen]
+    kept = order[(place == 0) | ((place < SAMPLED) & (copy_of[order] == 0))]
+    return story[kept], key[kept]
 
 
 def resolve(db: Connection, story: int) -> int:

@@ -158,6 +158,19 @@ class Member:
     by_hand: bool
     """A person put it in this story, or confirmed it there."""
 
+    def to_dict(self) -> dict[str, Any]:
+        article = self.article
+        return {
+            "id": article.id,
+            "title": headline_of(article),
+            "time": self.time.isoformat(),
+            "lang": article.lang,
+            "source": article.source,
+            "url": article.url,
+            "copy_of": self.copy_of,
+            "link": self.link,
+        }
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -184,6 +197,14 @@ class StoryDetail(StorySummary):
     @property
     def first_report(self) -> Member:
         return next((m for m in self.members if m.article.published), self.members[0])
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {
+            "first_report": self.first_report.article.id,
+            "timeline": self.timeline,
+            "articles": [member.to_dict() for member in self.members],
+            "related": [hit.to_dict() for hit in self.related],
+        }
 
 
 @dataclass(frozen=True)

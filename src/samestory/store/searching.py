@@ -120,7 +120,7 @@ def _terms(session: Session, query: Article) -> set[str]:
 
 def _shared(session: Session, query: Article, article: Article) -> dict[str, str]:
     """How the article spells each of the query's words that it has."""
-    spellings = {}
+    spellings: dict[str, str] = {}
     for matches in session.model.explain(query, article).shared.values():
         for match in matches:
             ones, others = re.split("[ ·・-]", match.a), re.split("[ ·・-]", match.b)

@@ -247,8 +247,9 @@ class Store:
         self, by: Facet, name: str, *, limit: int = 20, offset: int = 0, **filters: Any
     ) -> Page[StorySummary]:
         """The largest stories that an outlet or a language did not cover."""
-        where = Filter(**{"min_size": 2, **filters}, without=(browsing.facet(by), name))
         with self.database.reading() as db:
+            without = by, browsing.known_name(db, by, name)
+            where = Filter(**{"min_size": 2, **filters}, without=without)
             return browsing.list_stories(db, where, "size", limit, offset)
 
 

@@ -60,7 +60,7 @@ def nearest(
 
     def search(part: slice) -> tuple[NDArray[np.int32], Rows]:
         faiss.omp_set_num_threads(1)
-        return index.search_preassigned(codes[part], count, probed[part], distances[part])  # type: ignore[no-any-return]
+        return index.search_preassigned(codes[part], count, probed[part], distances[part])
 
     differing, found = map(np.concatenate, zip(*map_on_cores(search, _parts(codes)), strict=True))
     # The share of differing signs estimates the angle.
@@ -169,10 +169,11 @@ def _divide(codes: Codes) -> list[Rows]:
     if len(codes) <= _LARGEST_CELL:
         return [np.arange(len(codes))]
     count = len(codes) // _CELL_SIZE
-    index = faiss.index_binary_factory(8 * codes.shape[1], f"BIVF{count}")
+    centres = faiss.IndexBinaryFlat(8 * codes.shape[1])
+    index = faiss.IndexBinaryIVF(centres, centres.d, count)
     index.cp.niter, index.cp.max_points_per_centroid = 6, 128
     index.train(codes)
-    groups = Groups.of(_search(index.quantizer, codes, 1)[1][:, 0])
+    groups = Groups.of(_search(centres, codes, 1)[1][:, 0])
     if groups.sizes.max() > 0.95 * len(codes):  # nearly all alike
         return np.array_split(np.arange(len(codes)), count)
     cells = np.split(groups.members, groups.starts[1:])

@@ -1,9 +1,8 @@
 """Finds what a person should check: in stories, and in people's own labels."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +33,8 @@ def member_links(encoded: Encoded, story: Rows, rows: Rows) -> MemberLinks:
     run = np.searchsorted(groups.labels, story[rows])
     starts, sizes = groups.starts[run, None], groups.sizes[run, None]
     place = np.argsort(groups.members)[rows, None] - starts
-    steps = np.arange(1, PARTNERS + 1) * np.maximum((sizes - 1) // PARTNERS, 1)
-    partners, exists = groups.members[starts + (place + steps) % sizes], steps < sizes
+    steps: Rows = np.arange(1, PARTNERS + 1) * np.maximum((sizes - 1) // PARTNERS, 1)
+    partners, exists = groups.members.take(starts + (place + steps) % sizes), steps < sizes
     links = np.full(partners.shape, np.nan)
     links[exists] = encoded.link(np.repeat(rows, exists.sum(1)), partners[exists])
     weakest = np.arange(len(rows)), np.nan_to_num(links, nan=2).argmin(1)
@@ -60,6 +59,9 @@ class Rating:
     @property
     def is_same(self) -> bool:
         return self.overall < CUTS[1]
+
+    def __str__(self) -> str:
+        return f"{self.id1} and {self.id2} are rated {self.overall:g} ({self.origin})"
 
 
 @dataclass(frozen=True)
@@ -92,19 +94,3 @@ def contradictions(ratings: Iterable[Rating]) -> list[Contradiction]:
         if paths:
             found.append(max((Contradiction(rating, path) for path in paths), key=lambda c: c.gap))
     return sorted(found, key=lambda contradiction: -contradiction.gap)
-
-
-def implied_pairs(ratings: Iterable[Rating]) -> Iterator[tuple[str, str, str]]:
-    """Two articles that nobody compared, and a third that was rated the same story as both."""
-    same: defaultdict[str, set[str]] = defaultdict(set)
-    seen = set()
-    for rating in ratings:
-        seen.add(frozenset((rating.id1, rating.id2)))
-        if rating.is_same:
-            same[rating.id1].add(rating.id2)
-            same[rating.id2].add(rating.id1)
-    for through, linked in same.items():
-        for pair in combinations(sorted(linked), 2):
-            if frozenset(pair) not in seen:
-                seen.add(frozenset(pair))
-                yield *pair, through

@@ -12,6 +12,7 @@ from samestory.errors import InputError
 from samestory.sources.web import addresses
 from samestory.sources.web.connection import ROBOT_NAME, Connections
 from samestory.sources.web.failures import (
+    PRIVATE_ADDRESS,
     DownloadError,
     RefusedError,
     UnchangedError,

@@ -29,11 +29,13 @@ class Connections:
         self._transports: dict[str | None, httpx.AsyncHTTPTransport] = {}
 
     async def get(
-        self, url: httpx.URL, addresses: list[str], cookies: httpx.Cookies
+        self, url: httpx.URL, addresses: list[str], cookies: httpx.Cookies, headers: dict[str, str]
     ) -> tuple[httpx.Response, bytes]:
         """The response, and its body if it is a success."""
         try:
-            request = httpx.Request("GET", url, headers=_HEADERS, cookies=cookies)
+            request = httpx.Request(
+                "GET", url, headers=httpx.Headers(_HEADERS | headers, "latin-1"), cookies=cookies
+            )
             if url.userinfo:
                 request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
             async with self._slots:

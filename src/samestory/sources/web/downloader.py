@@ -1,6 +1,6 @@
 """Get the article behind one URL: from the cache, the live site or the archive."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from anyio import CapacityLimiter, to_thread
 
@@ -29,6 +29,7 @@ class Feed:
     items: list[Article]
     private: bool
     """Whether its links may lead to private addresses."""
+    validators: dict[str, str] = field(default_factory=dict)
 
 
 class Downloader:
@@ -61,6 +62,13 @@ class Downloader:
                     break
         raise DownloadError("; ".join(reasons))
 
+    async def poll(self, url: str, allow_private: bool, validators: dict[str, str]) -> Feed:
+        """A live feed. Raises UnchangedError if it is as it was when it gave the validators."""
+        got = await self._client.get(url, allow_private=allow_private, validators=validators)
+        if not is_feed(got.body):
+            raise DownloadError("it is no RSS, RDF or Atom feed")
+        return await to_thread.run_sync(_read_feed, got, limiter=self._threads)
+
     def close(self) -> None:
         self._extractor.close()
 
@@ -73,12 +81,7 @@ class Downloader:
         if is_feed(got.body):
             if method != "live":
                 raise DownloadError("an old copy of a feed")
-            try:
-                # Relative links keep the feed's password, since they need it too.
-                items = read_feed(got.body, got.url, address, got.content_type)
-                return Feed(list(items), got.private)
-            except InputError as error:
-                raise DownloadError(str(error).rstrip(".")) from error
+            return _read_feed(got)
         copy = Copy(method, address, got.content_type, got.body)
         article = self._extract(copy)
         if article.problem == SECTION_PAGE and got.url.rstrip("/") == url.rstrip("/"):
@@ -95,3 +98,12 @@ class Downloader:
     def _extract(self, copy: Copy) -> Article:
         article = self._extractor.submit(Page(copy.html, copy.url, copy.content_type)).result()
         return replace(article, extra={OBTAINED: copy.method} | article.extra)
+
+
+def _read_feed(got: Download) -> Feed:
+    try:
+        # Relative links keep the feed's password, since they need it too.
+        items = read_feed(got.body, got.url, without_password(got.url), got.content_type)
+        return Feed(list(items), got.private, got.validators)
+    except InputError as error:
+        raise DownloadError(str(error).rstrip(".")) from error

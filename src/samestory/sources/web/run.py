@@ -32,7 +32,7 @@ def download_all(
         stack.callback(portal.call, portal.stop, True)
         # An unfinished stream is closed at exit, while that thread can still answer.
         stack.callback(weakref.finalize(portal, stack.close).detach)
-        run = _Run(downloader, counts, bodies)
+        run = Run(downloader, counts, bodies)
 
         def start(item: Article | Link) -> Future[list[Article]]:
             if isinstance(item, Link) or needs_download(item, bodies):
@@ -43,7 +43,7 @@ def download_all(
             yield from articles
 
 
-class _Run:
+class Run:
     def __init__(self, downloader: Downloader, counts: DownloadCounts, bodies: bool) -> None:
         self._downloader = downloader
         self._counts = counts
@@ -60,7 +60,7 @@ class _Run:
             found = await self._downloader.download(url, allow_private)
             if isinstance(found, Feed):
                 if bare:
-                    return await self._fetch_items(found)
+                    return await self.fetch_items(found)
                 raise DownloadError("the URL holds a feed; give it as an input of its own")
         except DownloadError as error:
             self._counts.failures.append((shown, str(error)))
@@ -68,7 +68,7 @@ class _Run:
         self._counts.methods[found.extra[OBTAINED]] += 1
         return [_completed(row, found)]
 
-    async def _fetch_items(self, feed: Feed) -> list[Article]:
+    async def fetch_items(self, feed: Feed) -> list[Article]:
         articles = [replace(a, url=a.url and without_password(a.url)) for a in feed.items]
 
         async def fetch_item(index: int) -> None:

@@ -1,0 +1,97 @@
+"""The `stories` command."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from samestory.cli.options import output_option, printable
+from samestory.cli.store_options import (
+    AsJson,
+    Languages,
+    MinSize,
+    Since,
+    Sources,
+    StorePath,
+    Top,
+    Until,
+    counted,
+    print_json,
+    print_story,
+    say,
+)
+
+if TYPE_CHECKING:
+    from samestory.store.results import StoryDetail
+
+
+class Order(StrEnum):
+    SIZE = "size"
+    GROWTH = "growth"
+    RECENT = "recent"
+
+
+def stories(
+    db: StorePath,
+    story: Annotated[
+        int | None, typer.Argument(metavar="[ID]", help="Show this one story in full.")
+    ] = None,
+    output: Annotated[
+        Path | None, output_option("Write a row for each article, as `cluster` does.")
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    lang: Languages = None,
+    source: Sources = None,
+    min_size: MinSize = 1,
+    max_size: Annotated[int | None, typer.Option(min=1, help="And of at most this many.")] = None,
+    order: Annotated[Order, typer.Option(help="What comes first.")] = Order.SIZE,
+    top: Top = 15,
+    as_json: AsJson = False,
+) -> None:
+    """List a store's stories, show one, or write every article's story to a file.
+
+    Example: samestory stories --db news.db --since 24h --order growth
+    """
+    from samestory.sources.writing import check_output, write_rows
+    from samestory.store.store import Store
+    from samestory.stories.results import COLUMNS, DETAILS
+
+    if story is not None and output:
+        raise typer.BadParameter(
+            "It writes all stories that match; for one, use --json.", param_hint="-o"
+        )
+    check_output(output)
+    filters: dict[str, Any] = {"since": since, "until": until, "lang": lang, "source": source}
+    filters |= {"min_size": min_size, "max_size": max_size}
+    with Store(db, create=False) as store:
+        if story is not None:
+            _show(store.story(story), as_json)
+            return
+        page = store.stories(**filters, order=order.value, limit=top)
+        if output:
+            write_rows(store.rows(**filters), output, (*COLUMNS, *DETAILS))
+        elif as_json:
+            print_json([found.to_dict() for found in page])
+        else:
+            for found in page:
+                print_story(found)
+    say(f"{'' if page.exact else 'Over '}{counted(page.total, 'story', 'stories')}.")
+
+
+def _show(story: "StoryDetail", as_json: bool) -> None:
+    from samestory.stories.results import headline_of
+
+    if as_json:
+        print_json(story.to_dict())
+        return
+    first = story.first_report
+    print_story(story, f"First report: {first.article.source or first.article.id}")
+    for member in story.members:
+        article = member.article
+        note = "" if member.copy_of is None else f", a reprint of {member.copy_of}"
+        facts = f"{member.time:%Y-%m-%d %H:%M}  {article.lang or '--'}  {article.source or ''}"
+        print(printable(f"{'':8}{facts}: {headline_of(article)} ({article.id}{note})"))
+    for hit in story.related:
+        print(printable(f"{'':8}Related: story {hit.story.id}, {hit.story.headline}"))
