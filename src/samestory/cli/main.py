@@ -7,11 +7,18 @@ import sys
 
 import typer
 
+from samestory.cli.add import add, remove
 from samestory.cli.cluster import cluster
 from samestory.cli.collect import collect
 from samestory.cli.compare import compare
+from samestory.cli.coverage import coverage
 from samestory.cli.evaluate import evaluate
+from samestory.cli.review import review
 from samestory.cli.score import score
+from samestory.cli.search import search
+from samestory.cli.serve import serve
+from samestory.cli.stories import stories
+from samestory.cli.watch import watch
 from samestory.errors import SamestoryError
 
 app = typer.Typer(
@@ -23,6 +30,8 @@ app = typer.Typer(
 )
 for command in (compare, score, cluster, collect):
     app.command()(command)
+for command in (add, watch, search, stories, review, coverage, remove, serve):
+    app.command(rich_help_panel="A store of stories")(command)
 app.add_typer(evaluate, name="evaluate")
 
 

@@ -34,6 +34,8 @@ class ReadOptions:
     """Download nothing, not even a row that has only a URL."""
     output: Path | None = None
     """The run's own output, which is left out where it lies in an input folder."""
+    report: Path | None = None
+    """The run's own report, likewise."""
     download: DownloadOptions = field(default_factory=DownloadOptions)
 
 

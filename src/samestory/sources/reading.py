@@ -89,8 +89,9 @@ class _Reader:
         if name == "-" or not Path(name).is_dir():
             return [name]
         self._has_many_files = True
-        paths, output = files_in(Path(name), self._counts), self._options.output
-        return (p for p in paths if not (output and output.exists() and output.samefile(p)))
+        own = [p for p in (self._options.output, self._options.report) if p and p.exists()]
+        paths = files_in(Path(name), self._counts)
+        return (path for path in paths if not any(map(path.samefile, own)))
 
     def _extracted(self, items: "Iterator[Article | Page]") -> Iterator[Article]:
         """Pages become articles on all cores. Until one comes, nothing heavy is loaded."""

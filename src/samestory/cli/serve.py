@@ -1,0 +1,48 @@
+"""The `serve` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samestory.cli.inputs import with_reading_options
+from samestory.cli.store_options import StoreModel, StorePath, say
+from samestory.sources.options import ReadOptions
+from samestory.web.settings import TOKEN_VARIABLE, Settings
+
+
+@with_reading_options
+def serve(
+    reading: ReadOptions,
+    db: StorePath = Path("news.db"),
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but loopback needs a token.")
+    ] = Settings().host,
+    token: Annotated[
+        str | None, typer.Option(envvar=TOKEN_VARIABLE, help="A secret that clients must know.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Another name to answer to. It needs a token too."),
+    ] = None,
+    allow_private: Annotated[
+        bool, typer.Option("--allow-private", help="Let requests download from private addresses.")
+    ] = False,
+    model: StoreModel = None,
+) -> None:
+    """Browse, search and review a store in a web app, with an HTTP API.
+
+    Example: samestory serve --db news.db
+    """
+    settings = Settings(host, token, tuple(allow_host or ()), allow_private, reading)
+    from samestory.store.store import Store
+    from samestory.web.server import address_of, create_server, listen
+
+    with listen(host, port) as listener, Store(db, model=model) as store:
+        server = create_server(store, settings)
+        say(f"Serving {db} at {address_of(listener)} (Ctrl-C stops it).")
+        try:
+            server.run([listener])
+        except KeyboardInterrupt:
+            say("Stopped.")

@@ -1,0 +1,127 @@
+"""The HTTP API: a thin layer over the Python one."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+
+from samestory.article import Article
+from samestory.comparison import Comparison, compare_pair, score_pairs
+from samestory.sources.writing import without_surrogates
+from samestory.store.results import Decision, Doubt, Hit, Page, StorySummary
+from samestory.web import schemas
+from samestory.web.queries import Id
+from samestory.web.site import CurrentSite, Site, check_batch
+
+router = APIRouter(
+    prefix="/api", responses={"4XX": {"model": schemas.Refusal, "description": "Refused"}}
+)
+
+
+@router.get("/health")
+async def health() -> schemas.Health:
+    """Answers while the server runs. It needs no token."""
+    return schemas.Health()
+
+
+@router.post("/compare")
+def compare(pair: schemas.Pair, site: CurrentSite) -> Comparison:
+    """Tell whether two articles report the same story, as `samestory compare --json` does."""
+    a, b = site.insisting(pair.a, pair.b)
+    return compare_pair(a, b, site.store.model)
+
+
+@router.post("/score")
+def score(batch: schemas.Pairs, site: CurrentSite) -> list[Comparison]:
+    """A result for each pair, in order, without the evidence."""
+    check_batch(batch.pairs, "pairs")
+    sides = [side for pair in batch.pairs for side in (pair.a, pair.b)]
+    distinct = dict(zip(map(repr, sides), sides, strict=True))
+    places = {key: place for place, key in enumerate(distinct)}
+    pairs = [(places[repr(pair.a)], places[repr(pair.b)]) for pair in batch.pairs]
+    return list(score_pairs(site.each(list(distinct.values())), pairs, site.store.model))
+
+
+@router.post("/articles", response_model=schemas.Added)
+def add(batch: schemas.Articles, site: CurrentSite) -> Any:
+    """Add articles to the store. The answer comes once they are on disk."""
+    check_batch(batch.articles, "articles")
+    return without_surrogates(asdict(site.store.add(list(site.articles(batch.articles)))))
+
+
+@router.get("/article", response_model=schemas.Article)
+def article(id: str, site: CurrentSite) -> Article:
+    """A stored article, cleaned, with its whole text."""
+    return site.store.article(id)
+
+
+@router.get("/search", response_model=schemas.Page[schemas.Hit])
+def search_words(query: Annotated[schemas.WordSearch, Query()], site: CurrentSite) -> Page[Hit]:
+    """The stories, in all languages, that match some words. The best first."""
+    return _search(site, query.q, query)
+
+
+@router.post("/search", response_model=schemas.Page[schemas.Hit])
+def search_article(query: schemas.ArticleSearch, site: CurrentSite) -> Page[Hit]:
+    """The stories, in all languages, that match an article. The best first."""
+    return _search(site, site.insisting(query.query)[0], query)
+
+
+def _search(site: Site, wanted: Article | str, query: schemas.SearchPaging) -> Page[Hit]:
+    end = query.offset + query.limit
+    hits = site.store.search(wanted, limit=end + 1, **query.where())
+    return Page(hits[query.offset : end], min(len(hits), end), exact=len(hits) <= end)
+
+
+@router.get("/stories", response_model=schemas.Page[schemas.Story])
+def stories(query: Annotated[schemas.StoryQuery, Query()], site: CurrentSite) -> Page[StorySummary]:
+    """The largest, the fastest-growing or the latest stories."""
+    paging: dict[str, Any] = {"order": query.order, "limit": query.limit, "offset": query.offset}
+    return site.store.stories(**paging, **query.where())
+
+
+@router.get("/stories/{id}")
+def story(
+    id: Id, paging: Annotated[schemas.Paging, Query()], site: CurrentSite
+) -> schemas.StoryDetail:
+    """One story in full. The id of a story that was merged away gives the one it is now in."""
+    found = schemas.StoryDetail.model_validate(site.store.story(id), from_attributes=True)
+    found.members = found.members[paging.offset : paging.offset + paging.limit]
+    return found
+
+
+@router.get("/review", response_model=schemas.Page[schemas.Doubt])
+def review(query: Annotated[schemas.ReviewQuery, Query()], site: CurrentSite) -> Page[Doubt]:
+    """The near misses, the most doubtful first."""
+    return site.store.review(kind=query.kind, limit=query.limit, offset=query.offset)
+
+
+@router.post("/review/merge", response_model=schemas.Decision)
+def merge(asked: schemas.Merge, site: CurrentSite) -> Decision:
+    """Make two stories one. The older id survives."""
+    return site.store.merge(asked.story, asked.other)
+
+
+@router.post("/review/split", response_model=schemas.Decision)
+def split(asked: schemas.Split, site: CurrentSite) -> Decision:
+    """Move some of a story's articles, with their reprints, to a new story."""
+    check_batch(asked.articles, "articles")
+    return site.store.split(asked.story, asked.articles)
+
+
+@router.post("/review/detach", response_model=schemas.Decision)
+def detach(asked: schemas.Detach, site: CurrentSite) -> Decision:
+    """Move one article, with its reprints, to a new story."""
+    return site.store.detach(asked.article)
+
+
+@router.post("/review/confirm", response_model=schemas.Decision)
+def confirm(asked: schemas.Confirm, site: CurrentSite) -> Decision:
+    """Answer an item of the review queue with "this is right as it is"."""
+    return site.store.confirm(asked.item)
+
+
+@router.post("/review/undo", response_model=schemas.Decision)
+def undo(asked: schemas.Undo, site: CurrentSite) -> Decision:
+    """Take back a decision."""
+    return site.store.undo(asked.decision)

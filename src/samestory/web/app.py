@@ -1,0 +1,57 @@
+"""Puts the pages, the API and the guard together."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from samestory.errors import InputError, NotFoundError, SamestoryError
+from samestory.store.store import Store
+from samestory.web import api
+from samestory.web.guard import Guard
+from samestory.web.pages import add, compare, coverage, login, review, stories
+from samestory.web.rendering import STATIC
+from samestory.web.responses import refusal
+from samestory.web.settings import MAX_BODY_BYTES, Settings
+from samestory.web.site import Site
+
+_CAUSES_SHOWN = 3
+
+
+def create_app(store: Store, settings: Settings) -> ASGIApp:
+    app = FastAPI(
+        title="samestory",
+        summary="Tell whether news articles, in any languages, report the same story.",
+        version=version("samestory"),
+        # These two pages would load their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+        form_limits={"max_part_size": MAX_BODY_BYTES},
+        exception_handlers=dict.fromkeys(
+            (SamestoryError, HTTPException, RequestValidationError), _refuse
+        ),
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.site = Site(store, settings)
+    app.include_router(api.router)
+    for pages in (stories, compare, review, coverage, add, login):
+        app.include_router(pages.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    return Guard(app, settings)
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        answer = refusal(request, error.status_code, error.detail)
+        answer.headers.update(error.headers or {})
+        return answer
+    if isinstance(error, RequestValidationError):
+        causes = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()]
+        return refusal(request, 422, " ".join(causes[:_CAUSES_SHOWN]))
+    status = (
+        404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InputError) else 503
+    )
+    return refusal(request, status, str(error))

@@ -1,0 +1,73 @@
+"""A story as the templates show it, whether it comes from `cluster` or from a store."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from samestory.article import Article
+from samestory.stories.results import headline_of
+
+OTHERS_SHOWN = 3
+_LEAST_SHARE = 0.04
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    id: int
+    lead: Article
+    others: list[Article]
+    size: int
+    independent: int
+    outlets: int
+    languages: int
+    span: timedelta | None
+    timeline: list[int]
+
+
+@dataclass(slots=True)
+class Report:
+    """An article with its reprints folded under it. Not all of them need be listed."""
+
+    article: Article
+    reprints: list[Article] = field(default_factory=list)
+    reprint_count: int = 0
+
+
+def varied(lead: Article, *tiers: Sequence[Article]) -> list[Article]:
+    """A few headlines to stand beside the lead's, from other languages and outlets if possible.
+
+    Each tier of candidates is used up before the next.
+    """
+    chosen = [lead]
+    for candidates in tiers:
+        while len(chosen) <= OTHERS_SHOWN:
+            headlines = {headline_of(a) for a in chosen}
+            languages, outlets = {a.lang for a in chosen}, {a.source for a in chosen}
+            if not (candidates := [a for a in candidates if headline_of(a) not in headlines]):
+                break
+            chosen.append(min(candidates, key=lambda a: (a.lang in languages, a.source in outlets)))
+    return chosen[1:]
+
+
+def in_main_languages(articles: Sequence[Article], languages: Mapping[Any, int]) -> list[Article]:
+    """One headline among hundreds in another language is mostly one that was misdetected."""
+    least = _LEAST_SHARE * sum(languages.values())
+    return [a for a in articles if not a.lang or languages.get(a.lang, 0) >= least]
+
+
+def fold_reprints(members: Iterable[tuple[Article, str | int | None]], listed: int) -> list[Report]:
+    """Each member comes with the id of the article that it reprints. The order is kept."""
+    members = list(members)
+    reports = [Report(article) for article, original in members if original is None]
+    by_id = {str(report.article.id): report for report in reports}
+    for article, original in members:
+        if original is None:
+            continue
+        if report := by_id.get(str(original)):
+            report.reprint_count += 1
+            if len(report.reprints) < listed:
+                report.reprints.append(article)
+        else:
+            reports.append(Report(article))
+    return reports

@@ -1,0 +1,30 @@
+"""Trades the token for a cookie, since a browser cannot send it as a header."""
+
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from samestory.web.guard import COOKIE, cookie_for, is_same_secret
+from samestory.web.responses import page, see
+from samestory.web.site import CurrentSite
+
+_OWN_PAGE = re.compile(r"/(\w[\w/.]*)?(\?[!-~]*)?", re.ASCII)
+
+router = APIRouter()
+
+
+@router.post("/login")
+def login(
+    request: Request,
+    site: CurrentSite,
+    token: Annotated[str, Form()] = "",
+    then: Annotated[str, Form()] = "/",
+) -> Response:
+    if site.token and not is_same_secret(token.strip(), site.token):
+        return page(request, "login.html", 401, then=then, cause="That is not the token.")
+    answer = see(then if _OWN_PAGE.fullmatch(then) else "/")
+    if site.token:
+        secure = request.headers.get("Origin", "").startswith("https:")
+        answer.set_cookie(COOKIE, cookie_for(site.token), httponly=True, secure=secure)
+    return answer

@@ -1,0 +1,187 @@
+"""What the API takes and answers."""
+
+from datetime import datetime
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, Field, WithJsonSchema
+
+from samestory.store.results import ArticleId, DecisionKind, DoubtKind, Event, Status
+from samestory.web.queries import Count, Filters, Id, Words
+from samestory.web.settings import MAX_BATCH, MAX_PAGE_SIZE
+
+Item = TypeVar("Item")
+
+_TEXT = {"type": ["string", "null"]}
+_FIELDS = ("title", "description", "text", "lang", "published", "url", "source")
+# Only described here: the fields are recognised by the code that reads files.
+ArticleIn = Annotated[
+    dict[str, Any] | str,
+    WithJsonSchema(
+        {
+            "description": "An article, or its text. One with only a `url` is downloaded.",
+            "anyOf": [
+                {
+                    "type": "object",
+                    "properties": {"id": {"type": ["string", "integer"]}}
+                    | dict.fromkeys(_FIELDS, _TEXT),
+                },
+                {"type": "string"},
+            ],
+            "examples": [{"title": "Earthquake near Izmir kills three"}],
+        }
+    ),
+]
+Limit = Annotated[int, Field(ge=1, le=MAX_PAGE_SIZE)]
+_BATCH = Field(json_schema_extra={"maxItems": MAX_BATCH})
+
+
+class Pair(BaseModel):
+    a: ArticleIn
+    b: ArticleIn
+
+
+class Pairs(BaseModel):
+    pairs: Annotated[list[Pair], _BATCH]
+
+
+class Articles(BaseModel):
+    articles: Annotated[list[ArticleIn], _BATCH]
+
+
+class Paging(BaseModel):
+    limit: Limit = 20
+    offset: Count = 0
+
+
+class StoryQuery(Filters, Paging):
+    order: Literal["size", "growth", "recent"] = "size"
+
+
+class SearchPaging(Filters):
+    limit: Limit = 20
+    offset: int = Field(0, ge=0, le=MAX_PAGE_SIZE)
+
+
+class WordSearch(SearchPaging):
+    q: Words
+
+
+class ArticleSearch(SearchPaging):
+    query: ArticleIn
+
+
+class ReviewQuery(Paging):
+    kind: DoubtKind | None = None
+
+
+class Merge(BaseModel):
+    story: Id
+    other: Id
+
+
+class Split(BaseModel):
+    story: Id
+    articles: Annotated[list[ArticleId], _BATCH]
+
+
+class Detach(BaseModel):
+    article: ArticleId
+
+
+class Confirm(BaseModel):
+    item: Id
+
+
+class Undo(BaseModel):
+    decision: Id | None = Field(None, description="By default the latest.")
+
+
+class Refusal(BaseModel):
+    detail: str
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    total: int
+    exact: bool = Field(description="If false, there are more than `total`.")
+
+
+class Article(BaseModel):
+    id: ArticleId
+    title: str
+    description: str
+    text: str = Field(description="Only its start, except from `/api/article`.")
+    lang: str | None
+    published: datetime | None
+    url: str | None
+    source: str | None
+    problem: str | None
+
+
+class Story(BaseModel):
+    id: int
+    headline: str
+    size: int
+    independent_reports: int
+    lead: Article
+    first: datetime
+    last: datetime
+    languages: dict[str, int]
+    sources: dict[str, int]
+    recent: int = Field(description="Its articles in the 24 hours up to the store's newest.")
+    timeline: list[int] = Field(description="Its articles in equal steps from `first` to `last`.")
+
+
+class Hit(BaseModel):
+    story: Story
+    article: Article
+    match: Literal["same", "related", "words"]
+    relevance: float
+
+
+class Member(BaseModel):
+    article: Article
+    copy_of: ArticleId | None
+    link: float | None
+    by_hand: bool
+
+
+class StoryDetail(Story):
+    first_report: Member
+    members: list[Member] = Field(description="The earliest first, within `limit` and `offset`.")
+    related: list[Hit]
+
+
+class Outcome(BaseModel):
+    id: ArticleId
+    status: Status
+    story: int | None
+    problem: str | None
+
+
+class Added(BaseModel):
+    outcomes: list[Outcome]
+    events: list[Event]
+
+
+class Doubt(BaseModel):
+    id: int
+    kind: DoubtKind
+    doubt: float
+    link: float
+    story: Story
+    other: Story | None
+    a: Article
+    b: Article
+
+
+class Decision(BaseModel):
+    id: int
+    kind: DecisionKind
+    made: datetime
+    story: int
+    other: int | None
