@@ -105,7 +105,7 @@ def without_surrogates(value: Any) -> Any:
         return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, dict):
         return {without_surrogates(key): without_surrogates(v) for key, v in value.items()}
-    return list(map(without_surrogates, value)) if isinstance(value, list) else value
+    return list(map(without_surrogates, value)) if isinstance(value, list | tuple) else value
 
 
 def _text(value: Any) -> str:
