@@ -1,7 +1,6 @@
 """Adds one batch of articles, in one transaction."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from sqlite3 import Connection
 
 import numpy as np
@@ -24,6 +23,7 @@ from samestory.stories.results import Placement
 # A batch is grouped as a whole, which is quickest, and is held in memory.
 ARTICLES_IN_A_BATCH = 100_000
 _CHARACTERS_IN_A_BATCH = 50_000_000
+_OPENING = 160
 
 
 def cleaned_batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
@@ -51,7 +51,7 @@ def add_batch(session: Session, batch: list[Article]) -> Added:
         restripped = intake.strip_boilerplate(db, entries)
         for entry in track(entries, "Detecting languages"):
             if not entry.article.problem:
-                entry.article = replace(entry.article, lang=detect_language(entry.article))
+                entry.article.lang = _language_of(entry.article)
         happened = _save(session, entries + restripped)
     names = [records.name_of(outcome.id) for outcome in outcomes]
     stories = dict(
@@ -60,6 +60,12 @@ def add_batch(session: Session, batch: list[Article]) -> Added:
     for outcome, name in zip(outcomes, names, strict=True):
         outcome.story = None if outcome.problem else stories[name]
     return Added(outcomes, happened)
+
+
+def _language_of(a: Article) -> str | None:
+    """The opening is enough, and detection takes longer than all else that is done to a text."""
+    opening = (a.text or a.description)[:_OPENING]
+    return detect_language(Article(title=a.title, text=opening, lang=a.lang))
 
 
 def _save(session: Session, entries: list[Entry]) -> list[events.Event]:

@@ -66,6 +66,7 @@ def plan(session: Session, keys: Rows, records: list[bytes], formers: Mapping[in
         parts,
         np.concatenate([near.row[near.is_linked], returning]),
         row_of(np.concatenate([near.story[near.is_linked], former[returning]])),
+        grouping.near,
         [(a, b) for a, b in row_of(np.array(apart, np.int64).reshape(-1, 2)).tolist()],
         strictness,
     )

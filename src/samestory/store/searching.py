@@ -1,13 +1,14 @@
 """Finds the stories that match some words, an article or another story."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
@@ -29,8 +30,10 @@ _CANDIDATES = 200
 _CANDIDATES_READ = 40
 _LEAST_COSINE_OF_WORDS = 0.15
 _LATEST_WITH_THE_WORDS = 500
-_SPELLINGS = 12
-_RELATED_BELOW = 3.0
+_SPELLINGS = 24
+_SAME_WORD = 0.56
+_LEAST_COSINE_OF_AN_ARTICLE = 0.2
+_RELATED_BELOW = 2.75
 _RELATED_SHOWN = 6
 
 
@@ -71,7 +74,7 @@ def story_detail(session: Session, id_: int) -> StoryDetail:
 
 
 def _like(session: Session, query: Encoded) -> Iterator[_Match]:
-    _, keys = vectors.nearest(session.db, query.vectors, _CANDIDATES, 0.2)
+    _, keys = vectors.nearest(session.db, query.vectors, _CANDIDATES, _LEAST_COSINE_OF_AN_ARTICLE)
     encoded = session.decode(keys, first=query.records())
     pairs = np.zeros(len(keys), np.int64), np.arange(1, len(keys) + 1)
     overall, links = encoded.score(*pairs).overall.tolist(), encoded.link(*pairs).tolist()
@@ -85,32 +88,41 @@ def _like(session: Session, query: Encoded) -> Iterator[_Match]:
 def _with_words(
     session: Session, query: Article, encoded: Encoded, where: Filter
 ) -> Iterator[_Match]:
-    """The articles that hold all the query's words, in any language.
-
-    The nearest articles show how the words are spelt in other languages, and the word index then
-    finds those spellings wherever they are.
-    """
-    terms = _terms(session, query)
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    _, near = vectors.nearest(session.db, encoded.vectors, _CANDIDATES, _LEAST_COSINE_OF_WORDS)
-    found = set()
-    for key, article in _varied(session, near) if terms else ():
-        shared = _shared(session, query, article)
-        for term, spelling in shared.items():
-            spellings[term][spelling] += 1
-        if terms <= shared.keys():
-            found.add(key)
-    queries = [words.all_of([word] for word in query.title.split() if any(map(str.isalnum, word)))]
-    if terms:
-        known = ([t, *dict(spellings[t].most_common(_SPELLINGS))] for t in sorted(terms))
-        queries.append(words.all_of(known))
-    wanted = " OR ".join(f"({choice})" for choice in queries)
+    """The articles that hold all the query's words, as they are spelt or in another language."""
+    as_spelt = words.all_of([word] for word in query.title.split() if any(map(str.isalnum, word)))
+    spellings, near = _spellings(session, query, encoded)
+    wanted = f"({as_spelt}) OR ({words.all_of(spellings)})" if spellings else as_spelt
     in_title = _holding(session, f"title: ({wanted})", where)
-    keys = np.array(sorted(found | in_title | _holding(session, wanted, where)), np.int64)
-    rows = session.decode(keys, first=encoded.records()).vectors.astype(np.float32)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    sure = near | in_title | _holding(session, as_spelt, where)
+    keys = np.array(sorted(sure | _holding(session, wanted, where)), np.int64)
+    rows = _unit_vectors(session.decode(keys, first=encoded.records()))
     for key, cosine in zip(keys.tolist(), (rows[1:] @ rows[0]).clip(0, 1).tolist(), strict=True):
-        yield _Match(key, "words", 0.7 * cosine + 0.3 * (key in in_title))
+        # A translation may be a different word in a third language.
+        if key in sure or cosine >= _LEAST_COSINE_OF_WORDS:
+            yield _Match(key, "words", 0.7 * cosine + 0.3 * (key in in_title))
+
+
+def _spellings(
+    session: Session, query: Article, encoded: Encoded
+) -> tuple[list[list[str]], set[int]]:
+    """How the nearest articles spell each of the query's words, and those that have them all."""
+    terms = sorted(_terms(session, query))
+    _, near = vectors.nearest(session.db, encoded.vectors, _CANDIDATES, _LEAST_COSINE_OF_WORDS)
+    read = _varied(session, near) if terms else []
+    shared = {key: _shared(session, query, article).items() for key, article in read}
+    uses = Counter(pair for pairs in shared.values() for pair in pairs)
+    # Evidence also pairs names that only sound alike, which is too loose for a word alone.
+    rows = _unit_vectors(session.model.encode(Article(title=w) for pair in uses for w in pair))
+    alike = np.vecdot(rows[::2], rows[1::2]) >= _SAME_WORD
+    good = sorted(compress(uses, alike), key=lambda pair: -uses[pair])
+    spellings = [[term, *[b for a, b in good if a == term][:_SPELLINGS]] for term in terms]
+    return spellings, {key for key, pairs in shared.items() if len(pairs & good) >= len(terms)}
+
+
+def _unit_vectors(encoded: Encoded) -> NDArray[np.float32]:
+    rows = encoded.vectors.astype(np.float32)
+    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    return rows
 
 
 def _terms(session: Session, query: Article) -> set[str]:

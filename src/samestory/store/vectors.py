@@ -158,7 +158,8 @@ def _delete(db: Connection, cell: int) -> None:
 
 
 def _write_new_cells(db: Connection, keys: Rows, codes: Codes) -> None:
-    for rows in _divide(codes):
+    # On a thread of its own, so that the caller's setting for OpenMP stays as it is.
+    for rows in next(map_on_cores(_divide, [codes])):
         centre = np.packbits(np.unpackbits(codes[rows], axis=1).mean(0) > 0.5)
         added = db.execute("INSERT INTO centres VALUES (NULL, 0, ?)", (centre.tobytes(),))
         _write(db, added.lastrowid or 0, keys[rows], codes[rows])
@@ -168,10 +169,11 @@ def _divide(codes: Codes) -> list[Rows]:
     """The rows of each new cell, by k-means."""
     if len(codes) <= _LARGEST_CELL:
         return [np.arange(len(codes))]
+    faiss.omp_set_num_threads(1)
     count = len(codes) // _CELL_SIZE
     centres = faiss.IndexBinaryFlat(8 * codes.shape[1])
     index = faiss.IndexBinaryIVF(centres, centres.d, count)
-    index.cp.niter, index.cp.max_points_per_centroid = 6, 128
+    index.cp.niter, index.cp.max_points_per_centroid = 5, 64
     index.train(codes)
     groups = Groups.of(_search(centres, codes, 1)[1][:, 0])
     if groups.sizes.max() > 0.95 * len(codes):  # nearly all alike

@@ -10,6 +10,8 @@ from samestory.models.protocol import Encoded, Rows
 from samestory.stories.candidates import distinct_pairs
 from samestory.stories.grouping import join_parts, mean_links
 
+_SMALL_PART = 4
+
 
 @dataclass(frozen=True)
 class Groups:
@@ -36,16 +38,24 @@ def extend(
     parts: Rows,
     new: Rows,
     known: Rows,
+    among_new: tuple[Rows, Rows],
     apart: Collection[tuple[int, int]],
     strictness: float,
 ) -> Rows:
     """Join parts, which are groups of new articles and samples of known stories.
 
     Each row's label in `parts` is a row of its part. `new` and `known` are pairs of rows that may
-    belong together. The pairs of labels in `apart` never end up in one story.
+    belong together, and `among_new` has such pairs of two new rows. The pairs of labels in `apart` never end up in one story.
     """
     linked = np.isin(parts, parts[new])
-    stories = join_parts(encoded, np.arange(len(parts)), parts, new, known, strictness, linked)
+    # The articles of a small part may each fit a known story better than they fit each other.
+    rows = np.arange(len(parts))
+    loose = linked & (np.bincount(parts)[parts] <= _SMALL_PART)
+    freed = loose[among_new[0]] & (parts[among_new[0]] == parts[among_new[1]])
+    left = np.concatenate([new, among_new[0][freed], rows[loose]])
+    right = np.concatenate([known, among_new[1][freed], parts[loose]])
+    parts = np.where(loose, rows, parts)
+    stories = join_parts(encoded, rows, parts, left, right, strictness, linked)
     for story in {stories[a] for a, b in apart if stories[a] == stories[b]}:
         rows = np.flatnonzero(stories == story)
         stories[rows] = _join_except(encoded, parts, parts[rows], apart, strictness)
