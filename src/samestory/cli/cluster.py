@@ -1,13 +1,15 @@
 """The `cluster` command."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from samestory.cli.inputs import Inputs, report_counts, with_reading_options
-from samestory.cli.options import ModelName, output_option, printable
+from samestory.cli.options import ModelName, PartitionSize, RayAddress, output_option, printable
+from samestory.distributed import PARTITION_SIZE
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.stories import DEFAULT_STRICTNESS
 
@@ -27,12 +29,17 @@ def cluster(
         Path | None,
         output_option("Write a row for each article to a .jsonl, .csv, .parquet or .xlsx file."),
     ] = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Write the stories as one searchable HTML file.")
+    ] = None,
     strictness: Annotated[
         float,
         typer.Option(min=0.01, max=0.99, help="Higher makes tighter stories, lower looser ones."),
     ] = DEFAULT_STRICTNESS,
     top: Annotated[int, typer.Option(min=1, help="How many stories to print.")] = 15,
     model: ModelName = "fast",
+    ray: RayAddress = None,
+    partition_size: PartitionSize = PARTITION_SIZE,
 ) -> None:
     """Group articles into stories. Without -o, print the largest.
 
@@ -41,17 +48,39 @@ def cluster(
     from samestory.models.folder import load_model
     from samestory.progress import showing_progress, track
     from samestory.sources.reading import read_articles
-    from samestory.sources.writing import check_output, write_rows
+    from samestory.sources.writing import check_output, check_writable, write_rows
     from samestory.stories.clustering import cluster_articles
     from samestory.stories.results import COLUMNS, DETAILS
 
+    if ray is not None:
+        from samestory.distributed import commands
+
+        if report or not output:
+            raise typer.BadParameter("It needs -o, and makes no --report.", param_hint="--ray")
+        counts = ReadCounts()
+        summary = commands.cluster(
+            ray, inputs, output, reading, model, strictness, partition_size, counts
+        )
+        report_counts(counts)
+        print(f"{summary}.", file=sys.stderr)
+        return
     check_output(output)
+    if report:
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise typer.BadParameter("Its name must end in .html.", param_hint="--report")
+        check_writable(report)
+        # A report from an earlier run may lie in an input folder, and is no article.
+        reading = replace(reading, report=report)
     counts, scorer = ReadCounts(), load_model(model)
     with showing_progress():
         stories = cluster_articles(read_articles(inputs, reading, counts), scorer, strictness)
         if output and str(output) != "-":
             rows = track(stories.rows(), "Writing", len(stories.placements))
             write_rows(rows, output, (*COLUMNS, *DETAILS))
+    if report:
+        from samestory.web.report import write_report
+
+        write_report(stories, report)
     if output is None:
         _print_largest(stories, top)
     elif str(output) == "-":
@@ -62,6 +91,8 @@ def cluster(
     for article in unplaced[:_PROBLEMS_SHOWN]:
         print(printable(f"  {article.origin}: {article.problem}"), file=sys.stderr)
     print(f"{stories.summary()}.", file=sys.stderr)
+    if report:
+        print(printable(f"The report is in {report}."), file=sys.stderr)
 
 
 def _print_largest(stories: "Stories", top: int) -> None:

@@ -14,6 +14,18 @@ ArticleInputs = Annotated[
 ]
 # An option takes one value, so the other INPUTs after --articles arrive as arguments.
 MoreArticleInputs = Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")]
+RayAddress = Annotated[
+    str | None,
+    typer.Option(
+        "--ray",
+        metavar="ADDRESS",
+        help="Run on the Ray cluster at auto or HOST:PORT, or start one with local.",
+        rich_help_panel="Ray",
+    ),
+]
+PartitionSize = Annotated[
+    int, typer.Option(min=10, help="About how many articles a task holds.", rich_help_panel="Ray")
+]
 
 
 def output_option(help: str) -> Path | None:

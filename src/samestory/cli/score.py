@@ -9,7 +9,15 @@ import typer
 
 from samestory.article import Article
 from samestory.cli.inputs import report_counts, with_reading_options
-from samestory.cli.options import ArticleInputs, ModelName, MoreArticleInputs, output_option
+from samestory.cli.options import (
+    ArticleInputs,
+    ModelName,
+    MoreArticleInputs,
+    PartitionSize,
+    RayAddress,
+    output_option,
+)
+from samestory.distributed import PARTITION_SIZE
 from samestory.sources.columns import Row
 from samestory.sources.options import ReadCounts, ReadOptions
 
@@ -35,6 +43,8 @@ def score(
         bool, typer.Option("--fill", help="Give a pair that cannot be scored the model's mean.")
     ] = False,
     model: ModelName = "fast",
+    ray: RayAddress = None,
+    partition_size: PartitionSize = PARTITION_SIZE,
 ) -> None:
     """Score a table of pairs, from 1 (same story) to 4 (unrelated).
 
@@ -48,6 +58,17 @@ def score(
     from samestory.sources.reading import read_articles
     from samestory.sources.writing import check_output, write_rows
 
+    inputs = [*articles, *(more_articles or [])]
+    if ray is not None:
+        from samestory.distributed import commands
+
+        counts = ReadCounts()
+        summary = commands.score(
+            ray, pairs, inputs, output, reading, model, fill, partition_size, counts
+        )
+        report_counts(counts)
+        print(f"{summary}.", file=sys.stderr)
+        return
     check_output(output)
     counts, scorer = ReadCounts(), load_model(model)
     table = read_pairs(pairs, ReadOptions(encoding=reading.encoding), counts)
@@ -64,7 +85,7 @@ def score(
             yield pair.columns | score_cells(result, bodies, scorer.mean_score if fill else None)
 
     with showing_progress():
-        read = track(read_articles([*articles, *(more_articles or [])], reading, counts), "Reading")
+        read = track(read_articles(inputs, reading, counts), "Reading")
         known = index_by_id(a for a in read if str(a.id).strip() in places)
         sides = [known.get(i) or absent(i) for i in places]
         written = list(rows(sides))
