@@ -25,9 +25,12 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 @contextmanager
 def running(path, articles=(), reading=OFFLINE, **settings):
     """A client of the server. `client.store` is the store that it serves."""
-    with listen("127.0.0.1", 0) as listener, Store(path) as store:
+    with (
+        listen("127.0.0.1", 0) as listener,
+        Store(path) as store,
+        create_server(store, Settings(reading=reading, **settings)) as server,
+    ):
         store.add(articles)
-        server = create_server(store, Settings(reading=reading, **settings))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:

@@ -94,7 +94,7 @@ def test_compare_marks_what_is_shared_across_languages(page, serve, outlet, exam
     visit(page, serve(reading=outlet.reading, allow_private=True), "compare")
     russian = next(a for a in examples if "Измире" in a["title"])
     page.get_by_label("Article A").fill(f"{outlet.url}/1")
-    page.get_by_label("Article B").fill(f"{russian['title']}\n{russian['description']}")
+    page.get_by_label("Article B").fill(russian["title"])
     click(page, "Compare")
     expect(page.locator(".verdict h2")).to_contain_text("same story")
     expect(page.locator(".dimensions dt")).to_have_count(6)

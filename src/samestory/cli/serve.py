@@ -39,10 +39,13 @@ def serve(
     from samestory.store.store import Store
     from samestory.web.server import address_of, create_server, listen
 
-    with listen(host, port) as listener, Store(db, model=model) as store:
-        server = create_server(store, settings)
+    with (
+        listen(host, port) as listener,
+        Store(db, model=model) as store,
+        create_server(store, settings) as server,
+    ):
         say(f"Serving {db} at {address_of(listener)} (Ctrl-C stops it).")
         try:
             server.run([listener])
         except KeyboardInterrupt:
-            say("Stopped.")
+            say("Stopping.")

@@ -9,19 +9,18 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from samestory.errors import InputError, NotFoundError, SamestoryError
-from samestory.store.store import Store
 from samestory.web import api
 from samestory.web.guard import Guard
 from samestory.web.pages import add, compare, coverage, login, review, stories
 from samestory.web.rendering import STATIC
 from samestory.web.responses import refusal
-from samestory.web.settings import MAX_BODY_BYTES, Settings
+from samestory.web.settings import MAX_BODY_BYTES
 from samestory.web.site import Site
 
 _CAUSES_SHOWN = 3
 
 
-def create_app(store: Store, settings: Settings) -> ASGIApp:
+def create_app(site: Site) -> ASGIApp:
     app = FastAPI(
         title="samestory",
         summary="Tell whether news articles, in any languages, report the same story.",
@@ -35,12 +34,12 @@ def create_app(store: Store, settings: Settings) -> ASGIApp:
         ),
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.site = Site(store, settings)
+    app.state.site = site
     app.include_router(api.router)
     for pages in (stories, compare, review, coverage, add, login):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
-    return Guard(app, settings)
+    return Guard(app, site.settings)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -7,11 +7,11 @@ import secrets
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from queue import SimpleQueue
 from tempfile import TemporaryDirectory
-from threading import Lock, Thread
+from threading import Lock
 from typing import IO, Literal
 
 from fastapi import HTTPException
@@ -52,10 +52,13 @@ class Jobs:
         self._store, self._reading = store, reading
         self._jobs: list[Job] = []
         self._lock = Lock()
-        self._queue: SimpleQueue[tuple[Job, list[str], TemporaryDirectory[str]]] = SimpleQueue()
-        # Each saved batch stands, so the thread may end with the process at any moment.
-        self._worker = Thread(target=self._work, daemon=True)
-        self._worker.start()
+        self._worker = ThreadPoolExecutor(1)
+        self._closed = False
+
+    def close(self) -> None:
+        """Drops the waiting jobs, and ends the running one. The batches that it saved stand."""
+        self._closed = True
+        self._worker.shutdown(cancel_futures=True)
 
     def latest(self) -> list[Job]:
         return self._jobs
@@ -84,21 +87,16 @@ class Jobs:
                 folder.cleanup()
                 raise HTTPException(429, f"{_KEPT} uploads are waiting already. Try again later.")
             self._jobs = [job, *self._jobs[: _KEPT - 1]]
-            self._queue.put((job, [*map(str, paths), *urls], folder))
+            self._worker.submit(self._run, job, [*map(str, paths), *urls], folder)
         return job
 
-    def _work(self) -> None:
-        while True:
-            job, inputs, folder = self._queue.get()
-            with folder:
-                self._run(job, inputs, re.compile(re.escape(folder.name + os.sep) + r"_\d+."))
-
-    def _run(self, job: Job, inputs: list[str], place: re.Pattern[str]) -> None:
-        """`place` is where the uploads lie, which means nothing to the user."""
+    def _run(self, job: Job, inputs: list[str], folder: TemporaryDirectory[str]) -> None:
+        # Where the uploads lie means nothing to the user.
+        place = re.compile(re.escape(folder.name + os.sep) + r"_\d+.")
         job.state = "running"
         reading = replace(self._reading, fetch=True) if job.fetch else self._reading
         try:
-            articles = _renamed(read_articles(inputs, reading, job.read), place)
+            articles = _renamed(self._while_open(read_articles(inputs, reading, job.read)), place)
             for batch in self._store.add_batches(articles):
                 job.statuses = job.statuses + batch.counts
                 job.problems += batch.problems
@@ -107,9 +105,18 @@ class Jobs:
         except Exception:
             logging.getLogger("samestory").exception("Adding %s failed.", job.name)
             job.error = "An unexpected error stopped it. The server's log has the details."
+        folder.cleanup()
         for notice in job.read.notices.values():
             notice.first = place.sub("", notice.first)
+        if repeated := job.read.notices.get("id"):
+            repeated.first = repeated.first.replace("Both are kept", "The later one is kept")
         job.state = "failed" if job.error else "done"
+
+    def _while_open(self, articles: Iterable[Article]) -> Iterator[Article]:
+        for article in articles:
+            if self._closed:
+                raise SamestoryError("The server was stopped.")
+            yield article
 
 
 def _renamed(articles: Iterable[Article], place: re.Pattern[str]) -> Iterator[Article]:

@@ -2,6 +2,8 @@
 
 import os
 import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import uvicorn
 
@@ -10,6 +12,7 @@ from samestory.errors import SamestoryError
 from samestory.store.store import Store
 from samestory.web.app import create_app
 from samestory.web.settings import Settings
+from samestory.web.site import Site
 
 _WARM_UP = "Ferry to Skarvoy resumes after rudder repair"
 
@@ -34,16 +37,19 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def create_server(store: Store, settings: Settings) -> uvicorn.Server:
+@contextmanager
+def create_server(store: Store, settings: Settings) -> Iterator[uvicorn.Server]:
     # The model loads, and a stale index is rebuilt, before the first visitor has to wait for it.
     compare(_WARM_UP, _WARM_UP, model=store.model)
     store.search(_WARM_UP)
+    site = Site(store, settings)
     config = uvicorn.Config(
-        create_app(store, settings),
+        create_app(site),
         log_level="warning",
         ws="none",
         server_header=False,
         timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )
-    return uvicorn.Server(config)
+    with closing(site.jobs):
+        yield uvicorn.Server(config)

@@ -26,7 +26,7 @@ _ONLY_A_URL = re.compile(r"(https?://|www\.)\S+", re.IGNORECASE)
 class Site:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store = store
-        self.token = settings.token
+        self.settings = settings
         download = replace(settings.reading.download, allow_private=settings.allow_private)
         self.reading = replace(settings.reading, download=download)
         self.jobs = Jobs(store, self.reading)

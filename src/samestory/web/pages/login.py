@@ -21,10 +21,11 @@ def login(
     token: Annotated[str, Form()] = "",
     then: Annotated[str, Form()] = "/",
 ) -> Response:
-    if site.token and not is_same_secret(token.strip(), site.token):
+    secret = site.settings.token
+    if secret and not is_same_secret(token.strip(), secret):
         return page(request, "login.html", 401, then=then, cause="That is not the token.")
     answer = see(then if _OWN_PAGE.fullmatch(then) else "/")
-    if site.token:
+    if secret:
         secure = request.headers.get("Origin", "").startswith("https:")
-        answer.set_cookie(COOKIE, cookie_for(site.token), httponly=True, secure=secure)
+        answer.set_cookie(COOKIE, cookie_for(secret), httponly=True, secure=secure)
     return answer

@@ -1,0 +1,176 @@
+"""Measures the web app: page times at scale, errors under load, and the size of the report.
+
+    python benchmarks/web.py pages DATA [--work FOLDER]
+    python benchmarks/web.py load DATA
+    python benchmarks/web.py report DATA
+
+DATA holds stream/. Stores found in FOLDER are used again. Every server is offline, on loopback.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from threading import Event
+
+import httpx
+
+import samestory
+from samestory.web.report import write_report
+
+COMMAND = [sys.executable, "-m", "samestory"]
+SIZES = (40_000, 400_000)
+ROUNDS = 15
+CLIENTS = 32
+
+
+def headlines(data, size):
+    """A random sample, so a store ten times as large also has stories ten times as large."""
+    with gzip.open(data / "stream/headlines.jsonl.gz", "rt", encoding="utf-8") as file:
+        lines = list(file)
+    random.Random(0).shuffle(lines)
+    return lines[:size]
+
+
+def store_of(data, work, size):
+    path, rows = work / f"{size:,}.db", work / "rows.jsonl"
+    if not path.exists():
+        rows.write_text("".join(headlines(data, size)), encoding="utf-8")
+        subprocess.run([*COMMAND, "add", rows, "--offline", "--db", path], check=True)
+    return path
+
+
+@contextmanager
+def serving(store):
+    command = [*COMMAND, "serve", "--offline", "--db", store, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            said = next(line for line in server.stderr if line.startswith("Serving"))
+            address = re.search(r"http://\S+", said)[0]
+            with httpx.Client(base_url=address, trust_env=False, timeout=300) as client:
+                yield client
+        finally:
+            server.terminate()
+            print(server.stderr.read(), end="")
+
+
+def pages(data, work):
+    titles = [json.loads(line)["title"] for line in headlines(data, ROUNDS)]
+    # Each round asks for something else where it can, so that no cache flatters the result.
+    paths = {
+        "stories, largest": lambda n, top: f"/?page={n + 1}",
+        "stories, fastest-growing": lambda n, top: f"/?order=growth&page={n + 1}",
+        "stories, one outlet": lambda n, top: f"/?source=Reuters&page={n % 5 + 1}",
+        "stories, one day": lambda n, top: f"/?since=2014-04-{n + 7:02}&until=2014-04-{n + 7:02}",
+        "search, a word": lambda n, top: httpx.URL(
+            "/", params={"q": max(titles[n].split(), key=len)}
+        ),
+        "search, a headline": lambda n, top: httpx.URL("/", params={"q": titles[n]}),
+        "one of the largest stories": lambda n, top: f"/stories/{top[n]['id']}",
+        "compare": lambda n, top: f"/compare?a={top[n]['lead']['id']}&b={top[0]['lead']['id']}",
+        "review": lambda n, top: f"/review?page={n + 1}",
+        "coverage": lambda n, top: "/coverage",
+        "coverage, one week": lambda n, top: (
+            f"/coverage?since=2014-04-{n + 1:02}&until=2014-04-{n + 7:02}"
+        ),
+        "coverage, a cell": lambda n, top: f"/coverage/stories?a=Reuters&b=Forbes&page={n % 2 + 1}",
+        "add": lambda n, top: "/add",
+    }
+    stores = [store_of(data, work, size) for size in SIZES]
+    with ExitStack() as stack:
+        clients = [stack.enter_context(serving(store)) for store in stores]
+        tops = [client.get(f"/api/stories?limit={ROUNDS}").json()["items"] for client in clients]
+        print("The largest stories have", " and ".join(str(top[0]["size"]) for top in tops))
+        for name, path in paths.items():
+            times = [[], []]
+            for n in range(ROUNDS):
+                for client, top, own in zip(clients, tops, times, strict=True):
+                    answer = client.get(path(n, top)).raise_for_status()
+                    own.append(1000 * answer.elapsed.total_seconds())
+            small, large = map(statistics.median, times)
+            print(f"{name:<28}{small:6.1f} ms and {large:6.1f} ms: {large / small:.2f} times")
+
+
+def load(data, work):
+    """Clients read and compare for as long as an upload of the Telegram stream is being added."""
+    stream, ended = data / "stream/telegram.jsonl.gz", Event()
+    with gzip.open(stream, "rt", encoding="utf-8") as file:
+        articles = [json.loads(line) for line in file]
+    reads = ["/", "/?q=Apple", "/stories/1", "/review", "/coverage", "/api/stories", "/api/review"]
+    with serving(shutil.copy(store_of(data, work, SIZES[0]), work / "load.db")) as client:
+
+        def visit(number):
+            chance, answers = random.Random(number), []
+            while not ended.is_set():
+                pair = dict(zip("ab", chance.sample(articles, 2), strict=True))
+                if len(answers) % 2:
+                    answers.append(client.post("/api/compare", json=pair))
+                else:
+                    answers.append(client.get(chance.choice(reads)))
+            return answers
+
+        start = time.perf_counter()
+        job = client.post("/add", files={"files": (stream.name, stream.read_bytes())})
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            visits = pool.map(visit, range(CLIENTS))
+            try:
+                while "data-running" in (page := client.get(job.headers["Location"]).text):
+                    time.sleep(0.5)
+            finally:
+                ended.set()
+            answers = [answer for own in visits for answer in own]
+    times = sorted(answer.elapsed.total_seconds() for answer in answers)
+    state = re.search(r"<h2>(\w+)", page)[1]
+    print(f"{state} after {time.perf_counter() - start:.0f} s.")
+    print(f"Statuses: {dict(Counter(answer.status_code for answer in answers))}")
+    print(f"Median {statistics.median(times):.2f} s, longest {times[-1]:.2f} s")
+
+
+def report(data, work):
+    from playwright.sync_api import sync_playwright
+
+    stories = samestory.cluster(map(json.loads, headlines(data, 100_000)))
+    path, start = work / "report.html", time.process_time()
+    write_report(stories, path)
+    print(f"{time.process_time() - start:.1f} s of CPU, {path.stat().st_size / 1e6:.1f} MB")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        page = browser.new_page()
+        steps = {
+            "open": lambda: page.goto(path.resolve().as_uri()),
+            "first search": lambda: page.fill("#search", "apple"),
+            "second search": lambda: page.fill("#search", "google"),
+        }
+        for name, step in steps.items():
+            start = time.perf_counter()
+            step()
+            page.evaluate("new Promise(requestAnimationFrame)")
+            print(f"{name:<16}{time.perf_counter() - start:.2f} s")
+        print(page.inner_text(".note"))
+
+
+def main():
+    tasks = {task.__name__: task for task in (pages, load, report)}
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("task", choices=tasks)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--work", type=Path, help="A folder in which the stores are kept.")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        tasks[arguments.task](arguments.data, arguments.work or Path(folder))
+
+
+if __name__ == "__main__":
+    main()
