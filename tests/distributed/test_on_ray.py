@@ -38,8 +38,10 @@ def nodes():
         cluster = Cluster()
         try:
             with private_node() as private:
-                for _ in range(2):
-                    cluster.add_node(node_ip_address=LOOPBACK, num_cpus=1, **private)
+                # With one core a node, Ray would end and restart its workers between the steps.
+                patient = {"_system_config": {"idle_worker_killing_time_threshold_ms": 600_000}}
+                for settings in (patient, {}):
+                    cluster.add_node(node_ip_address=LOOPBACK, num_cpus=1, **private, **settings)
             yield cluster
         finally:
             cluster.shutdown()
