@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from samestory.article import Article
+from samestory.errors import SamestoryError
 
 # Dialects, creoles and old languages in which little news is written. Left in, they would take
 # short headlines from their big neighbours.
@@ -19,7 +20,12 @@ _SAMPLE = 600
 def _detector() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    detector = LanguageIdentifier.from_model_file(MODEL_FILE)
+    try:
+        detector = LanguageIdentifier.from_model_file(MODEL_FILE)
+    except OSError as error:  # it unpacks itself into a temporary file
+        raise SamestoryError(
+            f"The language detector needs 100 MB in the temporary folder: {error.strerror}."
+        ) from error
     detector.set_languages(set(detector.labels) - {"zxx", *_RARE.split()})
     return detector
 

@@ -15,7 +15,7 @@ from samestory.store.session import Session
 from samestory.stories.candidates import NEIGHBOURS
 from samestory.stories.clustering import best_of_each, number_by_size
 from samestory.stories.extending import extend
-from samestory.stories.grouping import NEARLY, group
+from samestory.stories.grouping import NEARLY, SURE_LINK, Grouping, group
 from samestory.stories.linkage import components
 from samestory.stories.near_misses import near_stories
 from samestory.stories.reprints import share_wording
@@ -41,7 +41,7 @@ class _Neighbours:
     row: Rows
     story: Rows
     family: Rows
-    is_linked: NDArray[np.bool_]
+    link: NDArray[np.float32]
     is_copy: NDArray[np.bool_]
 
 
@@ -57,15 +57,16 @@ def plan(session: Session, keys: Rows, records: list[bytes], formers: Mapping[in
         return count + np.searchsorted(known, stories)
 
     grouping = group(encoded, np.arange(count), strictness)
-    parts = np.concatenate([best_of_each(grouping.story, np.arange(count)), row_of(known)])
+    parts = np.concatenate([_parts(grouping, near, row_of(near.story)), row_of(known)])
+    linked = near.link >= strictness
     returning = np.flatnonzero(np.isin(former, known))
     loaded = set(known.tolist())
     apart = [pair for pair in kept_apart(db) if loaded.issuperset(pair)]
     labels = extend(
         encoded,
         parts,
-        np.concatenate([near.row[near.is_linked], returning]),
-        row_of(np.concatenate([near.story[near.is_linked], former[returning]])),
+        np.concatenate([near.row[linked], returning]),
+        row_of(np.concatenate([near.story[linked], former[returning]])),
         grouping.near,
         [(a, b) for a, b in row_of(np.array(apart, np.int64).reshape(-1, 2)).tolist()],
         strictness,
@@ -100,13 +101,25 @@ def _neighbours(session: Session, records: list[bytes]) -> _Neighbours:
         raise vectors.DamagedIndexError
     links = encoded.link(row, len(records) + place)
     near = links >= NEARLY * session.strictness
-    row, place, is_linked = row[near], place[near], links[near] >= session.strictness
-    is_copy = is_linked & share_wording(encoded.sketches, row, len(records) + place)
+    row, place, links = row[near], place[near], links[near]
+    is_copy = share_wording(encoded.sketches, row, len(records) + place)
+    is_copy &= links >= session.strictness
     wanted, place = np.unique(keys[place], return_inverse=True)
     query = f"SELECT story, family FROM articles WHERE key {IN_LIST} ORDER BY key"
     table = np.array(session.db.execute(query, (listed(wanted),)).fetchall(), np.int64)
     story, family = table.reshape(-1, 2)[place].T
-    return _Neighbours(row, story, family, is_linked, is_copy)
+    return _Neighbours(row, story, family, links, is_copy)
+
+
+def _parts(grouping: Grouping, near: _Neighbours, stored: Rows) -> Rows:
+    """The part of each new row. A sure copy starts in its original's story, with its own copies."""
+    sure = np.flatnonzero(near.is_copy & (near.link >= SURE_LINK))
+    family = grouping.reprints[near.row[sure]]
+    homes = np.full(len(grouping.story), -1)
+    homes[family] = stored[sure[best_of_each(family, -near.link[sure])]]
+    homes = homes[grouping.reprints]
+    own = best_of_each(np.where(homes < 0, grouping.story, -1), np.arange(len(homes)))
+    return np.where(homes < 0, own, homes)
 
 
 def _name(db: Connection, labels: Rows, known: Rows, vacated: Rows) -> tuple[Rows, dict[int, int]]:

@@ -32,6 +32,9 @@ _LEAST_COSINE_OF_WORDS = 0.15
 _LATEST_WITH_THE_WORDS = 500
 _SPELLINGS = 24
 _SAME_WORD = 0.56
+# "Hong" is only half of 香港, but it stands for it in many articles.
+_PART_OF_A_NAME = 0.42
+_OFTEN = 3
 _LEAST_COSINE_OF_AN_ARTICLE = 0.2
 _RELATED_BELOW = 2.75
 _RELATED_SHOWN = 6
@@ -113,8 +116,8 @@ def _spellings(
     uses = Counter(pair for pairs in shared.values() for pair in pairs)
     # Evidence also pairs names that only sound alike, which is too loose for a word alone.
     rows = _unit_vectors(session.model.encode(Article(title=w) for pair in uses for w in pair))
-    alike = np.vecdot(rows[::2], rows[1::2]) >= _SAME_WORD
-    good = sorted(compress(uses, alike), key=lambda pair: -uses[pair])
+    least = [_SAME_WORD if count < _OFTEN else _PART_OF_A_NAME for count in uses.values()]
+    good = sorted(compress(uses, np.vecdot(rows[::2], rows[1::2]) >= least), key=lambda p: -uses[p])
     spellings = [[term, *[b for a, b in good if a == term][:_SPELLINGS]] for term in terms]
     return spellings, {key for key, pairs in shared.items() if len(pairs & good) >= len(terms)}
 

@@ -48,7 +48,7 @@ def nearest(
     """Pairs of a row of `vectors` and the key of an article near it, the nearest first."""
     codes = _signs(vectors)
     cells, centres = _centres(db, codes.shape[1])
-    if not len(cells):
+    if not len(cells) or not len(codes):
         return np.empty(0, np.int64), np.empty(0, np.int64)
     bits = vectors.shape[1]
     index = faiss.IndexBinaryIVF(centres, bits, len(cells))

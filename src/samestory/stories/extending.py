@@ -45,12 +45,13 @@ def extend(
     """Join parts, which are groups of new articles and samples of known stories.
 
     Each row's label in `parts` is a row of its part. `new` and `known` are pairs of rows that may
-    belong together, and `among_new` has such pairs of two new rows. The pairs of labels in `apart` never end up in one story.
+    belong together, and `among_new` has such pairs of two new rows. The pairs of labels in
+    `apart` never end up in one story.
     """
     linked = np.isin(parts, parts[new])
     # The articles of a small part may each fit a known story better than they fit each other.
     rows = np.arange(len(parts))
-    loose = linked & (np.bincount(parts)[parts] <= _SMALL_PART)
+    loose = linked & (np.bincount(parts)[parts] <= _SMALL_PART) & ~np.isin(parts, parts[known])
     freed = loose[among_new[0]] & (parts[among_new[0]] == parts[among_new[1]])
     left = np.concatenate([new, among_new[0][freed], rows[loose]])
     right = np.concatenate([known, among_new[1][freed], parts[loose]])

@@ -12,7 +12,7 @@ from samestory.stories.candidates import distinct_pairs, near_pairs
 from samestory.stories.linkage import average_linkage, components, roots
 from samestory.stories.reprints import likely_copies, share_wording
 
-_SURE_LINK = 0.9
+SURE_LINK = 0.9
 _PAIRS_SAMPLED = 16
 NEARLY = 0.6
 """A link of this part of the strictness is a near miss."""
@@ -36,7 +36,7 @@ def group(encoded: Encoded, order: Rows, strictness: float = DEFAULT_STRICTNESS)
     larger than a neighbourhood, so the parts are then compared with each other until none joins.
     """
     copy_left, copy_right = likely_copies(encoded.sketches, order)
-    sure = encoded.link(order[copy_left], order[copy_right]) >= max(_SURE_LINK, strictness)
+    sure = encoded.link(order[copy_left], order[copy_right]) >= max(SURE_LINK, strictness)
     original = np.arange(len(order))
     np.minimum.at(original, copy_right[sure], copy_left[sure])
     kept, node = np.unique(roots(original), return_inverse=True)

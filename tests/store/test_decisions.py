@@ -1,0 +1,101 @@
+import pytest
+
+from samestory import InputError, Store
+from samestory.errors import NotFoundError
+
+
+def story_of(store, *ids):
+    return [store.member(id_).story for id_ in ids]
+
+
+def copy(row, id_):
+    return row | {"id": id_, "source": "Another outlet"}
+
+
+def test_a_merge_survives_adds_and_updates_and_can_be_undone(filled, examples, check):
+    izmir, bees = story_of(filled, "a02", "a14")
+    decision = filled.merge(bees, izmir)
+    assert (decision.story, decision.other, filled.story(bees).id) == (izmir, bees, izmir)
+    filled.add([examples["a14"] | {"text": examples["a14"]["text"] + " Μέλι."}])
+    assert story_of(filled, "a14") == [izmir]
+    assert {pair["Overall"] for pair in filled.labelled_pairs()} == {1}
+    assert filled.undo() == decision
+    assert story_of(filled, "a02", "a14") == [izmir, bees]
+    assert filled.labelled_pairs() == filled.decisions() == []
+    check(filled)
+
+
+def test_a_split_survives_articles_that_fit_both_parts(filled, examples, check):
+    [story] = story_of(filled, "a02")
+    decision = filled.split(story, ["a01", "a05"])
+    filled.add([copy(examples[id_], f"new {id_}") for id_ in ("a01", "a02", "a05", "a06")])
+    filled.add(
+        ["Three people died in Izmir when an earthquake of magnitude 5.9 felled a block in Buca."]
+    )
+    assert story_of(filled, "a02", "a01", "a05") == [story, decision.other, decision.other]
+    assert story_of(filled, "new a02", "new a01") == [story, decision.other]
+    assert (story, decision.other) not in [
+        (d.story.id, d.other.id) for d in filled.review(kind="merge")
+    ]
+    assert {pair["Overall"] for pair in filled.labelled_pairs()} == {4}
+    check(filled)
+    filled.undo(decision.id)
+    assert set(story_of(filled, "a01", "a02", "new a01")) == {story}
+    check(filled)
+
+
+def test_detaching_takes_the_reprints_along(filled):
+    decision = filled.detach("a31")
+    assert story_of(filled, "a31", "a34", "a32") == [decision.other] * 2 + [decision.story]
+    assert filled.member("a31").by_hand
+
+
+def test_decisions_that_make_no_sense_are_refused(filled):
+    [story] = story_of(filled, "a02")
+    everyone = [member.article.id for member in filled.story(story).members]
+    for refused in (
+        lambda: filled.merge(story, story),
+        lambda: filled.merge(story, 10**30),
+        lambda: filled.split(story, everyone),
+        lambda: filled.split(story, ["a31"]),
+        lambda: filled.detach("a14"),
+        lambda: filled.confirm(-1),
+        filled.undo,
+    ):
+        with pytest.raises(InputError):
+            refused()
+    assert filled.decisions() == []
+
+
+def test_near_misses_are_queued_and_settled(tmp_path, examples, check):
+    with Store(tmp_path / "news.db", strictness=0.99) as store:
+        store.add(examples.values())
+        queue = store.review(limit=100)
+        assert [d.doubt for d in queue] == sorted((d.doubt for d in queue), reverse=True)
+        first, second, *_ = store.review(kind="merge")
+        assert first.a.extra["story"] == first.b.extra["story"]
+
+        store.confirm(first.id)
+        assert store.review().total == queue.total - 1
+        assert [pair["Overall"] for pair in store.labelled_pairs()] == [4]
+        with pytest.raises(NotFoundError):
+            store.confirm(first.id)
+        store.merge(second.story.id, second.other.id)
+        assert second.id not in [doubt.id for doubt in store.review(limit=100)]
+        store.undo()
+        store.undo()
+        assert [doubt.id for doubt in store.review(limit=100)] == [doubt.id for doubt in queue]
+        check(store)
+
+
+def test_a_member_that_does_not_fit_is_doubted_first(tmp_path, examples):
+    with Store(tmp_path / "news.db", strictness=0.0001) as store:
+        store.add([examples[id_] for id_ in ("a01", "a02", "a05", "a06", "a21")])
+        assert store.stories().total == 1
+    with Store(tmp_path / "news.db", strictness=0.5) as store:
+        store.add([examples["a03"]])
+        doubt = store.review()[0]
+        assert (doubt.kind, doubt.a.id) == ("member", "a21")
+        store.confirm(doubt.id)
+        store.add([copy(examples["a02"], "new")])
+        assert "a21" not in [doubt.a.id for doubt in store.review()]
