@@ -11,24 +11,26 @@ DATA holds stories/ and stream/. Needs Linux.
 import argparse
 import gzip
 import json
+import multiprocessing
 import os
 import random
 import re
 import shutil
-import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 import samestory
+from samestory.cli.main import app
 from samestory.evaluation.stories import score_stories
+from samestory.store import adding
 
 COMMAND = [sys.executable, "-m", "samestory"]
 BATCHES = 20
@@ -128,43 +130,50 @@ def scale(data, work, _):
 
 
 def kills(data, work, _, count=100):
-    """Each round kills `add` at a random moment, checks the store, and runs `add` to its end."""
-    rows, chance = read(data / "stream/headlines.jsonl.gz"), random.Random(0)
-    base, path = work / "base.db", work / "news.db"
-    run("add", write(work / "base.jsonl", rows[:5000]), "--db", base)
-    # Small batches, so that kills also fall between commits and after some.
-    script = (
-        "from samestory.store import adding; adding.ARTICLES_IN_A_BATCH = 500;"
-        "from samestory.cli.main import main; main()"
-    )
-    command = [sys.executable, "-c", script, "add", write(work / "new.jsonl", rows[5000:8000])]
-    command += ["--db", path]
-    shutil.copy(base, path)
-    start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    duration = time.perf_counter() - start
+    """Each round kills `add` at a random moment, checks the store, and adds the same rows again."""
+    rows, chance = read(data / "stream/headlines.jsonl.gz")[:3000], random.Random(0)
+    base, path, log = work / "base.db", work / "news.db", work / "log"
+    new = write(work / "new.jsonl", rows[2000:])
+    with samestory.Store(base) as store:
+        store.add(rows[:1000])
+        store.add(rows[1000:2000])
+    adding.ARTICLES_IN_A_BATCH = 200  # so that kills also fall between commits
+
+    def add():
+        with log.open("w", buffering=1) as sys.stderr:
+            app(["add", str(new), "--db", str(path)])
+
+    def start():
+        # A fork has its imports behind it, so the kills fall in the work itself.
+        shutil.copy(base, path)
+        log.write_text("")
+        process = multiprocessing.get_context("fork").Process(target=add)
+        process.start()
+        return process
+
+    began = time.perf_counter()
+    start().join()
+    duration = time.perf_counter() - began
     with samestory.Store(path) as store:
         expected = list(store.rows())
     held = []
     while len(held) < count:
-        shutil.copy(base, path)
-        process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-        time.sleep(chance.uniform(0, duration))
+        process = start()
+        process.join(chance.uniform(0, duration))
         process.kill()
-        saved = re.findall(r"Saved ([\d,]+) rows", process.communicate()[1])
-        if process.returncode == 0:
-            continue
-        with closing(sqlite3.connect(path)) as db:
-            assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        process.join()
+        saved = re.findall(r"Saved ([\d,]+) rows", log.read_text())
         with samestory.Store(path) as store:
-            held.append(len(store) - 5000)
-            assert held[-1] >= (int(saved[-1].replace(",", "")) if saved else 0)
-            for start in range(5000, 8000, 500):
-                store.add(rows[start : start + 500])
+            with store.database.reading() as db:
+                assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            if process.exitcode:
+                held.append(len(store) - 2000)
+            assert len(store) - 2000 >= (int(saved[-1].replace(",", "")) if saved else 0)
+            store.add(rows[2000:])
             assert list(store.rows()) == expected
-    midway = sum(0 < articles < 3000 for articles in held)
+    midway = sum(0 < articles < 1000 for articles in held)
     print(f"{count} kills, {midway} of them between the first commit and the last: nothing lost,")
-    print("and running again gave the same stories as a run that was not killed.")
+    print("and adding again gave the same rows as a run that was not killed.")
 
 
 def watch(data, work, _, polls=1000):

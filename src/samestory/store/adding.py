@@ -1,6 +1,7 @@
 """Adds one batch of articles, in one transaction."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from sqlite3 import Connection
 
 import numpy as np
@@ -51,7 +52,7 @@ def add_batch(session: Session, batch: list[Article]) -> Added:
         restripped = intake.strip_boilerplate(db, entries)
         for entry in track(entries, "Detecting languages"):
             if not entry.article.problem:
-                entry.article.lang = _language_of(entry.article)
+                entry.article = _with_language(entry.article)
         happened = _save(session, entries + restripped)
     names = [records.name_of(outcome.id) for outcome in outcomes]
     stories = dict(
@@ -62,10 +63,10 @@ def add_batch(session: Session, batch: list[Article]) -> Added:
     return Added(outcomes, happened)
 
 
-def _language_of(a: Article) -> str | None:
+def _with_language(a: Article) -> Article:
     """The opening is enough, and detection takes longer than all else that is done to a text."""
     opening = (a.text or a.description)[:_OPENING]
-    return detect_language(Article(title=a.title, text=opening, lang=a.lang))
+    return replace(a, lang=detect_language(Article(title=a.title, text=opening, lang=a.lang)))
 
 
 def _save(session: Session, entries: list[Entry]) -> list[events.Event]:

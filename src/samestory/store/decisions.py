@@ -68,13 +68,13 @@ def confirm(session: Session, item: int) -> Decision:
     query = "SELECT story, kind, subject, partner FROM doubts WHERE id = ?"
     if not (row := db.execute(query, (_storable(item),)).fetchone()):
         raise NotFoundError(f"The review queue has no item {item}. It may have been settled.")
-    story, kind, subject, partner = row
+    story, kind, subject, _ = row
     a, b = doubts.pair_of(db, *row)
     if kind == "merge":
         decision = _record(db, "confirm", story, subject, [(a, b)], same=False)
     else:
         decision = _record(db, "confirm", story, None, [(a, b)], same=True)
-        _pin(db, decision, [a, b] if partner else [a])
+    _pin(db, decision, [a] if kind == "member" else [a, b])
     db.execute("DELETE FROM doubts WHERE id = ?", (item,))
     return decision
 

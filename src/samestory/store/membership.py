@@ -43,8 +43,7 @@ def sample_of(db: Connection, stories: Iterable[int]) -> tuple[Rows, Rows]:
     )
     is_lead = np.isin(key, column(db, f"SELECT lead FROM stories WHERE id {IN_LIST}", chosen))
     order = np.lexsort((key * 0x9E3779B1 % 2**32, copy_of > 0, ~is_lead, story))
-    groups = Groups.of(story[order])
-    place = np.arange(len(order)) - np.repeat(groups.starts, groups.sizes)
+    place = Groups.of(story[order]).places()
     kept = order[(place == 0) | ((place < SAMPLED) & (copy_of[order] == 0))]
     return story[kept], key[kept]
 

@@ -14,7 +14,7 @@ from samestory.store.membership import Sample, kept_apart, sample_of
 from samestory.store.session import Session
 from samestory.stories.candidates import NEIGHBOURS
 from samestory.stories.clustering import best_of_each, number_by_size
-from samestory.stories.extending import extend
+from samestory.stories.extending import Groups, extend
 from samestory.stories.grouping import NEARLY, SURE_LINK, Grouping, group
 from samestory.stories.linkage import components
 from samestory.stories.near_misses import near_stories
@@ -96,19 +96,21 @@ def plan(session: Session, keys: Rows, records: list[bytes], formers: Mapping[in
 def _neighbours(session: Session, records: list[bytes]) -> _Neighbours:
     row, found = vectors.nearest(session.db, session.model.decode(records).vectors, NEIGHBOURS)
     keys, place = np.unique(found, return_inverse=True)
-    encoded = session.decode(keys, first=records)
-    if len(encoded.vectors) != len(records) + len(keys):
+    query = f"SELECT story, family FROM articles WHERE key {IN_LIST} AND +story ORDER BY key"
+    table = np.fromiter(session.db.execute(query, (listed(keys),)), np.dtype((np.int64, 2)))
+    if len(table) != len(keys):
         raise vectors.DamagedIndexError
+    story, family = table[place].T
+    # The nearest two of a story tell whether it is worth a closer look.
+    few = Groups.of(row << 32 | story).places() < 2
+    row, story, family = row[few], story[few], family[few]
+    keys, place = np.unique(found[few], return_inverse=True)
+    encoded = session.decode(keys, first=records)
     links = encoded.link(row, len(records) + place)
-    near = links >= NEARLY * session.strictness
-    row, place, links = row[near], place[near], links[near]
     is_copy = share_wording(encoded.sketches, row, len(records) + place)
     is_copy &= links >= session.strictness
-    wanted, place = np.unique(keys[place], return_inverse=True)
-    query = f"SELECT story, family FROM articles WHERE key {IN_LIST} ORDER BY key"
-    table = np.array(session.db.execute(query, (listed(wanted),)).fetchall(), np.int64)
-    story, family = table.reshape(-1, 2)[place].T
-    return _Neighbours(row, story, family, links, is_copy)
+    near = links >= NEARLY * session.strictness
+    return _Neighbours(row[near], story[near], family[near], links[near], is_copy[near])
 
 
 def _parts(grouping: Grouping, near: _Neighbours, stored: Rows) -> Rows:

@@ -19,7 +19,7 @@ from samestory.models.protocol import Encoded, Rows
 from samestory.store import browsing, records, vectors, words
 from samestory.store.browsing import Filter
 from samestory.store.database import IN_LIST, listed
-from samestory.store.membership import resolve
+from samestory.store.membership import members_of, resolve
 from samestory.store.results import Hit, StoryDetail
 from samestory.store.session import Session
 
@@ -70,14 +70,17 @@ def story_detail(session: Session, id_: int) -> StoryDetail:
     story = resolve(db, id_)
     [summary] = browsing.summaries(db, [story])
     lead = session.decode(np.array([records.key_of(db, summary.lead.id)]))
-    hits = _hits(session, _like(session, lead), Filter(), _RELATED_SHOWN + 1)
-    related = [replace(hit, match="related") for hit in hits if hit.story.id != story]
+    own = members_of(db, [story])["key"]
+    hits = _hits(session, _like(session, lead, own), Filter(), _RELATED_SHOWN)
+    related = [replace(hit, match="related") for hit in hits]
     members = records.members(db, "a.story = ?", story)
-    return StoryDetail(**vars(summary), members=members, related=related[:_RELATED_SHOWN])
+    return StoryDetail(**vars(summary), members=members, related=related)
 
 
-def _like(session: Session, query: Encoded) -> Iterator[_Match]:
-    _, keys = vectors.nearest(session.db, query.vectors, _CANDIDATES, _LEAST_COSINE_OF_AN_ARTICLE)
+def _like(session: Session, query: Encoded, apart_from: Rows | tuple[()] = ()) -> Iterator[_Match]:
+    count = _CANDIDATES + len(apart_from)
+    _, keys = vectors.nearest(session.db, query.vectors, count, _LEAST_COSINE_OF_AN_ARTICLE)
+    keys = keys[~np.isin(keys, apart_from)][:_CANDIDATES]
     encoded = session.decode(keys, first=query.records())
     pairs = np.zeros(len(keys), np.int64), np.arange(1, len(keys) + 1)
     overall, links = encoded.score(*pairs).overall.tolist(), encoded.link(*pairs).tolist()

@@ -11,7 +11,6 @@ from samestory.models.protocol import Encoded, Rows
 from samestory.models.scale import CUTS
 from samestory.stories.candidates import distinct_pairs
 from samestory.stories.extending import Groups
-from samestory.stories.grouping import NEARLY
 
 PARTNERS = 4
 
@@ -32,7 +31,7 @@ def member_links(encoded: Encoded, story: Rows, rows: Rows) -> MemberLinks:
     groups = Groups.of(story)
     run = np.searchsorted(groups.labels, story[rows])
     starts, sizes = groups.starts[run, None], groups.sizes[run, None]
-    place = np.argsort(groups.members)[rows, None] - starts
+    place: Rows = groups.places()[rows, None]
     steps: Rows = np.arange(1, PARTNERS + 1) * np.maximum((sizes - 1) // PARTNERS, 1)
     partners, exists = groups.members.take(starts + (place + steps) % sizes), steps < sizes
     links = np.full(partners.shape, np.nan)
@@ -46,7 +45,7 @@ def near_stories(
 ) -> tuple[Rows, Rows, Links]:
     """The pairs of stories that these pairs of rows bridge, and their mean links."""
     one, other = distinct_pairs(story[left], story[right])
-    return one, other, Groups.of(story).links(encoded, one, other, NEARLY * strictness)
+    return one, other, Groups.of(story).links(encoded, one, other, strictness)
 
 
 @dataclass(frozen=True)
