@@ -83,7 +83,7 @@ def by_key(parcels: Iterable[tuple[int, Value]]) -> Iterable[tuple[int, list[Val
 
 def _packed(parcels: Iterable[tuple[int, Any]]) -> Iterator[pa.Table]:
     keys: list[int] = []
-    values: list[bytes] = []
+    values: list[Any] = []
     size = 0
     for key, value in parcels:
         if size > _BYTES_IN_A_TABLE:
