@@ -31,8 +31,9 @@ from samestory.web.report import write_report
 
 COMMAND = [sys.executable, "-m", "samestory"]
 SIZES = (40_000, 400_000)
-ROUNDS = 15
+ROUNDS = 21
 CLIENTS = 32
+OUTLETS = ("Reuters", "Businessweek", "Bloomberg", "Huffington Post", "Daily Mail")
 
 
 def headlines(data, size):
@@ -69,9 +70,9 @@ def pages(data, work):
     titles = [json.loads(line)["title"] for line in headlines(data, ROUNDS)]
     # Each round asks for something else where it can, so that no cache flatters the result.
     paths = {
-        "stories, largest": lambda n, top: f"/?page={n + 1}",
+        "stories, largest": lambda n, top: f"/?page={n % 7 + 1}",
         "stories, fastest-growing": lambda n, top: f"/?order=growth&page={n + 1}",
-        "stories, one outlet": lambda n, top: f"/?source=Reuters&page={n % 5 + 1}",
+        "stories, one outlet": lambda n, top: f"/?source={OUTLETS[n % 5]}",
         "stories, one day": lambda n, top: f"/?since=2014-04-{n + 7:02}&until=2014-04-{n + 7:02}",
         "search, a word": lambda n, top: httpx.URL(
             "/", params={"q": max(titles[n].split(), key=len)}
@@ -84,7 +85,7 @@ def pages(data, work):
         "coverage, one week": lambda n, top: (
             f"/coverage?since=2014-04-{n + 1:02}&until=2014-04-{n + 7:02}"
         ),
-        "coverage, a cell": lambda n, top: f"/coverage/stories?a=Reuters&b=Forbes&page={n % 2 + 1}",
+        "coverage, a cell": lambda n, top: f"/coverage/stories?a=Reuters&b={OUTLETS[1 + n % 4]}",
         "add": lambda n, top: "/add",
     }
     stores = [store_of(data, work, size) for size in SIZES]

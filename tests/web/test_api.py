@@ -57,7 +57,13 @@ def test_bad_input_gets_its_cause(shared_server, body, cause):
 
 def test_half_an_emoji_breaks_nothing(serve):
     client, cut = serve(), "Ferry to Skarvoy resumes after repair \ud83d"
-    article = {"id": cut, "title": cut, "source": cut[-8:], "url": f"http://x.example/{cut}", cut: cut}
+    article = {
+        "id": cut,
+        "title": cut,
+        "source": cut[-8:],
+        "url": f"http://x.example/{cut}",
+        cut: cut,
+    }
     for path, body in {
         "compare": {"a": article, "b": cut},
         "articles": {"articles": [article, {"id": cut + "2"}]},

@@ -11,7 +11,7 @@ from samestory.sources.writing import without_surrogates
 from samestory.store.results import Decision, Doubt, Hit, Page, StorySummary
 from samestory.web import schemas
 from samestory.web.queries import Id
-from samestory.web.site import CurrentSite, Site, check_batch
+from samestory.web.site import CurrentSite, check_batch
 
 router = APIRouter(
     prefix="/api", responses={"4XX": {"model": schemas.Refusal, "description": "Refused"}}
@@ -58,19 +58,14 @@ def article(id: str, site: CurrentSite) -> Article:
 @router.get("/search", response_model=schemas.Page[schemas.Hit])
 def search_words(query: Annotated[schemas.WordSearch, Query()], site: CurrentSite) -> Page[Hit]:
     """The stories, in all languages, that match some words. The best first."""
-    return _search(site, query.q, query)
+    return site.search(query.q, query.limit, query.offset, **query.where())
 
 
 @router.post("/search", response_model=schemas.Page[schemas.Hit])
 def search_article(query: schemas.ArticleSearch, site: CurrentSite) -> Page[Hit]:
     """The stories, in all languages, that match an article. The best first."""
-    return _search(site, site.insisting(query.query)[0], query)
-
-
-def _search(site: Site, wanted: Article | str, query: schemas.SearchPaging) -> Page[Hit]:
-    end = query.offset + query.limit
-    hits = site.store.search(wanted, limit=end + 1, **query.where())
-    return Page(hits[query.offset : end], min(len(hits), end), exact=len(hits) <= end)
+    [wanted] = site.insisting(query.query)
+    return site.search(wanted, query.limit, query.offset, **query.where())
 
 
 @router.get("/stories", response_model=schemas.Page[schemas.Story])

@@ -57,16 +57,11 @@ class StoryQuery(Filters, Paging):
     order: Literal["size", "growth", "recent"] = "size"
 
 
-class SearchPaging(Filters):
-    limit: Limit = 20
-    offset: int = Field(0, ge=0, le=MAX_PAGE_SIZE)
-
-
-class WordSearch(SearchPaging):
+class WordSearch(Filters, Paging):
     q: Words
 
 
-class ArticleSearch(SearchPaging):
+class ArticleSearch(Filters, Paging):
     query: ArticleIn
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 
@@ -15,6 +15,7 @@ from samestory.sources.options import ReadCounts
 from samestory.sources.web.failures import PRIVATE_ADDRESS
 from samestory.sources.web.fetching import fetch_articles, is_blank
 from samestory.sources.web.options import DownloadCounts
+from samestory.store.results import Hit, Page
 from samestory.store.store import Store
 from samestory.web.jobs import Jobs
 from samestory.web.settings import MAX_BATCH, Settings
@@ -62,6 +63,11 @@ class Site:
                 advice = "Start the server with --allow-private to permit that"
                 raise HTTPException(403, f"{article.url} {cause}. {advice}.")
         return articles
+
+    def search(self, wanted: ArticleLike, limit: int, offset: int, **where: Any) -> Page[Hit]:
+        end = offset + limit
+        hits = self.store.search(wanted, limit=end + 1, **where)
+        return Page(hits[offset:end], min(len(hits), end), exact=len(hits) <= end)
 
     def _downloaded(self, articles: Iterable[Article]) -> Iterator[Article]:
         if self.reading.offline:

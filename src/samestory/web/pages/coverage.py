@@ -10,6 +10,8 @@ from samestory.web.queries import Filters, PageNumber, Words
 from samestory.web.responses import page
 from samestory.web.site import CurrentSite
 
+_NAMES_SHOWN = 12
+
 router = APIRouter()
 
 
@@ -26,7 +28,9 @@ class CellQuery(MapQuery):
 
 @router.get("/coverage")
 def heat_map(request: Request, query: Annotated[MapQuery, Query()], site: CurrentSite) -> Response:
-    coverage = site.store.coverage(query.by, **query.period())
+    # The whole store's largest, so that the map keeps its axes when the period changes.
+    names = [tally.name for tally in site.store.tallies(query.by, limit=_NAMES_SHOWN)]
+    coverage = site.store.coverage(query.by, names=names, **query.period())
     places = range(len(coverage.names))
     shares = [coverage.share(row, column) for row in places for column in places if row != column]
     peak = max(shares, default=0)

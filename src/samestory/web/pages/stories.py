@@ -20,7 +20,6 @@ from samestory.web.responses import Format, page, table_file
 from samestory.web.site import CurrentSite, text_or_url
 from samestory.web.timeline import Axis
 
-_MOST_HITS = 100
 _GROWING_SHOWN = 6
 _NAMES_OFFERED = 300
 _REPRINTS_LISTED = 100
@@ -48,10 +47,9 @@ def stories(
         # A link on another site must not make this server download anything.
         linked = request.headers.get("Sec-Fetch-Site") in FOREIGN_SITES
         [wanted] = site.insisting(query.q if linked else text_or_url(query.q))
-        hits = store.search(wanted, limit=_MOST_HITS, **where)
-        part = hits[(query.page - 1) * PER_PAGE :][:PER_PAGE]
-        found = Page([hit.story for hit in part], len(hits))
-        matches = {hit.story.id: hit.article for hit in part}
+        hits = site.search(wanted, **window(query.page), **where)
+        found = Page([hit.story for hit in hits], hits.total, hits.exact)
+        matches = {hit.story.id: hit.article for hit in hits}
     else:
         found = store.stories(order=query.order, **window(query.page), **where)
         if query.order != "growth":
