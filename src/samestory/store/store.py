@@ -157,19 +157,10 @@ class Store:
         with self.database.reading() as db:
             return records.members(db, "a.key = ?", records.key_of(db, id))[0]
 
-    def rows(
-        self,
-        *,
-        since: datetime | None = None,
-        until: datetime | None = None,
-        lang: Names = None,
-        source: Names = None,
-        min_size: int = 1,
-        max_size: int | None = None,
-    ) -> Iterator[dict[str, Any]]:
-        """A row for each article of the matching stories, as `cluster` writes them."""
+    def rows(self, **filters: Any) -> Iterator[dict[str, Any]]:
+        """A row for each article, as `cluster` writes them. Filters are those of `stories`."""
         with self.database.reading() as db:
-            yield from browsing.rows(db, Filter(since, until, lang, source, min_size, max_size))
+            yield from browsing.rows(db, Filter(**filters))
 
     def totals(self) -> Totals:
         with self.database.reading() as db:
