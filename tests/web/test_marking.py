@@ -13,7 +13,7 @@ from samestory.web.marking import Piece, findings, mark
         ("Iran and Iranian ships, Iran's", ["Iran"], "[Iran] and Iranian ships, [Iran]'s"),
         ("New York, York", ["York", "New York"], "[New York], [York]"),
         ("中国成都市的12家医院", ["成都", "12"], "中国[成都]市的[12]家医院"),
-        ("زلزال ضرب إزمير", ["إزمير"], "زلزال ضرب [إزمير]"),
+        ("المصرف في مصر، اليوم", ["مصر"], "المصرف في [مصر]، اليوم"),
         ("C++ (or not)", ["C++", "("], "[C++] [(]or not)"),
     ],
 )

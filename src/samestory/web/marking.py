@@ -9,7 +9,7 @@ from samestory.models.evidence import Evidence
 Side = Literal["a", "b"]
 
 # Letters of scripts that put spaces between words. In the others a name has no edges to check.
-_SPACED = r"A-Za-z\u00c0-\u052f"
+_SPACED = r"A-Za-z\u00c0-\u052f\u05d0-\u05ea\u0620-\u065f\u066e-\u06d3\u0900-\u0963\u0970-\u0dff"
 
 
 @dataclass(frozen=True, slots=True)
