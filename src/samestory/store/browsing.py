@@ -104,17 +104,19 @@ def list_stories(
     if order not in _ORDERS:
         raise InputError(f"The order must be size, growth or recent, and is {order!r}.")
     condition, parameters = where.sql()
-    chosen = f"FROM stories s WHERE {condition}"
-    counts = {pair: _stories_with(db, *pair) for pair in where.facets}
-    if counts and counts[rarest := min(counts, key=counts.__getitem__)] < _FEW_STORIES:
+    ordered = counted = f"FROM stories s WHERE {condition}", parameters
+    if counts := {pair: _stories_with(db, *pair) for pair in where.facets}:
+        rarest = min(counts, key=counts.__getitem__)
         tables = "facets f CROSS JOIN stories s ON s.id = f.story"
         chosen = f"FROM {tables} WHERE f.kind = ? AND f.name = ? AND {condition}"
-        parameters = [*rarest, *parameters]
-    query = f"SELECT s.id {chosen} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
-    items = summaries(db, column(db, query, *parameters, *window(limit, offset)))
+        # Counting needs no order, so it always gains by starting there.
+        counted = chosen, [*rarest, *parameters]
+        ordered = counted if counts[rarest] < _FEW_STORIES else ordered
+    query = f"SELECT s.id {ordered[0]} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
+    items = summaries(db, column(db, query, *ordered[1], *window(limit, offset)))
     if where == Filter():
         return Page(items, _stories_with(db, "all", ""))
-    return page(db, items, chosen, parameters, offset)
+    return page(db, items, *counted, offset)
 
 
 def _stories_with(db: Connection, kind: str, name: str) -> int:
