@@ -30,24 +30,26 @@ import samestory
 from samestory.web.report import write_report
 
 COMMAND = [sys.executable, "-m", "samestory"]
-SIZES = (40_000, 400_000)
 ROUNDS = 21
 CLIENTS = 32
 OUTLETS = ("Reuters", "Businessweek", "Bloomberg", "Huffington Post", "Daily Mail")
 
 
-def headlines(data, size):
-    """A random sample, so a store ten times as large also has stories ten times as large."""
+def headlines(data, size, consecutive=False):
+    """A random sample thins every story out. Consecutive days keep their stories whole."""
     with gzip.open(data / "stream/headlines.jsonl.gz", "rt", encoding="utf-8") as file:
         lines = list(file)
     random.Random(0).shuffle(lines)
+    if consecutive:
+        dated = sorted((json.loads(line)["published"], n) for n, line in enumerate(lines))
+        lines = [lines[n] for day, n in dated if day >= "2014-04-01"]
     return lines[:size]
 
 
-def store_of(data, work, size):
-    path, rows = work / f"{size:,}.db", work / "rows.jsonl"
+def store_of(data, work, size, consecutive=False):
+    path, rows = work / f"{size:,}{' consecutive' * consecutive}.db", work / "rows.jsonl"
     if not path.exists():
-        rows.write_text("".join(headlines(data, size)), encoding="utf-8")
+        rows.write_text("".join(headlines(data, size, consecutive)), encoding="utf-8")
         subprocess.run([*COMMAND, "add", rows, "--offline", "--db", path], check=True)
     return path
 
@@ -68,12 +70,14 @@ def serving(store):
 
 def pages(data, work):
     titles = [json.loads(line)["title"] for line in headlines(data, ROUNDS)]
-    # Each round asks for something else where it can, so that no cache flatters the result.
+    # Each round asks for something else where it can, since the store keeps its heat maps.
     paths = {
         "stories, largest": lambda n, top: f"/?page={n % 7 + 1}",
         "stories, fastest-growing": lambda n, top: f"/?order=growth&page={n + 1}",
         "stories, one outlet": lambda n, top: f"/?source={OUTLETS[n % 5]}",
-        "stories, one day": lambda n, top: f"/?since=2014-04-{n + 7:02}&until=2014-04-{n + 7:02}",
+        "stories, one day": lambda n, top: (
+            f"/?since=2014-04-0{n % 4 + 1}&until=2014-04-0{n % 4 + 1}"
+        ),
         "search, a word": lambda n, top: httpx.URL(
             "/", params={"q": max(titles[n].split(), key=len)}
         ),
@@ -83,24 +87,26 @@ def pages(data, work):
         "review": lambda n, top: f"/review?page={n + 1}",
         "coverage": lambda n, top: "/coverage",
         "coverage, one week": lambda n, top: (
-            f"/coverage?since=2014-04-{n + 1:02}&until=2014-04-{n + 7:02}"
+            f"/coverage?since=2014-04-01&until=2014-04-07T23:{n:02}"
         ),
         "coverage, a cell": lambda n, top: f"/coverage/stories?a=Reuters&b={OUTLETS[1 + n % 4]}",
         "add": lambda n, top: "/add",
     }
-    stores = [store_of(data, work, size) for size in SIZES]
+    stores = [store_of(data, work, *kind) for kind in ((40_000, True), (40_000,), (400_000,))]
     with ExitStack() as stack:
         clients = [stack.enter_context(serving(store)) for store in stores]
         tops = [client.get(f"/api/stories?limit={ROUNDS}").json()["items"] for client in clients]
-        print("The largest stories have", " and ".join(str(top[0]["size"]) for top in tops))
+        print("40,000 consecutive, 40,000 sampled and 400,000 articles. Their largest stories:")
+        print(*(top[0]["size"] for top in tops))
         for name, path in paths.items():
-            times = [[], []]
+            times = [[] for _ in clients]
             for n in range(ROUNDS):
                 for client, top, own in zip(clients, tops, times, strict=True):
                     answer = client.get(path(n, top)).raise_for_status()
                     own.append(1000 * answer.elapsed.total_seconds())
-            small, large = map(statistics.median, times)
-            print(f"{name:<28}{small:6.1f} ms and {large:6.1f} ms: {large / small:.2f} times")
+            *small, large = map(statistics.median, times)
+            cells = (f"{own:6.1f} ms ({large / own:.1f} times)" for own in small)
+            print(f"{name:<28}", *cells, f"{large:6.1f} ms")
 
 
 def load(data, work):
@@ -109,7 +115,7 @@ def load(data, work):
     with gzip.open(stream, "rt", encoding="utf-8") as file:
         articles = [json.loads(line) for line in file]
     reads = ["/", "/?q=Apple", "/stories/1", "/review", "/coverage", "/api/stories", "/api/review"]
-    with serving(shutil.copy(store_of(data, work, SIZES[0]), work / "load.db")) as client:
+    with serving(shutil.copy(store_of(data, work, 40_000), work / "load.db")) as client:
 
         def visit(number):
             chance, answers = random.Random(number), []
