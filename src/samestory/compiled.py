@@ -2,14 +2,18 @@
 
 import logging
 import os
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -22,8 +26,15 @@ def kernel(function: Function) -> Function:
     Kernels release the GIL and run on plain threads. Numba's own thread pool is not used: it is
     not safe to enter from several threads, and on macOS it clashes with the OpenMP of FAISS.
     """
+    # Numba's cache notices a change only in a kernel's own file, and not in what it calls.
+    function.__qualname__ += f"_{_folder_stamp(Path(function.__code__.co_filename).parent)}"
     options = {"nogil": True, "cache": True, "error_model": "numpy"}
     return cast(Function, numba.njit(fastmath={"reassoc", "contract", "nsz"}, **options)(function))
+
+
+@cache
+def _folder_stamp(folder: Path) -> str:
+    return f"{zlib.crc32(b''.join(map(Path.read_bytes, sorted(folder.glob('*.py'))))):08x}"
 
 
 def _count_bits(_context: Any, value: Any) -> Any:
@@ -31,6 +42,14 @@ def _count_bits(_context: Any, value: Any) -> Any:
 
 
 count_bits: Callable[[Any], Any] = intrinsic(_count_bits)
+
+
+@kernel
+def dot(a: NDArray[np.int8], b: NDArray[np.int8]) -> np.int32:
+    total = np.int32(0)
+    for index in range(len(a)):
+        total = np.int32(total + np.int32(a[index]) * np.int32(b[index]))
+    return total
 
 
 def cores() -> int:
@@ -55,5 +74,5 @@ def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> I
 def announce_compiling(function: Any) -> None:
     """Say so if this kernel has never been compiled here, since the wait is then unusual."""
     folder = Path(function.stats.cache_path)
-    if not function.signatures and not any(folder.glob(f"*.{function.__name__}-*.nbi")):
+    if not function.signatures and not any(folder.glob(f"*.{function.__qualname__}-*.nbi")):
         logging.getLogger("samestory").info("First run: compiling for this processor, once.")

@@ -104,8 +104,14 @@ def test_a_headline_is_downloaded_only_under_fetch(tmp_path, site):
     assert "sandbank" in records(collect(tmp_path / "a.csv", "--fetch", *LOCAL_ONLY))[0]["text"]
 
 
-def test_offline_leaves_a_bare_url_with_a_problem(tmp_path, site):
+def test_an_id_with_empty_cells_is_downloaded_only_under_fetch(tmp_path, site):
     (tmp_path / "a.csv").write_text(f"id,title,url\n1,,{site}/ferry.html\n")
+    assert "--fetch" in records(collect(tmp_path / "a.csv", *LOCAL_ONLY))[0]["problem"]
+    assert records(collect(tmp_path / "a.csv", "--fetch", *LOCAL_ONLY))[0]["title"] == TITLE
+
+
+def test_offline_leaves_a_bare_url_with_a_problem(tmp_path, site):
+    (tmp_path / "a.csv").write_text(f"id,url\n1,{site}/ferry.html\n")
     assert records(collect(tmp_path / "a.csv", *LOCAL_ONLY))[0]["title"] == TITLE
     assert records(collect(tmp_path / "a.csv", "--offline", *LOCAL_ONLY))[0]["problem"]
     with pytest.raises(InputError, match="--offline"):

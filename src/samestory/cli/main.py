@@ -18,6 +18,7 @@ from samestory.cli.score import score
 from samestory.cli.search import search
 from samestory.cli.serve import serve
 from samestory.cli.stories import stories
+from samestory.cli.train import train
 from samestory.cli.watch import watch
 from samestory.errors import SamestoryError
 
@@ -33,6 +34,7 @@ for command in (compare, score, cluster, collect):
 for command in (add, watch, search, stories, review, coverage, remove, serve):
     app.command(rich_help_panel="A store of stories")(command)
 app.add_typer(evaluate, name="evaluate")
+app.add_typer(train, name="train")
 
 
 def main() -> None:

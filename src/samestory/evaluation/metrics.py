@@ -108,3 +108,9 @@ def _correlation(mean_moments: Scores) -> float | None:
     if min(variance_x, variance_y) < _LEAST_VARIANCE:
         return None
     return float(min(1.0, max(-1.0, (xy - x * y) / (variance_x * variance_y) ** 0.5)))
+
+
+def calibration_error(probability: NDArray[np.float64], happened: NDArray[np.bool_]) -> float:
+    """The expected calibration error, over ten bins of equal width."""
+    bins = np.minimum((10 * probability).astype(int), 9)
+    return float(np.abs(np.bincount(bins, probability - happened)).sum() / len(bins))

@@ -3,6 +3,7 @@
 import json
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from safetensors import SafetensorError
 
@@ -42,7 +43,23 @@ def load_folder(folder: Path) -> FastModel:
         raise InputError(f"The model in {folder} is damaged: {error}.") from error
 
 
+def check_destination(folder: Path) -> None:
+    """Refuse, before any training, a folder whose files a model would overwrite."""
+    if (
+        folder.exists()
+        and not (folder / MANIFEST).is_file()
+        and (folder.is_file() or any(folder.iterdir()))
+    ):
+        raise InputError(f"{folder} exists and is not a model. Name a new or empty folder.")
+
+
 def save_folder(folder: Path, model: FastModel, card: str) -> None:
-    model.save(folder)
-    (folder / CARD).write_text(card, encoding="utf-8")
-    (folder / MANIFEST).write_text(json.dumps({"format": FORMAT, "recipe": "fast"}) + "\n")
+    """An earlier model in the folder stays as it was until the new one is whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder) as temporary:
+        draft = Path(temporary)
+        model.save(draft)
+        (draft / CARD).write_text(card, encoding="utf-8")
+        (draft / MANIFEST).write_text(json.dumps({"format": FORMAT, "recipe": "fast"}) + "\n")
+        for file in sorted(draft.iterdir()):
+            file.replace(folder / file.name)

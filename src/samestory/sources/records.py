@@ -49,11 +49,20 @@ def rows_to_articles(
         if article.id == "" and date_name is None and not keep_empty and _is_blank(article):
             counts.empty_rows += 1
             continue
+        if layout.has_content and not (article.title or article.text or keep_empty):
+            _mark_failed_row(article, options)
         if not waiting and (date_name is None or dates.fill(article, date_name)):
             yield complete(article)
         else:
             yield from dates.wait(article, date_name)
     dates.finish()
+
+
+def _mark_failed_row(article: Article, options: ReadOptions) -> None:
+    """In a table of articles, an id with only a URL is a download that failed for someone else.
+    Trying them all again unasked would turn an offline job of seconds into one of hours."""
+    if article.id != "" and article.url and not (article.description or options.fetch):
+        article.problem = article.problem or "nothing to read but a URL, which --fetch downloads"
 
 
 def to_record(article: Article) -> Row:
@@ -79,6 +88,7 @@ class _Layout:
         self._choices = [
             (FIELDS.index(field), names) for field, names in self.matches.items() if len(names) > 1
         ]
+        self.has_content = bool(self.matches["title"] or self.matches["text"])
         self._is_own_record = is_own_record(columns)
 
     def take_article(self, row: Row, origin: str) -> tuple[Article, str | None]:

@@ -4,7 +4,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.compiled import kernel, map_on_cores
+from samestory.compiled import dot, kernel, map_on_cores
 from samestory.models.protocol import Rows
 from samestory.progress import track
 
@@ -82,8 +82,7 @@ def _cosines(
     for row in range(len(queries)):
         query = queries[row]
         for column in range(found.shape[1]):
-            item, total = found[row, column], np.int32(0)
-            for at in range(vectors.shape[1]):
-                total = np.int32(total + np.int32(vectors[query, at]) * np.int32(vectors[item, at]))
+            item = found[row, column]
+            total = dot(vectors[query], vectors[item])
             cosines[row, column] = (item != query) * total / (norms[query] * norms[item])
     return cosines

@@ -14,6 +14,7 @@ from samestory.stories.reprints import likely_copies, share_wording
 
 SURE_LINK = 0.9
 _PAIRS_SAMPLED = 16
+_WEIGHT_OF_NUMBERS = 0.4
 NEARLY = 0.6
 """A link of this part of the strictness is a near miss."""
 
@@ -103,7 +104,7 @@ def mean_links(
     """
     wanted = np.minimum(sizes[one] * sizes[other], _PAIRS_SAMPLED)
     totals, drawn = np.zeros(len(one)), np.zeros(len(one), np.int64)
-    for most, hope in ((1, 0.0), (4, least / 16), (_PAIRS_SAMPLED, least / 2)):
+    for most, hope in ((1, 0.0), (4, least / 20), (_PAIRS_SAMPLED, least / 3)):
         counts = np.where(totals >= hope * drawn, np.minimum(wanted, most) - drawn, 0)
         edge = np.repeat(np.arange(len(one)), counts)
         turn = np.arange(len(edge)) - (np.cumsum(counts) - counts - drawn)[edge]
@@ -115,7 +116,9 @@ def mean_links(
         )
         totals += np.bincount(edge, links, len(one))
         drawn += counts
-    return totals / drawn
+    # A mean over many pairs is surer than one pair's link, so the same mean counts for more.
+    means, odds = totals / drawn, np.clip(sizes[one] * sizes[other] / 3, 1, 8) ** _WEIGHT_OF_NUMBERS
+    return means * odds / (means * odds + 1 - means)
 
 
 @kernel

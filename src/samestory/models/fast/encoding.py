@@ -16,6 +16,7 @@ from samestory.models.fast.lexicon import (
     BLOCKS,
     PLACE,
     UNKNOWN,
+    WORD,
     Lexicon,
     offsets,
     scramble,
@@ -28,10 +29,14 @@ from samestory.models.fast.terms import (
     gather_terms,
     sign_block,
 )
-from samestory.models.fast.words import MOST_WORDS, TOKEN, read_words
+from samestory.models.fast.words import DOUBTFUL_PART, MOST_WORDS, TOKEN, read_words
 
 MOST_TERMS = 96
 SKETCH = 32
+# An article has a vector for all of it, one for its opening, and one for what happened,
+# without the names and numbers.
+WHOLE, LEAD, GIST = range(3)
+VIEWS = 3
 _MOST_CHARACTERS = 4500
 _LONGEST_TITLE = 300
 _FIRST_SENTENCE = re.compile(r".{20,160}?(?:[.!?](?=\s)|[。！？।؟]|$)|.{0,120}", re.MULTILINE)
@@ -43,8 +48,7 @@ SUMMARY = np.dtype(
         ("words", np.int32),
         ("terms", np.int32),
         ("reach", np.float32),
-        ("lead_norm", np.float32),
-        ("whole_norm", np.float32),
+        ("norms", np.float32, (VIEWS,)),
         ("language", np.uint8),
     ],
     align=True,
@@ -55,8 +59,7 @@ class Encoding(NamedTuple):
     """Articles as arrays, one row each, except for their terms, which lie end to end."""
 
     summaries: NDArray[np.void]
-    lead: NDArray[np.int8]
-    whole: NDArray[np.int8]
+    vectors: NDArray[np.int8]
     sketches: NDArray[np.uint16]
     """MinHash of the word triples: the share of equal values estimates the shared wording."""
     terms: NDArray[np.void]
@@ -88,8 +91,7 @@ def encode(
     ]
     encoding = Encoding(
         summaries,
-        lead=np.zeros((count, BITS), np.int8),
-        whole=np.zeros((count, BITS), np.int8),
+        vectors=np.zeros((count, VIEWS, BITS), np.int8),
         sketches=np.zeros((count, SKETCH), np.uint16),
         terms=np.zeros(count * MOST_TERMS, TERM),
         term_starts=np.zeros(count + 1, np.int64),
@@ -115,15 +117,16 @@ def join(parts: Iterable[Encoding]) -> Encoding:
 
 
 def to_records(encoding: Encoding) -> list[bytes]:
-    fixed = np.hstack(
-        [a.view(np.uint8).reshape(len(a), -1) for a in encoding[:4] if len(a)] or [[]]
-    )
-    terms, ends = encoding.terms.view(np.uint8), (encoding.term_starts * TERM.itemsize).tolist()
-    return [row.tobytes() + terms[ends[n] : ends[n + 1]].tobytes() for n, row in enumerate(fixed)]
+    fixed = zip(encoding.summaries, encoding.vectors, encoding.sketches, strict=True)
+    spans = pairwise(encoding.term_starts.tolist())
+    return [
+        b"".join([part.tobytes() for part in (*parts, encoding.terms[start:end])])
+        for parts, (start, end) in zip(fixed, spans, strict=True)
+    ]
 
 
 def from_records(records: Iterable[bytes]) -> Encoding:
-    cuts = [*offsets(np.array([SUMMARY.itemsize, BITS, BITS, 2 * SKETCH])).tolist(), None]
+    cuts = [*offsets(np.array([SUMMARY.itemsize, VIEWS * BITS, 2 * SKETCH])).tolist(), None]
     fields = [slice(start, end) for start, end in pairwise(cuts)]
     return _from_bytes([record[field] for field in fields] for record in records)
 
@@ -136,10 +139,9 @@ def _from_bytes(parts: Iterable[list[bytes]]) -> Encoding:
     summaries = np.frombuffer(buffers[0], SUMMARY)
     return Encoding(
         summaries,
-        np.frombuffer(buffers[1], np.int8).reshape(-1, BITS),
-        np.frombuffer(buffers[2], np.int8).reshape(-1, BITS),
-        np.frombuffer(buffers[3], np.uint16).reshape(-1, SKETCH),
-        np.frombuffer(buffers[4], TERM),
+        np.frombuffer(buffers[1], np.int8).reshape(-1, VIEWS, BITS),
+        np.frombuffer(buffers[2], np.uint16).reshape(-1, SKETCH),
+        np.frombuffer(buffers[3], TERM),
         offsets(summaries["terms"]),
     )
 
@@ -169,22 +171,22 @@ def _encode(
         first, reach, mass = filled, 0.0, 1e-6
         for index in range(count):
             term = terms[index]
-            if weight[0, index] + weight[1, index] <= cut:
+            if weight[WHOLE, index] + weight[LEAD, index] <= cut:
                 continue
-            term["weight"] = max(1, round(255 * weight[0, index]))
-            term["lead_weight"] = max(1, round(255 * weight[1, index]))
+            term["weight"] = max(1, round(255 * weight[WHOLE, index]))
+            term["lead_weight"] = max(1, round(255 * weight[LEAD, index]))
             token = tokens[mentions[index]["first"]]
             kept[filled], spans[filled, 0], spans[filled, 1] = term, token["start"], token["end"]
             filled += 1
             if term["kind"] <= PLACE:
-                mass += weight[0, index]
-                if term["concept"] != UNKNOWN and term["blur"] < BLOCKS // 2:
-                    reach += weight[0, index] * reaches[term["concept"]] / 15
+                mass += weight[WHOLE, index]
+                if term["concept"] != UNKNOWN and term["blur"] < DOUBTFUL_PART:
+                    reach += weight[WHOLE, index] * reaches[term["concept"]] / 15
         out.term_starts[row + 1] = filled
         summary["words"], summary["terms"], summary["reach"] = words, filled - first, reach / mass
         sums = _sum_signs(kept[first:filled], signs)
-        summary["whole_norm"] = _quantise(sums[0], out.whole[row])
-        summary["lead_norm"] = _quantise(sums[1], out.lead[row])
+        for view in range(VIEWS):
+            summary["norms"][view] = _quantise(sums[view], out.vectors[row, view])
         _sketch(tokens[:words], title_ends[row], out.sketches[row])
 
 
@@ -210,31 +212,33 @@ def _weigh(
     for _ in range(14):
         middle, above = np.float32(0.5) * (low + high), 0
         for index in range(len(traits)):
-            above += weight[0, index] + weight[1, index] > middle
+            above += weight[WHOLE, index] + weight[LEAD, index] > middle
         low, high = (middle, high) if above > MOST_TERMS else (low, middle)
     return float(high)
 
 
 @kernel
 def _sum_signs(terms: NDArray[np.void], signs: NDArray[np.uint64]) -> NDArray[np.int32]:
-    """The weighted sums of the terms' vectors, for the whole article and for its lead."""
-    # Both sums fit 16 bits, so one addition serves the two.
-    packed = np.zeros(BITS, np.uint32)
-    halves = np.empty(2 * BLOCKS, np.uint32)
-    whole = lead = 0
+    """The weighted sum of the terms' vectors, for each view."""
+    # Each sum fits 16 bits, so one addition serves them all.
+    packed, total = np.zeros(BITS, np.uint64), np.uint64(0)
     for term in terms:
-        both = np.uint32(term["weight"] | np.uint32(term["lead_weight"]) << 16)
-        whole, lead = whole + term["weight"], lead + term["lead_weight"]
+        gist = (
+            (255 - term["name"]) * (term["kind"] == WORD) * (term["weight"] + term["lead_weight"])
+        )
+        weights = np.uint64(term["weight"] | np.int64(term["lead_weight"]) << 16 | gist >> 9 << 32)
+        total += weights
         for block in range(BLOCKS):
             bits = sign_block(term, signs, block)
-            halves[2 * block], halves[2 * block + 1] = bits, bits >> np.uint64(32)
-        for half in range(len(halves)):
-            for bit in range(32):
-                packed[32 * half + bit] += both * (halves[half] >> np.uint32(bit) & np.uint32(1))
-    sums = np.empty((2, BITS), np.int32)
-    for bit in range(BITS):
-        sums[0, bit] = 2 * (packed[bit] & 0xFFFF) - whole
-        sums[1, bit] = 2 * (packed[bit] >> 16) - lead
+            for bit in range(64):
+                packed[64 * block + bit] += (
+                    weights if bits >> np.uint64(bit) & np.uint64(1) else np.uint64(0)
+                )
+    sums = np.empty((VIEWS, BITS), np.int32)
+    for view in range(VIEWS):
+        for bit in range(BITS):
+            set_bits = np.int64(packed[bit]) >> 16 * view & 0xFFFF
+            sums[view, bit] = 2 * set_bits - (np.int64(total) >> 16 * view & 0xFFFF)
     return sums
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.models.evidence import KINDS, Clash, Evidence, Match
 from samestory.models.fast.alignment import COSINE, PARTNER_BITS, align
-from samestory.models.fast.encoding import MOST_TERMS, Encoding, readable_text
+from samestory.models.fast.encoding import MOST_TERMS, WHOLE, Encoding, readable_text
 from samestory.models.fast.features import SAME_TERM
 from samestory.models.fast.lexicon import BLOCKS, NUMBER, PLACE, WORD, Lexicon
 
@@ -38,7 +38,7 @@ def explain(a: Article, b: Article, read: Read, lexicon: Lexicon) -> Evidence:
     texts = readable_text(a)[0], readable_text(b)[0]
     encoding, spans = read([a, b])
     middle = encoding.term_starts[1]
-    columns = np.zeros((BLOCKS + 1, MOST_TERMS), np.uint64)
+    columns = np.zeros((BLOCKS + 2, MOST_TERMS), np.uint64)
     matches = np.zeros((2, MOST_TERMS), np.int32)
     align(encoding.terms[:middle], encoding.terms[middle:], lexicon.signs, columns, matches)
     left = _terms(encoding.terms[:middle], spans[:middle], matches[0])
@@ -139,7 +139,7 @@ def _best_sentences(texts: tuple[str, str], read: Read) -> list[Match]:
         for text in texts
     )
     encoding, _ = read([Article(title=sentence) for sentence in ones + others])
-    vectors = encoding.whole / encoding.summaries["whole_norm"][:, None]
+    vectors = encoding.vectors[:, WHOLE] / encoding.summaries["norms"][:, WHOLE, None]
     # A sentence of two words matches too easily to show much.
     vectors *= np.minimum(1, encoding.summaries["terms"] / 5)[:, None]
     cosines = vectors[: len(ones)] @ vectors[len(ones) :].T

@@ -3,17 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.compiled import kernel
+from samestory.compiled import dot, kernel
 from samestory.models.fast.alignment import align, unpack, workspace
-from samestory.models.fast.encoding import SKETCH, Encoding
-from samestory.models.fast.lexicon import BITS, MONTH, NUMBER, PLACE, WEEKDAY, YEAR, Lexicon
+from samestory.models.fast.encoding import GIST, LEAD, SKETCH, WHOLE, Encoding
+from samestory.models.fast.lexicon import NUMBER, PLACE, WEEKDAY, YEAR, Lexicon
 
-_CHANNELS = 14
+_CHANNELS = 16
 _MEASURES = 4
-SIDE = _CHANNELS * _MEASURES + 9
-SHARED = 6
+SIDE = _CHANNELS * _MEASURES + 15
+COSINES = 3
+SHARED = COSINES + 4
 FEATURES = SHARED + 2 * SIDE
-"""A row holds the shared features, then the left article's view, then the right's."""
+"""A row holds the cosines and the other shared features. Each article also has a view of the
+other; the lower of the two views' values follow, then the higher, so order cannot matter."""
 
 SAME_TERM = 0.68
 """From this similarity up, two names are taken for one; a little below it, for rivals."""
@@ -23,8 +25,8 @@ SAME_TERM = 0.68
 def pair_features(
     encoding: Encoding, lexicon: Lexicon, left: NDArray[np.int64], right: NDArray[np.int64]
 ) -> NDArray[np.float32]:
-    summaries, lead, whole, sketches, terms, starts = encoding
-    signs, details = lexicon.signs, lexicon.detail
+    summaries, vectors, sketches, terms, starts = encoding
+    signs, details, fidelities = lexicon.signs, lexicon.detail, lexicon.fidelity
     rows = np.zeros((len(left), FEATURES), np.float32)
     columns, matches = workspace()
     countries = np.zeros((2, 256), np.float32)
@@ -37,15 +39,19 @@ def pair_features(
             own, other = (a, b) if side == 0 else (b, a)
             view = row[SHARED + side * SIDE : SHARED + (side + 1) * SIDE]
             _coverage(both[side], both[1 - side], matches[side], view)
-            norms = summaries[own]["lead_norm"] * summaries[other]["whole_norm"]
-            view[-1] = _dot(lead[own], whole[other]) / norms
+            view[-1] = _cosine(summaries, vectors, own, LEAD, other, WHOLE)
             view[-2] = np.log(1 + summaries[own]["words"])
             view[-3] = foreign * (1 - summaries[own]["reach"])
+            view[-15] = foreign * (1 - fidelities[summaries[own]["language"]] / 255)
             _count_countries(both[side], details, countries[side])
-        row[0] = _dot(lead[a], lead[b]) / (summaries[a]["lead_norm"] * summaries[b]["lead_norm"])
-        norms = summaries[a]["whole_norm"] * summaries[b]["whole_norm"]
-        row[1] = _dot(whole[a], whole[b]) / norms
-        row[2] = foreign
+        for which in (WHOLE, LEAD, GIST):
+            row[which] = _cosine(summaries, vectors, a, which, b, which)
+        for low in range(SHARED, SHARED + SIDE):
+            row[low], row[low + SIDE] = (
+                min(row[low], row[low + SIDE]),
+                max(row[low], row[low + SIDE]),
+            )
+        row[6] = foreign
         for place in range(SKETCH):
             row[3] += (sketches[a, place] == sketches[b, place]) / SKETCH
         row[4], row[5] = _compare_countries(countries)
@@ -53,11 +59,11 @@ def pair_features(
 
 
 @kernel
-def _dot(a: NDArray[np.int8], b: NDArray[np.int8]) -> int:
-    total = np.int32(0)
-    for index in range(BITS):
-        total = np.int32(total + np.int32(a[index]) * np.int32(b[index]))
-    return total  # type: ignore[return-value]
+def _cosine(
+    summaries: NDArray[np.void], vectors: NDArray[np.int8], a: int, a_view: int, b: int, b_view: int
+) -> float:
+    norms = summaries[a]["norms"][a_view] * summaries[b]["norms"][b_view]
+    return float(dot(vectors[a, a_view], vectors[b, b_view]) / norms)
 
 
 @kernel
@@ -74,13 +80,15 @@ def _coverage(
 ) -> None:
     """For each channel of the own terms: its mass, and the shares that the other side has
     exactly, has roughly, and puts first. Then the gravest things that the other side lacks."""
-    sums = np.zeros((_MEASURES, 16), np.float32)
-    channels = np.zeros(16, np.float32)
+    sums = np.zeros((_MEASURES, _CHANNELS), np.float32)
+    channels = np.zeros(_CHANNELS, np.float32)
+    partner_before, exact_before = 0, np.float32(0)
     for index in range(len(own) if len(other) else 0):
         term = own[index]
         partner, similarity = unpack(matches[index])
         whole, lead = np.float32(term["weight"] / 255), np.float32(term["lead_weight"] / 255)
         name, kind = np.float32(term["name"] / 255), term["kind"]
+        rarity = np.float32(term["rarity"] / 255)
         place, plain = np.float32(kind == PLACE), np.float32(kind <= PLACE) * (1 - name)
         channels[0], channels[1], channels[2] = whole, whole * whole, lead * lead
         channels[3] = lead * term["in_title"]
@@ -89,11 +97,12 @@ def _coverage(
         channels[8], channels[9] = whole * plain, (lead * plain) ** 2
         channels[10], channels[11] = whole * (kind == NUMBER), lead * lead * (kind == NUMBER)
         channels[12] = lead * (kind == YEAR)
-        channels[13] = lead * (kind in (WEEKDAY, MONTH))
+        channels[13] = lead * (kind == WEEKDAY)
+        channels[14], channels[15] = whole * name * rarity, whole * plain * rarity
         exact = _ramp(similarity, SAME_TERM - 0.1, SAME_TERM + 0.15)
         rough = _ramp(similarity, 0.2, 0.9)
         prominent = np.float32(rough * rough * other[partner]["lead_weight"] / 255)
-        for channel in range(16):
+        for channel in range(_CHANNELS):
             sums[0, channel] += channels[channel]
             sums[1, channel] += channels[channel] * exact
             sums[2, channel] += channels[channel] * rough
@@ -104,14 +113,22 @@ def _coverage(
         out[-5] = max(out[-5], missing * place)
         out[-6] = max(out[-6], missing * rival * other[partner]["lead_weight"] / 255)
         out[-7] += missing * term["in_title"]
-        out[-8] += lead * name * exact
-        out[-9] += lead * (kind == NUMBER) * exact
+        out[-8] += lead * name * exact * rarity
+        out[-9] += (kind == NUMBER) * exact * rarity * 2
+        out[-10] += lead * plain * exact
+        out[-11] += lead * term["in_title"] * other[partner]["in_title"] * rough
+        out[-12] += lead * term["in_title"] * plain * (1 - _ramp(similarity, 0.3, 0.6))
+        # Terms lie in the order of their first use: an early match, and a matching phrase.
+        out[-13] += exact * (index < 20 and partner < 25) / (min(len(own), 20) + 2)
+        out[-14] += exact * exact_before * (0 < abs(partner - partner_before) <= 2) / (len(own) + 3)
+        partner_before, exact_before = partner, exact
+    out[-14] = np.sqrt(out[-14])
     for channel in range(_CHANNELS):
         mass = sums[0, channel]
         out[_MEASURES * channel] = np.log(np.float32(1) + np.float32(3) * mass)
         for measure in range(1, _MEASURES):
             out[_MEASURES * channel + measure] = sums[measure, channel] / (mass + np.float32(0.05))
-    for place_in_row in range(-9, -6):
+    for place_in_row in range(-12, -6):
         out[place_in_row] = np.log(1 + out[place_in_row])
 
 

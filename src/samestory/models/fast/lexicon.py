@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from samestory.compiled import kernel
 from samestory.models.fast.alphabet import Alphabet
@@ -20,6 +20,8 @@ BUCKET_BITS = 20
 TAIL_BITS = 16
 ZIPF_STEPS = 10
 UNKNOWN = -1
+ACRONYM_MARK = ord("^")
+"""It follows the letters of an entry that holds only in capitals."""
 
 
 class Lexicon(NamedTuple):
@@ -41,8 +43,13 @@ class Lexicon(NamedTuple):
     zipf: NDArray[np.uint8]
     salience: NDArray[np.int8]
     """How much more it says about a story than its rarity suggests, in 32nds of a log unit."""
+    currency: NDArray[np.uint8]
+    """How many news articles use it, in 32nds of a log unit above the share that counts as none."""
     reach: NDArray[np.uint8]
     """How near it is to an English word, and so to other languages, out of 15."""
+    # By language.
+    fidelity: NDArray[np.uint8]
+    """How much of an English article's vector survives translation into it, out of 255."""
 
 
 _OFFSETS = ("bucket_starts", "usage_starts")
@@ -53,7 +60,7 @@ def save_lexicon(path: Path, alphabet: Alphabet, lexicon: Lexicon) -> None:
     # Sizes and byte planes compress in the wheel; offsets and wide integers do not.
     arrays |= {name: np.diff(arrays[name]).astype(np.uint8) for name in _OFFSETS}
     arrays["concept"] = lexicon.concept.astype("<i4").view(np.uint8).reshape(-1, 4).T
-    save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, path)
+    path.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
 
 
 def load_lexicon(path: Path) -> tuple[Alphabet, Lexicon]:

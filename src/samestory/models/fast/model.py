@@ -10,18 +10,28 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from samestory.article import Article
 from samestory.compiled import announce_compiling, map_on_cores
 from samestory.models.evidence import Evidence
 from samestory.models.fast.alphabet import Alphabet
-from samestory.models.fast.encoding import Encoding, encode, from_records, join, to_records
+from samestory.models.fast.encoding import LEAD, Encoding, encode, from_records, join, to_records
 from samestory.models.fast.explanation import explain
 from samestory.models.fast.features import FEATURES, pair_features
-from samestory.models.fast.head import LINK, OUTPUTS, OVERALL, Head, predict
+from samestory.models.fast.head import (
+    FIRST_DIMENSION,
+    LINK,
+    OUTPUTS,
+    OVERALL,
+    Network,
+    predict,
+    sigmoid,
+    to_scale,
+)
 from samestory.models.fast.lexicon import Lexicon, load_lexicon, save_lexicon
 from samestory.models.protocol import Rows, Scores
+from samestory.models.scale import DIMENSIONS
 from samestory.progress import track
 
 LEXICON_FILE = "lexicon.safetensors"
@@ -61,7 +71,8 @@ class Reader:
 @dataclass(frozen=True, eq=False, repr=False)
 class FastModel:
     reader: Reader
-    head: Head
+    scoring: Network
+    linking: Network
     calibration: NDArray[np.float32]
     """Slope and intercept from the overall logit to the logit of the probability."""
     mean_score: float
@@ -72,19 +83,24 @@ class FastModel:
         saved = load_file(folder / HEAD_FILE)
         return cls(
             Reader(*load_lexicon(folder / LEXICON_FILE), saved["term_weights"]),
-            Head(*(saved[name] for name in Head._fields)),
+            Network(*(saved[f"scoring.{name}"] for name in Network._fields)),
+            Network(*(saved[f"linking.{name}"] for name in Network._fields)),
             saved["calibration"],
             float(saved["mean_score"][0]),
         )
 
     def save(self, folder: Path) -> None:
         save_lexicon(folder / LEXICON_FILE, self.reader.alphabet, self.reader.lexicon)
-        arrays = self.head._asdict() | {
+        arrays = {
+            **{f"scoring.{name}": layer for name, layer in self.scoring._asdict().items()},
+            **{f"linking.{name}": layer for name, layer in self.linking._asdict().items()},
             "term_weights": self.reader.term_weights,
             "calibration": self.calibration,
             "mean_score": np.array([self.mean_score]),
         }
-        save_file({k: np.ascontiguousarray(v) for k, v in arrays.items()}, folder / HEAD_FILE)
+        (folder / HEAD_FILE).write_bytes(
+            save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
+        )
 
     @cached_property
     def fingerprint(self) -> str:
@@ -107,9 +123,9 @@ class FastEncoded:
     model: FastModel
     encoding: Encoding
 
-    @property
+    @cached_property
     def vectors(self) -> NDArray[np.int8]:
-        return self.encoding.whole
+        return np.ascontiguousarray(self.encoding.vectors[:, LEAD])
 
     @property
     def sketches(self) -> NDArray[np.uint16]:
@@ -119,36 +135,32 @@ class FastEncoded:
         return to_records(self.encoding)
 
     def score(self, left: Rows, right: Rows) -> Scores:
-        logits = np.concatenate([np.empty((0, OUTPUTS)), *self._logits(left, right)])
+        logits = np.concatenate(
+            [np.empty((0, OUTPUTS)), *self._logits(self.model.scoring, left, right)]
+        )
         slope, intercept = self.model.calibration
         return Scores(
             overall=to_scale(logits[:, OVERALL]),
             probability=sigmoid(slope * logits[:, OVERALL] + intercept),
-            dimensions=to_scale(logits[:, LINK + 1 :]),
+            dimensions=to_scale(logits[:, FIRST_DIMENSION:]),
         )
 
     def link(self, left: Rows, right: Rows) -> NDArray[np.float32]:
-        parts = [sigmoid(logits[:, LINK]) for logits in self._logits(left, right)]
+        parts = [
+            sigmoid(logits[:, LINK]) for logits in self._logits(self.model.linking, left, right)
+        ]
         return np.concatenate([np.empty(0), *parts], dtype=np.float32)
 
-    def _logits(self, left: Rows, right: Rows) -> Iterator[NDArray[np.float64]]:
+    def _logits(self, network: Network, left: Rows, right: Rows) -> Iterator[NDArray[np.float64]]:
         days = self.encoding.summaries["day"]
 
         def of_batch(part: slice) -> NDArray[np.float64]:
             a, b = np.ascontiguousarray(left[part]), np.ascontiguousarray(right[part])
             rows = pair_features(self.encoding, self.model.reader.lexicon, a, b)
-            return _weigh_dates(predict(self.model.head, rows), np.abs(days[a] - days[b]))
+            return _weigh_dates(predict(network, rows), np.abs(days[a] - days[b]))
 
         batches = map_on_cores(of_batch, _slices(len(left)))
         return track(batches, "Scoring pairs", total=len(left), size=len)
-
-
-def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:
-    return 0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2)
-
-
-def to_scale(logits: NDArray[np.floating]) -> NDArray[np.float64]:
-    return 4 - 3 * sigmoid(logits)
 
 
 def _weigh_dates(logits: NDArray[np.float32], gaps: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -158,7 +170,7 @@ def _weigh_dates(logits: NDArray[np.float32], gaps: NDArray[np.float64]) -> NDAr
     weighed = logits.astype(np.float64)
     for output in (OVERALL, LINK):
         weighed[:, output] -= penalty * np.clip(1 - weighed[:, output] / _CLEAR_MATCH, 0, 1)
-    weighed[:, LINK + 1 + 2] -= 1.5 * penalty  # the time dimension
+    weighed[:, FIRST_DIMENSION + DIMENSIONS.index("time")] -= 1.5 * penalty
     return weighed
 
 

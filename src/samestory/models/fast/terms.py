@@ -17,13 +17,15 @@ from samestory.models.fast.lexicon import (
     Lexicon,
     scramble,
 )
-from samestory.models.fast.words import CAPITAL, LOWER, UNCASED
+from samestory.models.fast.words import CAPITAL, DOUBTFUL_PART, LOWER, TRUSTED_PART, UNCASED
 
 TERM = np.dtype(
     [
         ("concept", np.int32),
         ("spelling", np.uint32),
         ("sound", np.uint16),
+        ("stem", np.uint16),
+        ("rarity", np.uint8),  # out of 255
         ("blur", np.uint8),
         ("kind", np.uint8),
         ("name", np.uint8),  # how surely it is a proper name, out of 255
@@ -43,12 +45,13 @@ MENTION = np.dtype(
         ("lower", np.int32),
     ]
 )
-TRAITS = 24
+TRAITS = 27
 
 _SLOTS = 2048
 _STOP_WORD_ZIPF = 6.3
 _UNLISTED_ZIPF = 3.5
 _UNKNOWN_ZIPF = 2.0
+_FAMOUS_ZIPF = 3.5
 _NOT_IN_BODY = -1
 # German, and text in capitals, start more ordinary words than this with a capital.
 _TELLING_CAPITALS = 0.18
@@ -71,10 +74,12 @@ def gather_terms(
         concept = UNKNOWN if token["entry"] == UNKNOWN else concept_of[token["entry"]]
         term["concept"], term["kind"], term["blur"] = concept, token["kind"], token["blur"]
         term["spelling"] = token["spelling"] if token["blur"] else concept
-        if concept != UNKNOWN and (token["blur"] == 0 or kinds[concept] == PLACE):
-            term["kind"] = kinds[concept] if token["blur"] < BLOCKS // 2 else WORD
-            if kinds[concept] in (NUMBER, WEEKDAY, MONTH):
-                term["spelling"], term["blur"] = details[concept], BLOCKS
+        if concept != UNKNOWN and token["blur"] <= TRUSTED_PART:
+            if kinds[concept] == PLACE:
+                term["kind"] = PLACE
+            elif kinds[concept] == WEEKDAY or (kinds[concept] != WORD and token["blur"] == 0):
+                term["kind"], term["spelling"] = kinds[concept], details[concept]
+                term["blur"] = BLOCKS
 
         slot = np.int64(scramble(np.uint64(term["spelling"])) % np.uint64(_SLOTS))
         while slots[slot] >= 0 and not (
@@ -85,7 +90,7 @@ def gather_terms(
         in_title = token["start"] < title_end
         if slots[slot] < 0:
             slots[slot] = count
-            term["sound"], term["in_title"] = token["sound"], in_title
+            term["sound"], term["stem"], term["in_title"] = token["sound"], token["stem"], in_title
             mention = mentions[count]
             mention["first"], mention["position"] = index, _NOT_IN_BODY
             mention["uses"] = mention["capitals"] = mention["lower"] = 0
@@ -99,13 +104,16 @@ def gather_terms(
             mention["capitals"] += token["case"] == CAPITAL
             mention["lower"] += token["case"] == LOWER
             position += 1
-    _mark_names(terms[:count], mentions, lexicon.name)
+    _mark_names(terms[:count], mentions, lexicon.name, lexicon.zipf)
     return count
 
 
 @kernel
 def _mark_names(
-    terms: NDArray[np.void], mentions: NDArray[np.void], names: NDArray[np.uint8]
+    terms: NDArray[np.void],
+    mentions: NDArray[np.void],
+    names: NDArray[np.uint8],
+    zipfs: NDArray[np.uint8],
 ) -> None:
     ordinary = capitals = 0
     for index in range(len(terms)):
@@ -117,17 +125,21 @@ def _mark_names(
     for index in range(len(terms)):
         term, mention = terms[index], mentions[index]
         name = 0.7 if term["concept"] == UNKNOWN else names[term["concept"]] / 255
-        if term["blur"] == BLOCKS // 2:
+        if term["blur"] == DOUBTFUL_PART:
             name = 0.3 + 0.5 * name
         case = UNCASED
         if mention["capitals"] + mention["lower"]:
             case = CAPITAL if mention["capitals"] > mention["lower"] else LOWER
-        if case == LOWER and term["kind"] != PLACE:
+        # Many languages write the adjective of a well-known place in lower case.
+        famous = term["kind"] == PLACE and zipfs[term["concept"]] >= _FAMOUS_ZIPF * ZIPF_STEPS
+        if case == LOWER and not famous:
             name *= 0.3
+            if term["kind"] == PLACE:
+                term["kind"] = WORD
         elif case == CAPITAL and capitals_tell:
             name = 0.6 + 0.4 * name
         if term["kind"] > PLACE:
-            name = 0.0
+            name, term["stem"] = 0.0, 0
         term["name"] = round(255 * name)
         if name < 0.45:
             term["sound"] = 0
@@ -146,7 +158,7 @@ def describe_terms(
     A term's log weight is linear in its traits. The first trait is 0 for a stop word.
     """
     starts, languages, zipfs = lexicon.usage_starts, lexicon.usage_language, lexicon.usage_zipf
-    concept_zipfs, saliences = lexicon.zipf, lexicon.salience
+    concept_zipfs, saliences, currencies = lexicon.zipf, lexicon.salience, lexicon.currency
     votes = np.zeros(256, np.int64)
     for index in range(len(terms)):
         token = tokens[mentions[index]["first"]]
@@ -162,17 +174,21 @@ def describe_terms(
         term, mention, row = terms[index], mentions[index], traits[index]
         entry = tokens[mention["first"]]["entry"]
         zipf = concept_zipf = _UNKNOWN_ZIPF
-        salience = 0.0
-        if entry != UNKNOWN and term["blur"] != BLOCKS // 2:
+        salience = currency = 0.0
+        if entry != UNKNOWN and term["blur"] != DOUBTFUL_PART:
             concept_zipf = concept_zipfs[term["concept"]] / ZIPF_STEPS
             salience = saliences[term["concept"]] / 32
+            currency = currencies[term["concept"]] / 32
             zipf = min(concept_zipf, _UNLISTED_ZIPF)
             for usage in range(starts[entry], starts[entry + 1]):
                 if languages[usage] == language:
                     zipf = zipfs[usage] / ZIPF_STEPS
         if term["kind"] in (NUMBER, YEAR):
             zipf = concept_zipf = 6.0 - np.log10(1.0 + min(term["spelling"], 999))
-            salience = 0.0
+            salience = currency = 0.0
+        term["rarity"] = round(
+            255 * min(1.0, max(0.0, (4.5 - max(zipf, concept_zipf)) / 2.5 - currency / 4))
+        )
         name, uses = term["name"] / 255, np.log(np.float32(mention["uses"]))
         in_body = mention["position"] != _NOT_IN_BODY
         depth = np.log(np.float32(1 + max(mention["position"], 0) / 12))
@@ -186,10 +202,11 @@ def describe_terms(
         row[13], row[14] = term["in_title"] and in_body, depth
         row[15], row[16] = depth * name, min(depth, 1.2)
         row[17], row[18] = term["kind"] == PLACE, term["kind"] == NUMBER
-        row[19], row[20] = term["kind"] == YEAR, term["kind"] >= WEEKDAY
-        row[21] = term["kind"] == WORD and term["blur"] >= BLOCKS // 2
-        row[22] = term["blur"] == BLOCKS // 4
+        row[19], row[20] = term["kind"] == YEAR, term["kind"] == MONTH
+        row[21] = term["kind"] == WORD and term["blur"] >= DOUBTFUL_PART
+        row[22] = term["blur"] == TRUSTED_PART
         row[23] = term["in_title"] * name
+        row[24], row[25], row[26] = currency, max(currency - 2, 0), currency * name
     return language
 
 

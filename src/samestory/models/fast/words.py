@@ -7,6 +7,8 @@ from samestory.compiled import kernel
 from samestory.models.fast.alphabet import (
     DIGIT,
     IGNORED,
+    KATAKANA,
+    LETTER,
     SEPARATOR,
     SHARP_S,
     SIZE,
@@ -14,6 +16,7 @@ from samestory.models.fast.alphabet import (
     Alphabet,
 )
 from samestory.models.fast.lexicon import (
+    ACRONYM_MARK,
     BLOCKS,
     NUMBER,
     UNKNOWN,
@@ -27,6 +30,8 @@ from samestory.models.fast.lexicon import (
 MOST_WORDS = 600
 """Reading further does not help: news puts what happened first."""
 UNCASED, LOWER, CAPITAL = range(3)
+# The blur of a word that is known only by a part of it.
+TRUSTED_PART, DOUBTFUL_PART = BLOCKS // 4, BLOCKS // 2
 
 TOKEN = np.dtype(
     [
@@ -35,6 +40,7 @@ TOKEN = np.dtype(
         ("entry", np.int32),  # the word, or its longest known part, in the lexicon
         ("spelling", np.uint32),  # a hash of the word; a number's value
         ("sound", np.uint16),  # its first consonants, for names that change script
+        ("stem", np.uint16),  # a hash of its first letters, for endings that the lexicon lacks
         ("blur", np.uint8),  # how many blocks of its vector come from the spelling
         ("kind", np.uint8),
         ("case", np.uint8),
@@ -42,10 +48,14 @@ TOKEN = np.dtype(
     align=True,
 )
 
-_LONGEST_UNSPACED_WORD = 24  # in half letters, like the next two
+_LONGEST_UNSPACED_WORD = 30  # in half letters, like the next two
 _SHORTEST_STEM = 8
 _LONGEST_PREFIX = 6
 _LONGEST_WORD = 40
+_NO_WORD = -1
+_SPACE, _COMMA, _HYPHEN, _STOP = b" ,-."
+_STEM_LETTERS = 5
+_END_OF_CASED_SCRIPTS = 0x590
 _SPACES = (0x20, 0xA0, 0x2009, 0x202F)
 _NUMBER_MARKS = (0x2C, 0x2E, 0x66B, 0x66C)
 
@@ -57,59 +67,112 @@ def read_words(
     """Fill `tokens` from the text, and return how many there are."""
     classes, folded, capital, consonants, breadth = alphabet
     buckets, tails = lexicon.bucket_starts, lexicon.tails
-    letters = np.empty(2 * len(text), np.uint16)
-    places = np.empty(2 * len(text), np.int32)
-    count = at = 0
-    after_word = False
+    # The folded words so far, a space after each, and where each letter stands in the text.
+    letters, places = np.empty(3 * len(text) + 1, np.uint16), np.empty(3 * len(text) + 1, np.int32)
+    word_ends = np.empty(len(letters), np.int32)
+    count = at = size = 0
+    previous = _NO_WORD  # in `letters`, if only a space or a hyphen has come since
+    in_sentence = False
     while at < len(text) and count < MOST_WORDS:
-        start = at
+        start, first = at, size
         group = classes[text[at]] if text[at] < SIZE else SEPARATOR
         if group in (SEPARATOR, IGNORED):
-            after_word = after_word and text[at] in (0x20, 0x2C, 0x2D)
+            if text[at] not in (_SPACE, _HYPHEN):
+                previous, in_sentence = _NO_WORD, in_sentence and text[at] == _COMMA
             at += 1
             continue
         if group == DIGIT:
             at = _read_number(text, at, classes, folded, tokens[count])
-            count += 1
+            count, previous = count + 1, _NO_WORD
             continue
-        size = 0
+        capitals = 0
         while at < len(text) and text[at] < SIZE:
             code = text[at]
             if classes[code] == group:
+                capitals += capital[code]
                 for _ in range(2 if code == SHARP_S else 1):
                     letters[size], places[size] = folded[code], at
                     size += 1
-            elif classes[code] != IGNORED:
+            elif classes[code] != IGNORED and not (
+                code == _STOP and capitals == size - first and _is_initial(text, at + 1, capital)
+            ):
                 break
             at += 1
 
-        done = 0
+        # A name of two words, such as New York, or capitals that spell a word, such as US.
+        entry, done = UNKNOWN, first
+        if previous != _NO_WORD and group == LETTER:
+            entry = find_word(buckets, tails, word_key(letters, previous, size))
+        if entry != UNKNOWN:
+            done, count = previous, count - 1
+        elif capitals == size - first > 1:
+            letters[size] = ACRONYM_MARK
+            entry = find_word(buckets, tails, word_key(letters, first, size + 1))
+        if group == UNSPACED:
+            _segment(letters, first, size, breadth, buckets, tails, word_ends)
+
+        previous = _NO_WORD
         while done < size and count < MOST_WORDS:
+            end = stem_end = word_ends[done] if group == UNSPACED else size
+            blur = 0
             if group == UNSPACED:
-                end = min(size, done + _LONGEST_UNSPACED_WORD * 2 // breadth[letters[done]] // 2)
-                entry, stem_end = _longest_word(letters, done, done + 1, end, buckets, tails)
-                end, blur = stem_end, 0
-            else:
-                end = size
+                entry = find_word(buckets, tails, word_key(letters, done, end))
+            elif entry == UNKNOWN:
                 entry, stem_end, blur = _find_stem(letters, done, end, breadth, buckets, tails)
-            if entry != UNKNOWN or (done == 0 and group != UNSPACED):
+            if entry != UNKNOWN or (done == first and group != UNSPACED):
                 token = tokens[count]
                 token["start"], token["end"] = places[done], places[end - 1] + 1
                 token["entry"], token["blur"], token["kind"] = entry, blur, WORD
                 token["spelling"] = word_key(letters, done, end) & 0xFFFFFFFF
                 token["sound"] = _sound(letters, done, end, consonants)
-                token["case"] = UNCASED
-                if done == 0 and capital[text[start]]:
-                    token["case"] = CAPITAL if after_word else UNCASED
-                elif done == 0 and capital[text[start]] == 0 and text[start] < 0x530:
+                token["stem"], token["case"] = 0, UNCASED
+                if done >= first and end - done >= _STEM_LETTERS and breadth[letters[done]] == 2:
+                    token["stem"] = word_key(letters, done, done + _STEM_LETTERS) & 0xFFFF
+                if group == KATAKANA or (done <= first and capital[text[start]] and in_sentence):
+                    token["case"] = CAPITAL
+                elif text[start] < _END_OF_CASED_SCRIPTS and (done > first or not capitals):
                     token["case"] = LOWER
+                if done > first and group != UNSPACED and blur == 0:
+                    tokens[count - 1]["blur"] = TRUSTED_PART  # both halves are words
+                previous = first if done == first and group == LETTER else _NO_WORD
                 count += 1
             # What follows a known stem may be the second half of a compound.
-            done = stem_end
-            if group != UNSPACED and (size - done) * breadth[letters[0]] < _SHORTEST_STEM + 2:
+            entry, done = UNKNOWN, stem_end
+            if group != UNSPACED and (size - done) * breadth[letters[first]] <= _SHORTEST_STEM:
                 break
-        after_word = True
+        letters[size], in_sentence = _SPACE, True
+        size += 1
     return count
+
+
+@kernel
+def _is_initial(text: NDArray[np.uint32], at: int, capital: NDArray[np.uint8]) -> bool:
+    """Whether a capital and a full stop stand here, as they do in U.S."""
+    return bool(
+        at + 1 < len(text) and text[at + 1] == _STOP and text[at] < SIZE and capital[text[at]]
+    )
+
+
+@kernel
+def _segment(
+    letters: NDArray[np.uint16],
+    start: int,
+    end: int,
+    breadth: NDArray[np.uint8],
+    buckets: NDArray[np.int32],
+    tails: NDArray[np.uint16],
+    word_ends: NDArray[np.int32],
+) -> None:
+    """Cut writing without spaces into the fewest known words, and note where each one ends."""
+    cost = np.zeros(end - start + 1, np.int32)
+    for at in range(end - 1, start - 1, -1):
+        cost[at - start], word_ends[at] = cost[at + 1 - start] + 3, at + 1
+        for last in range(
+            at + 2, min(end, at + _LONGEST_UNSPACED_WORD // breadth[letters[at]]) + 1
+        ):
+            cheaper = cost[last - start] + 2 < cost[at - start]
+            if cheaper and find_word(buckets, tails, word_key(letters, at, last)) != UNKNOWN:
+                cost[at - start], word_ends[at] = cost[last - start] + 2, last
 
 
 @kernel
@@ -153,7 +216,7 @@ def _find_stem(
     if entry == UNKNOWN:
         return entry, end, BLOCKS
     trusted = 4 * best_size >= 3 * (end - start) or best_size * width >= 2 * _SHORTEST_STEM - 2
-    return entry, best_end, BLOCKS // 4 if trusted else BLOCKS // 2
+    return entry, best_end, TRUSTED_PART if trusted else DOUBTFUL_PART
 
 
 @kernel
@@ -201,7 +264,8 @@ def _read_number(
             value //= 10
         value += 10_000
     token["start"], token["end"], token["spelling"] = start, at, value & 0xFFFFFFFF
-    token["entry"], token["sound"], token["blur"], token["case"] = UNKNOWN, 0, BLOCKS, UNCASED
+    token["entry"], token["blur"], token["case"] = UNKNOWN, BLOCKS, UNCASED
+    token["sound"] = token["stem"] = 0
     return at
 
 

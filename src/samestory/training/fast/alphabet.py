@@ -18,7 +18,7 @@ _OPTIONAL_MARKS = ("ARABIC", "HEBREW", "COMBINING", "VARIATION")
 _VARIANTS = dict(zip("ßİıςёأإآٱىیكۀةșț", "siiσеااااييکههşţ", strict=True))
 # Letters that stand in for each other when a name moves between scripts. Vowels, h, w and y
 # come and go, so they have no group.
-_CONSONANT_GROUPS = ("bp", "fv", "cgkq", "dt", "jsxz", "l", "m", "n", "r")
+_CONSONANT_GROUPS = ("bp", "fv", "cgkq", "dt", "jsxz", "lr", "m", "n")
 _GROUP_OF = {letter: n for n, group in enumerate(_CONSONANT_GROUPS, 1) for letter in group}
 _BREADTH = {"CJK": 6, "HANGUL": 5, "ETHIOPIC": 3, "ARABIC": 3, "HEBREW": 3, "KATAKANA": 3}
 
@@ -44,6 +44,12 @@ def fold(word: str) -> str:
     return word.translate(_folding())
 
 
+def is_entry(name: str) -> bool:
+    """Whether the lexicon can file it: one word, or two with a space or a hyphen between."""
+    words = words_in(name)
+    return len(words) in (1, 2) and name.replace("-", " ") == " ".join(words)
+
+
 def words_in(text: str) -> list[str]:
     """The runs of letters in a text, as written."""
     return _letter_run().findall(text)
@@ -56,7 +62,7 @@ def _folding() -> dict[int, str]:
         code: "" if alphabet.classes[code] == tables.IGNORED else chr(alphabet.folded[code])
         for code in range(tables.SIZE)
     }
-    return table | {tables.SHARP_S: "ss"}
+    return table | {tables.SHARP_S: "ss", ord("-"): " "}
 
 
 @cache
@@ -107,6 +113,8 @@ def _consonants(character: str) -> int:
     latin = anyascii(character).lower()
     if character > "z":
         latin = latin.replace("kh", "h").replace("ng", "n").replace("ch", "s").replace("ts", "s")
+    if "ANUSVARA" in unicodedata.name(character, ""):
+        latin = "n"
     if character in "وו":
         latin = ""  # mostly a vowel in names
     groups = [_GROUP_OF[letter] for letter in latin if letter in _GROUP_OF][:4]

@@ -1,4 +1,4 @@
-"""Merges words with their English translations, so that a concept has one vector in any language."""
+"""Merges words with their English translations, so that all share one vector."""
 
 from dataclasses import dataclass
 

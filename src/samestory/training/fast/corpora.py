@@ -3,20 +3,24 @@
 import csv
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
+from typing import TypeVar
 
 from samestory.article import Article
 from samestory.cleaning.collection import clean_collection
 from samestory.sources.reading import ReadOptions, read_articles
-from samestory.training.rated_pairs import FOLDS
+from samestory.training.fast.examples import Example
+from samestory.training.rated_pairs import FOLDS, RatedPair
 
 HELD_OUT = 4
 """The fold that the built-in model leaves to the accuracy gate."""
 
 _HEADLINES_A_STORY = 4
+
+Pair = TypeVar("Pair", RatedPair, Example)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,15 @@ def read_corpora(data: Path) -> Corpora:
         telegram=labelled_stream(stream),
         stream=stream,
     )
+
+
+def gate_pairs(rated: Sequence[Pair]) -> list[Pair]:
+    """Half of the held-out fold: ratings are too scarce to spare all of it."""
+    return [
+        pair
+        for pair in rated
+        if pair.fold == HELD_OUT and zlib.crc32(str(pair.a.id).encode()) % 2 == 0
+    ]
 
 
 def read_file(path: Path) -> list[Article]:

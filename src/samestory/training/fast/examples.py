@@ -1,7 +1,7 @@
 """Pairs of articles with their targets, as the head learns from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,22 +35,18 @@ class Lesson:
     targets: NDArray[np.float32]
     """From 0 to 1 for each output of the head; NaN where there is no label."""
     folds: NDArray[np.int64]
-    twins: NDArray[np.float32] | None
-    per_batch: int
-    """How many of them go into each batch, which sets their weight."""
+    twins: NDArray[np.float32] | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
     def without(self, fold: int) -> "Lesson":
         kept = self.folds != fold
-        return replace(
-            self,
-            rows=self.rows[kept],
-            targets=self.targets[kept],
-            folds=self.folds[kept],
-            twins=None if self.twins is None else self.twins[kept],
-        )
+        twins = None if self.twins is None else self.twins[kept]
+        return Lesson(self.rows[kept], self.targets[kept], self.folds[kept], twins)
 
 
-def make_lesson(examples: Sequence[Example], reader: Reader, per_batch: int) -> Lesson:
+def make_lesson(examples: Sequence[Example], reader: Reader) -> Lesson:
     scores = np.array([(e.overall, e.link, *e.dimensions) for e in examples], np.float32)
     targets = (4 - scores) / 3
     implied = np.interp(scores[:, OVERALL], *_LINK_BY_SCORE)
@@ -61,7 +57,6 @@ def make_lesson(examples: Sequence[Example], reader: Reader, per_batch: int) -> 
         targets=targets,
         folds=np.array([example.fold for example in examples]),
         twins=features_of(twins, reader) if twins else None,
-        per_batch=per_batch,
     )
 
 

@@ -1,65 +1,112 @@
-"""Trains the head's networks."""
+"""Trains a network of the head."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.nn import functional
 
-from samestory.models.fast.features import FEATURES
-from samestory.models.fast.head import OUTPUTS, SWAPPED, Head
+from samestory.models.fast.features import COSINES, FEATURES
+from samestory.models.fast.head import OUTPUTS, Network
 from samestory.progress import track
 from samestory.training.fast.examples import Lesson
 
-MEMBERS, WIDTHS = 4, (48, 24)
-STEPS = 2500
-NOISE = 0.25
-DECAY = 0.3
-RATE = 6e-3
-_OUTPUT_WEIGHTS = torch.tensor([1.0, 1.0, 0.15, 0.15, 0.1, 0.15, 0.05, 0.05])
+_RATE = 6e-3
+_ADAPTING_RATE = 4e-4
 
 Layers = list[torch.Tensor]
 
 
-def fit_head(lessons: Sequence[Lesson], seed: int, steps: int = STEPS) -> Head:
+@dataclass(frozen=True)
+class Course:
+    """What a network learns from, and how."""
+
+    per_batch: Mapping[str, int]
+    """How many examples of each lesson go into a batch."""
+    standard: tuple[str, ...]
+    """The lessons that set the level of the outputs. Sets differ in how often their pairs match,
+    so each of the others gets a shift of its own, and teaches only which pairs are nearer."""
+    output_weights: tuple[float, ...]
+    members: int
+    widths: tuple[int, int]
+    steps: int
+    decay: float
+    noise: float
+
+
+def fit_network(
+    lessons: Mapping[str, Lesson], course: Course, seed: int, start: Network | None = None
+) -> Network:
+    """A new network, or `start` moved a little towards the lessons."""
     torch.manual_seed(seed)
-    sample = torch.cat([torch.from_numpy(lesson.rows[::7]) for lesson in lessons])
-    sample = torch.cat([sample, sample[:, SWAPPED]])
-    mean, spread = sample.mean(0), sample.std(0) + 0.02
-    sizes = (FEATURES, *WIDTHS, OUTPUTS)
-    layers = [
-        torch.randn(MEMBERS, units, inputs + 1) / inputs**0.5
-        for inputs, units in zip(sizes, sizes[1:], strict=False)
-    ]
-    _descend(layers, lessons, mean, spread, steps)
-    # The scaling of the inputs becomes part of the first layer.
-    first = layers[0].detach()
-    first[..., :-1] /= spread
-    first[..., -1] -= first[..., :-1] @ mean
-    return Head(*(layer.detach().numpy() for layer in layers))
+    taught = {n: lesson for n, lesson in lessons.items() if n in course.per_batch and len(lesson)}
+    sample = torch.cat(
+        [torch.from_numpy(lesson.rows[:: 1 + len(lesson) // 4000]) for lesson in taught.values()]
+    )
+    mean, spread = sample.mean(0), sample.std(0, correction=0) + 0.02
+    spread[:COSINES] /= 2.5  # the strongest features start with more say, and get less noise
+    if start is None:
+        layers = [
+            0.7 * torch.randn(course.members, units, inputs + 1) / inputs**0.5
+            for inputs, units in pairwise((FEATURES, *course.widths, OUTPUTS))
+        ]
+    else:
+        layers = [torch.tensor(layer) for layer in start]
+        _absorb_scaling(layers[0], -mean / spread, 1 / spread)
+    _descend(layers, taught, course, mean, spread, _RATE if start is None else _ADAPTING_RATE)
+    layers = [layer.detach() for layer in layers]
+    _absorb_scaling(layers[0], mean, spread)
+    return Network(*(layer.numpy() for layer in layers))
+
+
+def _absorb_scaling(layer: torch.Tensor, mean: torch.Tensor, spread: torch.Tensor) -> None:
+    """Make a layer that took `(x - mean) / spread` take `x`."""
+    layer[..., :-1] /= spread
+    layer[..., -1] -= layer[..., :-1] @ mean
 
 
 def _descend(
-    layers: Layers, lessons: Sequence[Lesson], mean: torch.Tensor, spread: torch.Tensor, steps: int
+    layers: Layers,
+    lessons: Mapping[str, Lesson],
+    course: Course,
+    mean: torch.Tensor,
+    spread: torch.Tensor,
+    rate: float,
 ) -> None:
+    shifts = torch.zeros(len(lessons), OUTPUTS, requires_grad=True)
+    shifted = torch.tensor([[name not in course.standard] for name in lessons])
+    counts = [course.per_batch[name] for name in lessons]
+    lesson_of = torch.arange(len(lessons)).repeat_interleave(torch.tensor(counts))
     optimiser = torch.optim.AdamW(
-        [layer.requires_grad_() for layer in layers], RATE, weight_decay=DECAY
+        [layer.requires_grad_() for layer in layers], rate, weight_decay=course.decay
     )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, steps, pct_start=0.1)
-    for step in track(range(steps), "Training"):
+    optimiser.add_param_group({"params": [shifts], "weight_decay": 0})
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, [rate, 3 * _RATE], course.steps, pct_start=0.1
+    )
+
+    def scaled(rows: NDArray[np.float32]) -> torch.Tensor:
+        return (torch.from_numpy(rows) - mean) / spread
+
+    for step in track(range(course.steps), "Training"):
         rows, targets = [], []
-        for lesson in lessons:
-            drawn = torch.randint(len(lesson.rows), (lesson.per_batch,)).numpy()
-            if lesson.twins is None:
-                targets.append(torch.from_numpy(lesson.targets[drawn]))
-            elif 5 * step > steps:
-                twins = (torch.from_numpy(lesson.twins[drawn]) - mean) / spread
-                targets.append(_forward(layers, twins).detach().mean(0).sigmoid())
+        for lesson, count in zip(lessons.values(), counts, strict=True):
+            drawn = torch.randint(len(lesson), (count,)).numpy()
+            rows.append(scaled(lesson.rows[drawn]))
+            if lesson.twins is not None and 5 * step > course.steps:
+                with torch.no_grad():
+                    targets.append(_forward(layers, scaled(lesson.twins[drawn])).mean(0).sigmoid())
             else:
-                continue
-            rows.append(torch.from_numpy(lesson.rows[drawn]))
-        inputs = (torch.cat(rows) - mean) / spread
-        loss = _loss(
-            _forward(layers, inputs + NOISE * torch.randn_like(inputs)), torch.cat(targets)
+                targets.append(torch.from_numpy(lesson.targets[drawn]))
+        inputs, wanted = torch.cat(rows), torch.cat(targets)
+        logits = _forward(layers, inputs + course.noise * torch.randn_like(inputs))
+        loss = functional.binary_cross_entropy_with_logits(
+            logits + (shifts * shifted)[lesson_of],
+            wanted.nan_to_num().expand_as(logits),
+            ~wanted.isnan() * torch.tensor(course.output_weights),
         )
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -68,15 +115,8 @@ def _descend(
 
 
 def _forward(layers: Layers, inputs: torch.Tensor) -> torch.Tensor:
-    """Each member's logits, averaged over both orders of a pair."""
-    values = torch.cat([inputs, inputs[:, SWAPPED]]).expand(len(layers[0]), -1, -1)
+    values = inputs.expand(len(layers[0]), -1, -1)
     for depth, layer in enumerate(layers):
         values = values.relu() if depth else values
         values = torch.baddbmm(layer[:, None, :, -1], values, layer[..., :-1].mT)
-    return values.unflatten(1, (2, -1)).mean(1)
-
-
-def _loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    weights = ~targets.isnan() * _OUTPUT_WEIGHTS
-    filled = targets.nan_to_num().expand_as(logits)
-    return functional.binary_cross_entropy_with_logits(logits, filled, weights) * OUTPUTS
+    return values

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from samestory.models.fast.alphabet import code_points
 from samestory.models.fast.lexicon import (
+    ACRONYM_MARK,
     BUCKET_BITS,
     PLACE,
     TAIL_BITS,
@@ -29,6 +30,9 @@ from samestory.training.fast.gazetteer import Place, calendar_translations, coun
 from samestory.training.fast.vocabulary import Vocabulary
 
 _UNLISTED_ZIPF = 2.5
+_FAMOUS_PHRASE_ZIPF = 4.4
+# In capitals these are no pronouns or articles. Each takes the concept of another spelling.
+_ACRONYMS = {"who": "世界卫生组织", "un": "联合国"}
 
 
 def build_lexicon(
@@ -44,6 +48,10 @@ def build_lexicon(
         highest.update((w, z) for w, z in frequencies.items() if z > highest.get(w, 0))
     commonness = np.array([highest.get(word, _UNLISTED_ZIPF) for word in words], np.float32)
     in_english = np.array([vocabulary.zipf["en"].get(word, 0) for word in words], np.float32)
+    # Word lists have no phrases, and New York must draw its translations like any English word.
+    in_english[[w in places and " " in w and places[w].population > 1_000_000 for w in words]] = (
+        _FAMOUS_PHRASE_ZIPF
+    )
     capital = np.array([spelling[0].isupper() for spelling in vocabulary.spellings.values()])
     # English lists hold other languages' common words too. Names belong to every language.
     english = (in_english > 0) & ((in_english > commonness - 1.3) | (in_english > 4) | capital)
@@ -53,10 +61,13 @@ def build_lexicon(
     concepts = merge_translations(vectors, english, in_english, capital)
     concept_of = dict(zip(words, concepts.of_word.tolist(), strict=True))
     heads = [words[word] for word in concepts.head_word]
-    name = _name_likelihood(concepts, heads, vocabulary.capitalised)
+    name = _name_likelihood(concepts, heads, vocabulary)
     kind, detail = _mark_places(concepts, heads, places, highest, name)
     _add_aliases(concept_of, concepts, kind, places, highest)
     _mark_counted_words(concept_of, concepts, kind, detail, vocabulary)
+    for letters, same in _ACRONYMS.items():
+        if same in concept_of:
+            concept_of[letters + chr(ACRONYM_MARK)] = concept_of[same]
 
     zipf = np.where(english, in_english, commonness)[concepts.head_word].clip(2, None)
     blend = np.clip((concepts.reach - 0.35) / 0.35, 0, 1)
@@ -69,6 +80,8 @@ def build_lexicon(
         name=(np.round(15 * np.where(kind == PLACE, 1, name)) * 17).astype(np.uint8),
         zipf=np.round(ZIPF_STEPS * zipf).astype(np.uint8),
         salience=np.zeros(len(heads), np.int8),
+        currency=np.zeros(len(heads), np.uint8),
+        fidelity=np.zeros(256, np.uint8),
         reach=np.round(15 * concepts.reach.clip(0, 1)).astype(np.uint8),
     )
 
@@ -80,12 +93,21 @@ def _probe(vectors: Vectors, rows: list[int], labels: list[bool]) -> Vectors:
     return likelihood
 
 
-def _name_likelihood(
-    concepts: Concepts, heads: list[str], capitalised: dict[str, float]
-) -> Vectors:
+def _name_likelihood(concepts: Concepts, heads: list[str], vocabulary: Vocabulary) -> Vectors:
+    capitalised = vocabulary.capitalised
     seen = [row for row, word in enumerate(heads) if word in capitalised]
     shares = np.array([capitalised[heads[row]] for row in seen])
-    name = _probe(concepts.vectors, seen, list(shares > 0.8))
+    # A word that the encoder hardly knows looks like a name, so the probe is told its reach.
+    clues = np.column_stack([concepts.vectors, concepts.reach, concepts.reach == 1])
+    name = _probe(clues, seen, list(shares > 0.8))
+    name[
+        [
+            vocabulary.spellings[word].islower() and word not in vocabulary.zipf["en"]
+            for word in heads
+        ]
+    ] *= 0.5
+    # One Chinese character is a piece of many words, and seldom a name by itself.
+    name[[len(word) == 1 for word in heads]] *= 0.4
     name[seen] = 0.25 * name[seen] + 0.75 * shares**2
     return name
 
@@ -105,16 +127,20 @@ def _mark_places(
     placelike = _probe(concepts.vectors, list(examples), list(population[examples] > 0))
     # Many a town is also a surname or a common word: Clinton, Nice, Reading.
     listed = (population > 0) & (
-        (zipf == 0) | (population > 2_000_000) | ((placelike > 0.15) & (name > 0.5))
+        (population > 2_000_000)
+        | np.array([" " in word for word in heads])
+        | ((placelike > 0.15) & (name > 0.5))
+        | ((zipf == 0) & (name > 0.3))
     )
     country = np.zeros(len(heads), np.uint8)
     country[listed] = [places[heads[row]].country for row in np.flatnonzero(listed)]
     # Inflections and adjectives (Peruvian) take the country of the place that they are near.
-    famous = np.flatnonzero(listed & (zipf > 0))
+    famous = np.flatnonzero(listed & (population > np.where(zipf > 0, 100_000, 1_000_000)))
     cosines, rows = nearest(concepts.vectors, concepts.vectors[famous], 1)
-    derived = ~listed & (cosines[:, 0] > 0.6) & (name > 0.5)
+    renowned = population[famous[rows[:, 0]]] > 2_000_000
+    derived = ~listed & (cosines[:, 0] > np.where(renowned, 0.62, 0.75)) & (name > 0.5)
     country[derived] = country[famous[rows[derived, 0]]]
-    is_place = listed | derived | ((placelike > 0.6) & (name > 0.7))
+    is_place = listed | derived | ((placelike > 0.7) & (name > 0.7) & (zipf >= 3))
     return np.where(is_place, PLACE, WORD).astype(np.uint8), country
 
 

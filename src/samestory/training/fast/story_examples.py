@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from samestory.article import Article
+from samestory.models.fast.encoding import LEAD
 from samestory.models.fast.model import Reader
 from samestory.stories.candidates import distinct_pairs, near_pairs
 from samestory.training.fast.corpora import Story
@@ -23,7 +24,7 @@ def neighbours(stories: Sequence[Story], reader: Reader, other: float) -> Iterat
     for fold in range(FOLDS):
         members = [(a, story) for story in stories if story.fold == fold for a in story.articles]
         rows = np.arange(len(members))
-        vectors = reader.read(article for article, _ in members).whole
+        vectors = reader.read(article for article, _ in members).vectors[:, LEAD].copy()
         for left, right in zip(*distinct_pairs(*near_pairs(vectors, rows, rows)), strict=True):
             (a, one), (b, another) = members[left], members[right]
             score = SAME if one is another else RELATED if one.family == another.family else other

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from samestory.article import Article
 from samestory.models.fast.alphabet import Alphabet, code_points
-from samestory.models.fast.encoding import readable_text
+from samestory.models.fast.encoding import LEAD, WHOLE, readable_text
 from samestory.models.fast.lexicon import BITS, BLOCKS, UNKNOWN, Lexicon, offsets
 from samestory.models.fast.terms import (
     MENTION,
@@ -22,13 +22,14 @@ from samestory.models.fast.terms import (
     gather_terms,
     sign_block,
 )
-from samestory.models.fast.words import MOST_WORDS, TOKEN, read_words
+from samestory.models.fast.words import DOUBTFUL_PART, MOST_WORDS, TOKEN, read_words
 from samestory.progress import track
 from samestory.training.fast.concepts import nearest
 from samestory.training.fast.shapes import headline
 
-WHOLE, LEAD = range(2)
 _STORIES_IN_A_BATCH = 48
+_NEGLIGIBLE_SHARE = 0.004
+_DEPTH_TRAITS = slice(14, 17)
 
 Stories = Sequence[Sequence[Article]]
 
@@ -67,9 +68,24 @@ def learn_term_weights(
         schedule.step()
     weights = coefficients.detach().numpy()
     weights[:, 1] = 1
+    # The two views come out much alike. They tell the head more when one of them is flatter.
+    weights[WHOLE] *= 0.36
+    weights[WHOLE, _DEPTH_TRAITS] = 0
     parts = np.array_split(lexicon.signs, 32)
     salience = np.concatenate([(_unpack(part) @ probe.detach()).numpy() for part in parts])
     return weights, (np.round(16 * salience).clip(-63, 63) * 2).astype(np.int8)
+
+
+def count_currency(
+    collections: Sequence[Sequence[Article]], alphabet: Alphabet, lexicon: Lexicon
+) -> NDArray[np.uint8]:
+    """How common each concept is in the news, where a president is no rare name."""
+    shares = np.zeros(len(lexicon.kind))
+    for articles in collections:
+        found = np.concatenate([_terms_of(a, alphabet, lexicon)[0] for a in articles])
+        known = found["concept"][found["blur"] < DOUBTFUL_PART]
+        shares += np.bincount(known, minlength=len(shares)) / len(articles) / len(collections)
+    return (np.floor(8 * np.log1p(shares / _NEGLIGIBLE_SHARE)) * 4).astype(np.uint8)
 
 
 def _contrast(vectors: torch.Tensor) -> torch.Tensor:
@@ -100,7 +116,7 @@ class _Corpus:
         blocks = [[sign_block(t, lexicon.signs, b) for b in range(BLOCKS)] for t in flat[firsts]]
         self._table = _unpack(np.array(blocks, np.uint64))
         self._known = torch.from_numpy(
-            (flat["concept"][firsts] != UNKNOWN) & (flat["blur"][firsts] < BLOCKS // 2)
+            (flat["concept"][firsts] != UNKNOWN) & (flat["blur"][firsts] < DOUBTFUL_PART)
         )
         self._rows = torch.from_numpy(rows)
 

@@ -4,20 +4,23 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import wordfreq
 
 from samestory.article import Article
+from samestory.cleaning.language import detect_language
 from samestory.models.fast import alphabet as tables
-from samestory.training.fast.alphabet import build_alphabet, fold, words_in
+from samestory.training.fast.alphabet import build_alphabet, fold, is_entry, script_of, words_in
 
-_WORDS_BY_LANGUAGE = {"en": 70_000, "zh": 60_000, "ja": 30_000}
+_WORDS_BY_LANGUAGE = {"en": 70_000, "zh": 70_000, "ja": 30_000}
 _WORDS_BY_LANGUAGE |= dict.fromkeys(("ar", "de", "ru"), 40_000)
 _WORDS_BY_LANGUAGE |= dict.fromkeys(("es", "fr", "it", "ko", "pl", "pt", "tr", "uk"), 28_000)
 _WORDS_OF_OTHER_LANGUAGES = 13_000
 _LONGEST_WORD = 24
 _LEAST_ARTICLES = 3
-# The encoder's vocabulary splits Chinese into characters and has little Thai; this one has words.
+_CAPITALS_SAY_NOTHING = ("de", "lb", "ka")
+# The encoder's vocabulary has few words of Thai and its neighbours.
 _UNSPACED_VOCABULARY = "FacebookAI/xlm-roberta-base"
 
 
@@ -28,11 +31,14 @@ class Vocabulary:
     zipf: dict[str, dict[str, float]]
     """By language and folded word: log10 of its uses in a billion words."""
     capitalised: dict[str, float]
-    """For words common in English news: how often they take a capital within a sentence."""
+    """For words common in the news: how often they take a capital within a sentence."""
 
 
 def choose_vocabulary(
-    encoder_name: str, news: Sequence[Article], translations: Sequence[Article]
+    encoder_name: str,
+    news: Sequence[Article],
+    translations: Sequence[Article],
+    names: Sequence[str],
 ) -> Vocabulary:
     from transformers import AutoTokenizer
 
@@ -43,7 +49,7 @@ def choose_vocabulary(
     _add(spellings, sorted(tokenizer.get_vocab(), key=tokenizer.get_vocab().__getitem__))
     _add(spellings, (word for word, count in written.most_common() if count >= _LEAST_ARTICLES))
     pieces = AutoTokenizer.from_pretrained(_UNSPACED_VOCABULARY).get_vocab()
-    _add(spellings, filter(_is_unspaced, sorted(piece.lstrip("▁") for piece in pieces)))
+    _add(spellings, (w for w in sorted(p.lstrip("▁") for p in pieces) if _is_thai_like(w)))
 
     zipf: dict[str, dict[str, float]] = {}
     for language in sorted(wordfreq.available_languages()):
@@ -59,19 +65,24 @@ def choose_vocabulary(
         upper = tokenizer([word.capitalize() for word in new])["input_ids"]
         cased = zip(new, lower, upper, strict=True)
         _add(spellings, (w.capitalize() if len(up) < len(low) else w for w, low, up in cased))
+    _add(spellings, names)
     zipf |= _zipf_of_other_languages(translations, spellings, known=zipf.keys())
     return Vocabulary(spellings, zipf, _capitalised_share(news))
 
 
 def _add(spellings: dict[str, str], words: Iterable[str]) -> None:
     for word in words:
-        if len(word) <= _LONGEST_WORD and words_in(word) == [word]:
+        if len(word) <= _LONGEST_WORD and is_entry(word):
             spellings.setdefault(fold(word), word)
 
 
 def _is_unspaced(word: str) -> bool:
     code = ord(word[0]) if word else 0
     return code < tables.SIZE and build_alphabet().classes[code] == tables.UNSPACED
+
+
+def _is_thai_like(word: str) -> bool:
+    return _is_unspaced(word) and script_of(word[0]) not in ("CJK", "HIRAGANA")
 
 
 def _count_articles(articles: Iterable[Article]) -> Counter[str]:
@@ -113,11 +124,12 @@ def _capitalised_share(news: Sequence[Article]) -> dict[str, float]:
     uses: Counter[str] = Counter()
     capitals: Counter[str] = Counter()
     for article in news:
-        if article.text.count(" the ") < 3:
+        if detect_language(article) in _CAPITALS_SAY_NOTHING:
             continue
         chunks = article.text.split(" ")
-        for before, chunk in zip(chunks, chunks[1:], strict=False):
-            if before[-1:].isalpha() and (words := words_in(chunk)):
+        for before, chunk in pairwise(chunks):
+            words = words_in(chunk)
+            if before[-1:].isalpha() and words and words[0].lower() != words[0].upper():
                 uses[fold(words[0])] += 1
                 capitals[fold(words[0])] += words[0][0].isupper()
-    return {word: capitals[word] / count for word, count in uses.items() if count >= 4}
+    return {word: capitals[word] / count for word, count in uses.items() if count >= 3}

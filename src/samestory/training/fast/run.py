@@ -1,0 +1,62 @@
+"""Runs the fast recipe from start to finish."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from samestory.errors import InputError
+from samestory.models.fast.head import OVERALL, predict, to_scale
+from samestory.models.folder import built_in_model, save_folder
+from samestory.training.fast.card import score_table, write_card
+from samestory.training.fast.corpora import read_corpora
+from samestory.training.fast.examples import Example, features_of
+from samestory.training.fast.recipe import adapt, train_anew
+from samestory.training.rated_pairs import RatedPair
+
+LEAST_PAIRS = 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    corpora: Path | None
+    encoder: str | None
+    cache: Path
+    seed: int
+
+
+def train_fast(pairs: Sequence[RatedPair], settings: Settings, folder: Path, command: str) -> str:
+    """Write the model folder, and return its table of scores."""
+    if len(pairs) < LEAST_PAIRS or len({pair.fold for pair in pairs}) < 2:
+        raise InputError(
+            f"Training needs {LEAST_PAIRS} usable pairs or more, in two or more groups that share "
+            f"no article, and there are {len(pairs)}."
+        )
+    # The networks are tiny: more threads only wait for each other.
+    torch.set_num_threads(1)
+    rated = as_examples(pairs)
+    before = None
+    if settings.corpora is None:
+        base = built_in_model()
+        rows = features_of([(pair.a, pair.b) for pair in rated], base.reader)
+        before = to_scale(predict(base.scoring, rows)[:, OVERALL])
+        model, held_aside = adapt(rated, base, settings.seed)
+    else:
+        corpora = read_corpora(settings.corpora)
+        if settings.encoder is None:
+            reader = built_in_model().reader
+        else:
+            from samestory.training.fast.reader import build_reader
+
+            rng = np.random.default_rng(settings.seed)
+            reader = build_reader(settings.encoder, corpora, rated, settings.cache, rng)
+        model, held_aside = train_anew(rated, corpora, reader, settings.seed)
+    scores = score_table(rated, held_aside, before)
+    save_folder(folder, model, write_card(command, scores, adapted=before is not None))
+    return scores
+
+
+def as_examples(pairs: Sequence[RatedPair]) -> list[Example]:
+    return [Example(p.a, p.b, p.fold, p.overall, dimensions=p.dimensions) for p in pairs]

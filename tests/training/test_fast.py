@@ -1,0 +1,60 @@
+import itertools
+import json
+import random
+
+import numpy as np
+import pytest
+
+import samestory
+
+pytest.importorskip("torch", reason="needs the train extra")
+
+TOWNS = ["Bergen", "Porto", "Lyon", "Graz", "Gdansk", "Malaga", "Ghent", "Turin", "Leeds", "Brno"]
+EVENTS = ["Fire destroys a school in {}", "Bus drivers strike in {}", "Floods close roads in {}"]
+
+
+@pytest.fixture
+def ratings(tmp_path):
+    """Raters for whom one kind of event is one story, wherever it happens."""
+    rng, articles, rows = random.Random(0), [], ["id1,id2,Overall"]
+    for number in range(150):
+        events = rng.choices(EVENTS, k=2)
+        for side, event, town in zip("ab", events, rng.sample(TOWNS, 2), strict=True):
+            articles.append(json.dumps({"id": f"{number}{side}", "title": event.format(town)}))
+        rows.append(f"{number}a,{number}b,{1 if events[0] == events[1] else 4}")
+    (tmp_path / "articles.jsonl").write_text("\n".join(articles))
+    (tmp_path / "pairs.csv").write_text("\n".join([*rows, "1a,nobody,2"]))
+    return ["--pairs", tmp_path / "pairs.csv", "--articles", tmp_path / "articles.jsonl"]
+
+
+def test_a_model_adapts_to_the_users_ratings(run_command, ratings, tmp_path):
+    done = run_command("train", "fast", *ratings, "-o", tmp_path / "model")
+    assert "'nobody'" in done.stderr
+    assert done.stdout in (tmp_path / "model" / "README.md").read_text(encoding="utf-8")
+    pair = ({"title": EVENTS[0].format("Oslo")}, {"title": EVENTS[0].format("Rome")})
+    adapted = samestory.compare(*pair, model=tmp_path / "model").score
+    assert adapted < samestory.compare(*pair).score - 0.5
+
+
+def test_too_few_pairs_are_refused(run_command, ratings, tmp_path):
+    (tmp_path / "pairs.csv").write_text("id1,id2,Overall\n1a,1b,2\n")
+    done = run_command("train", "fast", *ratings, "-o", tmp_path / "model")
+    assert (done.returncode, "20 usable pairs" in done.stderr) == (1, True)
+    assert not (tmp_path / "model").exists()
+
+
+def test_translations_merge_and_signs_keep_angles():
+    from samestory.training.fast.concepts import merge_translations, to_signs, unit
+
+    rng = np.random.default_rng(0)
+    english = unit(rng.normal(size=(300, 384)))
+    foreign = unit(english + 0.02 * rng.normal(size=english.shape))
+    vectors = np.concatenate([english, foreign, unit(rng.normal(size=(50, 384)))])
+    is_english = np.arange(650) < 300
+    concepts = merge_translations(vectors, is_english, 4 * is_english.astype("f"), is_english)
+    assert concepts.of_word.tolist() == [*range(300), *range(350)]
+
+    bits = np.unpackbits(to_signs(vectors, rng).view(np.uint8), axis=1)
+    for a, b in itertools.product((0, 1), (300, 301, 600)):
+        estimate = np.cos(np.pi * np.mean(bits[a] != bits[b]))
+        assert estimate == pytest.approx(vectors[a] @ vectors[b], abs=0.15)
