@@ -1,5 +1,6 @@
 """The `watch` command."""
 
+import gc
 import time
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -71,6 +72,7 @@ def watch(
             _report(result := poll(), once)
             if once:
                 break
+            gc.collect(1)  # `main` has made collections rare, which suits only short runs
             time.sleep(max(0, due - time.monotonic()))
     if len(result.failed_feeds) == len(places):
         raise SamestoryError("No feed could be read.")

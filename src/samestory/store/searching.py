@@ -49,8 +49,9 @@ class _Match:
 
 def search(session: Session, query: Article, where: Filter, limit: int) -> list[Hit]:
     text = repair_line(" ".join(filter(None, (query.title, query.description, query.text))))
-    count = len(text.split())
-    if query.problem or count > _MOST_WORDS or size(text) > _LONGEST_WORDS:
+    distinct = dict.fromkeys(text.split())
+    text = " ".join(distinct)
+    if query.problem or len(distinct) > _MOST_WORDS or size(text) > _LONGEST_WORDS:
         if (query := clean(query)).problem:
             raise InputError(f"There is nothing to search for: {query.problem}.")
         return _hits(session, _like(session, session.model.encode([query])), where, limit)
