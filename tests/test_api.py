@@ -14,8 +14,8 @@ from samestory.evaluation.stories import score_stories
 
 QUAKE = {
     "title": "Magnitude 6.1 earthquake kills nine near Kathmandu",
-    "text": "An earthquake of magnitude 6.1 struck near Kathmandu in Nepal on Tuesday, killing nine "
-    "people and injuring 140. Rescue teams searched collapsed houses through the night.",
+    "text": "An earthquake of magnitude 6.1 struck near Kathmandu in Nepal on Tuesday, killing "
+    "nine people and injuring 140. Rescue teams searched collapsed houses through the night.",
 }
 QUAKE_ELSEWHERE = {
     "title": "Magnitude 5.7 earthquake kills four near Tirana",
@@ -23,7 +23,9 @@ QUAKE_ELSEWHERE = {
     "people and injuring 60. Rescue teams searched collapsed houses through the night.",
 }
 QUAKE_IN = {
-    "zh": "尼泊尔加德满都附近发生6.1级地震 9人遇难\n周二，加德满都附近发生地震，已有140人受伤。救援人员连夜在倒塌的房屋中搜救。",
+    "zh": "尼泊尔加德满都附近发生6.1级地震 9人遇难\n"
+    "周二，加德满都附近发生地震，已有140人受伤。"
+    "救援人员连夜在倒塌的房屋中搜救。",
     "ru": "В Непале при землетрясении погибли девять человек\nТолчки магнитудой 6,1 произошли во "
     "вторник недалеко от Катманду. Пострадали 140 жителей, спасатели разбирают завалы домов.",
     "ar": "زلزال بقوة 6.1 درجة يضرب نيبال\nقتل تسعة أشخاص وأصيب 140 يوم الثلاثاء في زلزال قرب "

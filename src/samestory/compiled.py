@@ -28,8 +28,11 @@ def kernel(function: Function) -> Function:
     """
     # Numba's cache notices a change only in a kernel's own file, and not in what it calls.
     function.__qualname__ += f"_{_folder_stamp(Path(function.__code__.co_filename).parent)}"
-    options = {"nogil": True, "cache": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(fastmath={"reassoc", "contract", "nsz"}, **options)(function))
+    relaxed = {"reassoc", "contract", "nsz"}
+    return cast(
+        Function,
+        numba.njit(function, nogil=True, cache=True, error_model="numpy", fastmath=relaxed),
+    )
 
 
 @cache
@@ -41,7 +44,7 @@ def _count_bits(_context: Any, value: Any) -> Any:
     return value(value), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 
 
-count_bits: Callable[[Any], Any] = intrinsic(_count_bits)
+count_bits = cast(Callable[[Any], Any], intrinsic(_count_bits))
 
 
 @kernel

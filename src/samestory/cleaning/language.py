@@ -12,6 +12,7 @@ _RARE = "ace an ary arz bcl crh ext gcf gcr gom grc guw hbo la lij ltg pcm sa sd
 _WIDESPREAD = "ar de en es fa fr hi id it ja ko nl pl pt ru tr uk vi zh"
 # In the detector's log-probability units.
 _WIDESPREAD_BONUS = 4.0
+_ENGLISH_BONUS = 12.0  # a headline full of names gives the detector little else to go by
 _HINT_BONUS = 20.0
 _SAMPLE = 600
 
@@ -45,6 +46,8 @@ def detect_language(article: Article) -> str | None:
     widespread = _WIDESPREAD.split()
     for language in widespread:
         scores[language] += _WIDESPREAD_BONUS
+    if hint is None and sample.isascii():
+        scores["en"] += _ENGLISH_BONUS
     if hint in scores:
         scores[hint] += _HINT_BONUS
     best = max(scores, key=scores.__getitem__)

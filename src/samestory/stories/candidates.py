@@ -58,20 +58,20 @@ def _signs(vectors: NDArray[np.int8], rows: Rows) -> NDArray[np.uint8]:
 
 def _build_index(codes: NDArray[np.uint8]) -> faiss.IndexBinary:
     cells = len(codes) // _CELL_SIZE
-    if cells <= _CELLS_SEARCHED:
-        index = faiss.IndexBinaryFlat(8 * codes.shape[1])
-    else:
-        index = faiss.index_binary_factory(8 * codes.shape[1], f"BIVF{cells}")
-        index.nprobe = _CELLS_SEARCHED
-        index.cp.niter, index.cp.max_points_per_centroid = 6, 48
-        index.train(codes)
+    index: faiss.IndexBinary = faiss.IndexBinaryFlat(8 * codes.shape[1])
+    if cells > _CELLS_SEARCHED:
+        index = by_cell = faiss.IndexBinaryIVF(index, index.d, cells)
+        by_cell.nprobe = _CELLS_SEARCHED
+        by_cell.cp.niter, by_cell.cp.max_points_per_centroid = 6, 48
+        by_cell.train(codes)
     index.add(codes)
     return index
 
 
 def _norms(vectors: NDArray[np.int8]) -> NDArray[np.float32]:
     squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.int32)
-    return np.sqrt(np.maximum(squares, 1), dtype=np.float32)
+    norms: NDArray[np.float32] = np.sqrt(np.maximum(squares, 1), dtype=np.float32)
+    return norms
 
 
 @kernel

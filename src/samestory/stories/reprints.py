@@ -32,4 +32,5 @@ def share_wording(sketches: NDArray[np.uint16], left: Rows, right: Rows) -> NDAr
     equal = np.zeros(len(left), np.uint8)
     for column in np.ascontiguousarray(sketches.T):
         equal += column[left] == column[right]
-    return equal >= _LEAST_SHARED_WORDING * sketches.shape[1]
+    shared: NDArray[np.bool_] = equal >= _LEAST_SHARED_WORDING * sketches.shape[1]
+    return shared

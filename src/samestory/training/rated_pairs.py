@@ -8,6 +8,7 @@ import numpy as np
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
+from samestory.comparison import absent
 from samestory.evaluation.labels import LabelledPair
 from samestory.sources.identity import index_by_id
 from samestory.stories.linkage import components
@@ -35,9 +36,9 @@ def join_ratings(
     repeats: defaultdict[frozenset[str], list[LabelledPair]] = defaultdict(list)
     left_out = []
     for label in labels:
-        missing = [f"no article has the id {id_!r}" for id_ in label.ids if id_ not in known]
-        if problems := missing or [known[i].problem for i in label.ids if known[i].problem]:
-            left_out.append(f"{label.origin}: {problems[0]}")
+        one, other = (known.get(id_) or absent(id_) for id_ in label.ids)
+        if problem := one.problem or other.problem:
+            left_out.append(f"{label.origin}: {problem}")
         else:
             repeats[frozenset(label.ids)].append(label)
     firsts = [same[0] for same in repeats.values()]

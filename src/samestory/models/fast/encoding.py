@@ -249,7 +249,7 @@ def _quantise(vector: NDArray[np.int32], out: NDArray[np.int8]) -> float:
         largest = max(largest, abs(value))
     for index in range(len(vector)):
         out[index] = round(127 / largest * vector[index])
-        squares += np.int32(out[index]) ** 2
+        squares += int(out[index]) ** 2
     return max(1.0, float(squares) ** 0.5)
 
 

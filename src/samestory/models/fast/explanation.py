@@ -17,10 +17,12 @@ from samestory.models.fast.lexicon import BLOCKS, NUMBER, PLACE, WORD, Lexicon
 _SHOWN = 6
 _SHOWN_IN_A_CLASH = 3
 _PROMINENT = 0.12
+_LIKELY_NAME, _SURE_NAME = 140, 185
+_SPACED_LETTERS = re.compile(r"[^\W\d_\u0e00-\uffff]+")
 _MOST_SENTENCES = 30
 _SENTENCES_SHOWN = 3
 _SENTENCE_MATCH = 0.3
-_SENTENCE_END = re.compile(r"\n+|(?<=[^\W\d]{3}[.!?])\s+(?![a-z\d])|(?<=[。！？।؟])\s*")
+_SENTENCE_END = re.compile(r"\n+|(?<=\w{3}[.!?])\s+(?![a-z\d])|(?<=[。！？।؟])\s*")
 
 Read = Callable[[list[Article]], tuple[Encoding, NDArray[np.int32]]]
 
@@ -30,6 +32,7 @@ class _Term:
     span: tuple[int, int]
     kind: str
     weight: float
+    sure: bool
     partner: int
     similarity: float
 
@@ -41,8 +44,8 @@ def explain(a: Article, b: Article, read: Read, lexicon: Lexicon) -> Evidence:
     columns = np.zeros((BLOCKS + 2, MOST_TERMS), np.uint64)
     matches = np.zeros((2, MOST_TERMS), np.int32)
     align(encoding.terms[:middle], encoding.terms[middle:], lexicon.signs, columns, matches)
-    left = _terms(encoding.terms[:middle], spans[:middle], matches[0])
-    right = _terms(encoding.terms[middle:], spans[middle:], matches[1])
+    left = _terms(texts[0], encoding.terms[:middle], spans[:middle], matches[0])
+    right = _terms(texts[1], encoding.terms[middle:], spans[middle:], matches[1])
     days = abs(np.subtract(*encoding.summaries["day"]))
     return Evidence(
         shared=_shared(texts, left, right),
@@ -53,23 +56,29 @@ def explain(a: Article, b: Article, read: Read, lexicon: Lexicon) -> Evidence:
 
 
 def _terms(
-    terms: NDArray[np.void], spans: NDArray[np.int32], matches: NDArray[np.int32]
+    text: str, terms: NDArray[np.void], spans: NDArray[np.int32], matches: NDArray[np.int32]
 ) -> list[_Term]:
-    return [
-        _Term(
-            span=(start, end),
-            kind=_kind(term),
-            weight=(int(term["weight"]) + int(term["lead_weight"])) / 510,
-            partner=match & ((1 << PARTNER_BITS) - 1),
-            similarity=float(COSINE[match >> PARTNER_BITS]),
+    found = []
+    for term, (start, end), match in zip(terms, spans.tolist(), matches.tolist(), strict=False):
+        # The second half of a compound is shown as the whole word.
+        word = _SPACED_LETTERS.match(text[:start][::-1]) if text[start] < "\u0e00" else None
+        is_half = word is not None and text[start].isalpha()
+        found.append(
+            _Term(
+                span=(start - word.end() if word and is_half else start, end),
+                kind="words" if is_half else _kind(term),
+                weight=(int(term["weight"]) + int(term["lead_weight"])) / 510,
+                sure=term["kind"] != WORD or term["name"] > _SURE_NAME,
+                partner=match & ((1 << PARTNER_BITS) - 1),
+                similarity=float(COSINE[match >> PARTNER_BITS]),
+            )
         )
-        for term, (start, end), match in zip(terms, spans.tolist(), matches.tolist(), strict=False)
-    ]
+    return found
 
 
 def _kind(term: np.void) -> str:
     if term["kind"] == WORD:
-        return "names" if term["name"] > 140 else "words"
+        return "names" if term["name"] > _LIKELY_NAME else "words"
     return {PLACE: "places", NUMBER: "numbers"}.get(int(term["kind"]), "dates")
 
 
@@ -94,29 +103,39 @@ def _shared(
     for run in sorted(runs, key=lambda run: -max(one.weight + other.weight for one, other in run)):
         ones, others = [one for one, _ in run], [other for _, other in run]
         # A capital on one side only is no name.
-        kinds = {ones[0].kind, others[0].kind}
+        kinds = {term.kind for term in ones + others}
         kind = "words" if "words" in kinds else min(kinds, key=KINDS.index)
-        shared[kind].append(Match(_phrase(texts[0], ones), _phrase(texts[1], others)))
+        match = Match(_phrase(texts[0], ones), _phrase(texts[1], others))
+        if min(len(match.a.encode()), len(match.b.encode())) == 1 and kind != "numbers":
+            continue
+        if not any(
+            match.a in shown.a for found in shared.values() for shown in found if kind == "words"
+        ):
+            shared[kind].append(match)
     return {kind: found[:_SHOWN] for kind, found in shared.items() if found}
 
 
 def _clashes(texts: tuple[str, str], left: list[_Term], right: list[_Term]) -> dict[str, Clash]:
     clashes = {
-        kind: Clash(_lacking(texts[0], left, kind), _lacking(texts[1], right, kind))
+        kind: Clash(_lacking(*texts, left, kind), _lacking(*texts[::-1], right, kind))
         for kind in KINDS
         if kind != "words"
     }
     return {kind: clash for kind, clash in clashes.items() if clash.a and clash.b}
 
 
-def _lacking(text: str, terms: list[_Term], kind: str) -> list[str]:
+def _lacking(text: str, other_text: str, terms: list[_Term], kind: str) -> list[str]:
+    other_words = set(re.findall(r"\w+", other_text.casefold()))
     runs: list[list[_Term]] = []
     for term in terms:
-        if term.kind == kind and term.similarity < SAME_TERM - 0.1:
+        # The other article may have the word among its lesser terms, which are not aligned.
+        absent = _phrase(text, [term]).casefold() not in other_words
+        if term.kind == kind and term.similarity < SAME_TERM - 0.1 and absent:
             if runs and _follows(text, runs[-1][-1], term):
                 runs[-1].append(term)
             else:
                 runs.append([term])
+    runs = [run for run in runs if any(term.sure for term in run)]
     weights = [max(term.weight for term in run) for run in runs]
     ranked = sorted(zip(weights, runs, strict=True), key=lambda entry: -entry[0])
     return [_phrase(text, run) for weight, run in ranked[:_SHOWN_IN_A_CLASH] if weight > _PROMINENT]

@@ -105,8 +105,9 @@ class FastModel:
     @cached_property
     def fingerprint(self) -> str:
         reader = self.reader
-        parts = (reader.term_weights, reader.lexicon.salience, reader.lexicon.signs[::997].copy())
-        return f"fast-{_ENCODING_VERSION}-{blake2b(b''.join(parts), digest_size=8).hexdigest()}"
+        parts = (reader.term_weights, reader.lexicon.salience, reader.lexicon.signs[::997])
+        digest = blake2b(b"".join(part.tobytes() for part in parts), digest_size=8).hexdigest()
+        return f"fast-{_ENCODING_VERSION}-{digest}"
 
     def decode(self, records: Iterable[bytes]) -> "FastEncoded":
         return FastEncoded(self, from_records(records))

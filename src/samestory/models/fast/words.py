@@ -204,7 +204,7 @@ def _find_stem(
     entry = find_word(buckets, tails, word_key(letters, start, end))
     if entry != UNKNOWN:
         return entry, end, 0
-    width = np.int64(breadth[letters[start]])
+    width = int(breadth[letters[start]])
     best_size, best_end = (_SHORTEST_STEM + width - 1) // width - 1, end
     for first in range(start, start + _LONGEST_PREFIX // width + 1):
         # Endings are more common than prefixes, so a part that starts later must be longer.
@@ -226,7 +226,7 @@ def _sound(
     """The first four consonants, or 0 where there are too few to tell names apart."""
     sound = 0
     for place in range(start, end):
-        groups = np.int64(consonants[letters[place]])
+        groups = int(consonants[letters[place]])
         while groups:
             if groups & 15 != sound & 15:
                 sound = sound << 4 | groups & 15

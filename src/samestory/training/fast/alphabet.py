@@ -115,7 +115,7 @@ def _consonants(character: str) -> int:
         latin = latin.replace("kh", "h").replace("ng", "n").replace("ch", "s").replace("ts", "s")
     if "ANUSVARA" in unicodedata.name(character, ""):
         latin = "n"
-    if character in "وו":
-        latin = ""  # mostly a vowel in names
+    if character in "\u05d5\u0648" or script_of(character) == "HIRAGANA":
+        latin = ""  # vav and waw are mostly vowels in names; hiragana writes no names
     groups = [_GROUP_OF[letter] for letter in latin if letter in _GROUP_OF][:4]
     return sum(group << 4 * place for place, group in enumerate(groups))

@@ -42,7 +42,10 @@ def score_table(
         "all pairs": everything,
         "pairs with two bodies": np.array([has_bodies(pair) for pair in rated]),
     }
-    rows = [("Pearson's r, held aside", "pairs", "before", "after"), ("---",) * 4]
+    rows: list[tuple[str, ...]] = [
+        ("Pearson's r, held aside", "pairs", "before", "after"),
+        ("---",) * 4,
+    ]
     for name, chosen in subsets.items():
         old = None if before is None else before[chosen]
         found = (_figure(scores, gold[chosen]) for scores in (old, held_aside.overall[chosen]))

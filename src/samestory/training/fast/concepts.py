@@ -38,7 +38,8 @@ def unit(vectors: NDArray[np.floating]) -> Vectors:
 def nearest(queries: Vectors, items: Vectors, count: int) -> tuple[Vectors, NDArray[np.int64]]:
     """The cosines and the rows of each query's nearest items."""
     cells = max(1, len(items) // 128)
-    index = faiss.index_factory(items.shape[1], f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT)
+    width = items.shape[1]
+    index = faiss.IndexIVFFlat(faiss.IndexFlatIP(width), width, cells, faiss.METRIC_INNER_PRODUCT)
     index.cp.min_points_per_centroid = 1
     index.train(items)
     index.add(items)

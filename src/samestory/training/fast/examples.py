@@ -48,7 +48,7 @@ class Lesson:
 
 def make_lesson(examples: Sequence[Example], reader: Reader) -> Lesson:
     scores = np.array([(e.overall, e.link, *e.dimensions) for e in examples], np.float32)
-    targets = (4 - scores) / 3
+    targets = ((4 - scores) / 3).astype(np.float32)
     implied = np.interp(scores[:, OVERALL], *_LINK_BY_SCORE)
     targets[:, LINK] = np.where(np.isnan(scores[:, LINK]), implied, scores[:, LINK])
     twins = [example.twin for example in examples if example.twin]

@@ -14,7 +14,8 @@ _MOST_WORDS = 3
 
 def read_glosses() -> tuple[dict[str, str], set[str]]:
     """The first short sense of each folded word, and the words that are proper names."""
-    glosses, names = {}, set()
+    glosses: dict[str, str] = {}
+    names: set[str] = set()
     for entry in CcCedict().get_entries():
         word, is_name = fold(entry["simplified"]), entry["pinyin"][0].isupper()
         senses = [

@@ -73,4 +73,5 @@ def _fidelity(reader: Reader, translations: Sequence[Story]) -> NDArray[np.uint8
         vectors = unit(encoding.vectors[:, LEAD] + 1e-3)
         np.add.at(totals, encoding.summaries["language"], vectors @ vectors[0])
         np.add.at(counts, encoding.summaries["language"], 1)
-    return np.round(255 * (totals / counts).clip(0, 1)).astype(np.uint8)
+    fidelity: NDArray[np.uint8] = np.round(255 * (totals / counts).clip(0, 1)).astype(np.uint8)
+    return fidelity

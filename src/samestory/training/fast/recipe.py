@@ -76,7 +76,7 @@ def cross_validate(
     logits = np.zeros((len(shapes), len(rated)))
     for fold in track(np.unique(folds).tolist(), "Cross-validating"):
         rest = {name: lesson.without(fold) for name, lesson in lessons.items()}
-        network = _fit_scoring(rest, course, seed, base and base.scoring)
+        network = _fit_scoring(rest, course, seed, base.scoring if base else None)
         for shape, rows in enumerate(shapes):
             logits[shape, folds == fold] = predict(network, rows[folds == fold])[:, OVERALL]
 

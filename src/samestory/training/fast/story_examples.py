@@ -42,7 +42,7 @@ def in_other_shapes(examples: Sequence[Example], rng: np.random.Generator) -> It
 def plain_cases(stories: Sequence[Story], rng: np.random.Generator) -> Iterator[Example]:
     """An article against itself, and against any other: the ends of the scale."""
     for story in stories:
-        article, stranger = story.articles[0], stories[rng.integers(len(stories))]
+        article, stranger = story.articles[0], stories[int(rng.integers(len(stories)))]
         one = any_shape(article, rng)
         itself = one if rng.random() < 0.3 else any_shape(article, rng)
         yield Example(one, itself, story.fold, 1.0, 1.0, dimensions=(1.0,) * 6)
@@ -56,9 +56,9 @@ def across_languages(
     """Two passages in two languages, which should score as the same two do in English."""
     versions = [_aligned_versions(story) for story in translations]
     for _ in range(count):
-        one = other = rng.integers(len(versions))
+        one = other = int(rng.integers(len(versions)))
         if rng.random() < 0.25:
-            other = rng.integers(len(versions))
+            other = int(rng.integers(len(versions)))
         a, twin_a = _passage(versions[one], rng, in_english=rng.random() < 0.6)
         b, twin_b = _passage(versions[other], rng, in_english=False)
         yield Example(a, b, translations[one].fold, twin=(twin_a, twin_b))

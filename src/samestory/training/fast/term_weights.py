@@ -50,9 +50,7 @@ def learn_term_weights(
     probe = torch.zeros(BITS, requires_grad=True)
     for corpus in corpora:
         corpus.find_rivals(coefficients, probe)
-    optimiser = torch.optim.Adam(
-        [{"params": [coefficients]}, {"params": [probe], "lr": 0.02}], 0.02
-    )
+    optimiser = torch.optim.Adam([coefficients, probe], 0.02)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.02, steps)
     for step in track(range(steps), "Weighing terms"):
         corpus = corpora[step % len(corpora)]
@@ -85,7 +83,10 @@ def count_currency(
         found = np.concatenate([_terms_of(a, alphabet, lexicon)[0] for a in articles])
         known = found["concept"][found["blur"] < DOUBTFUL_PART]
         shares += np.bincount(known, minlength=len(shares)) / len(articles) / len(collections)
-    return (np.floor(8 * np.log1p(shares / _NEGLIGIBLE_SHARE)) * 4).astype(np.uint8)
+    currency: NDArray[np.uint8] = (np.floor(8 * np.log1p(shares / _NEGLIGIBLE_SHARE)) * 4).astype(
+        np.uint8
+    )
+    return currency
 
 
 def _contrast(vectors: torch.Tensor) -> torch.Tensor:
@@ -97,7 +98,8 @@ def _contrast(vectors: torch.Tensor) -> torch.Tensor:
 
 def _unpack(signs: NDArray[np.uint64]) -> torch.Tensor:
     bits = np.unpackbits(np.ascontiguousarray(signs).view(np.uint8), axis=1)
-    return (2 * torch.from_numpy(bits).float() - 1) / BITS**0.5
+    vectors: torch.Tensor = (2 * torch.from_numpy(bits).float() - 1) / BITS**0.5
+    return vectors
 
 
 class _Corpus:
@@ -125,7 +127,7 @@ class _Corpus:
     ) -> torch.Tensor:
         spans = [np.arange(self._starts[a], self._starts[a + 1]) for a in articles]
         terms = torch.from_numpy(np.concatenate(spans))
-        used, rows = self._rows[terms].unique(return_inverse=True)
+        used, rows = torch.unique(self._rows[terms], return_inverse=True)
         table, traits = self._table[used], self._traits[terms]
         salience = (table @ probe * self._known[used])[rows]
         weights = traits[:, 0] * (traits[:, 2:] @ coefficients[2:] + salience).exp()
