@@ -118,8 +118,8 @@ def mean_links(
         drawn += counts
     # A mean over many pairs is surer than one pair's link, so the same mean counts for more.
     means, odds = totals / drawn, np.clip(sizes[one] * sizes[other] / 3, 1, 8) ** _WEIGHT_OF_NUMBERS
-    links: NDArray[np.float64] = means * odds / (means * odds + 1 - means)
-    return links
+    weighed: NDArray[np.float64] = means * odds / (means * odds + 1 - means)
+    return weighed
 
 
 @kernel
