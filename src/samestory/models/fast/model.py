@@ -169,8 +169,10 @@ def _weigh_dates(logits: NDArray[np.float32], gaps: NDArray[np.float64]) -> NDAr
     beyond = np.log(np.fmax(gaps, _FREE_DAYS) / _FREE_DAYS)
     penalty = np.minimum(_DATE_PENALTY * beyond, _MOST_DATE_PENALTY)
     weighed = logits.astype(np.float64)
-    for output in (OVERALL, LINK):
-        weighed[:, output] -= penalty * np.clip(1 - weighed[:, output] / _CLEAR_MATCH, 0, 1)
+    # People rate a later stage as close, but it is a story of its own, so the link loses more.
+    for output, share in ((OVERALL, 1), (LINK, 2)):
+        doubt = np.clip(1 - weighed[:, output] / _CLEAR_MATCH, 0, 1)
+        weighed[:, output] -= share * penalty * doubt
     weighed[:, FIRST_DIMENSION + DIMENSIONS.index("time")] -= 1.5 * penalty
     return weighed
 

@@ -1,6 +1,7 @@
 """The kinds of example that the head learns from, and how much each weighs."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from samestory.training.fast.story_examples import (
     in_other_shapes,
     neighbours,
     plain_cases,
+    strangers,
 )
 
 # Examples in a batch, for the network that scores and for the one that links.
@@ -31,6 +33,7 @@ _PER_BATCH = {
     "event shapes": (12, 32),
     "sagas": (0, 200),
     "saga leads": (0, 48),
+    "strangers": (32, 192),
     "plain cases": (16, 16),
     "languages": (64, 64),
     "look-alikes": (56, 72),
@@ -42,6 +45,7 @@ SCORING = Course(
         "smoothed ratings",
         "rated shapes",
         "rated translations",
+        "strangers",
         "plain cases",
         "languages",
     ),
@@ -60,6 +64,7 @@ LINKING = Course(
         "stream shapes",
         "events",
         "sagas",
+        "strangers",
         "plain cases",
         "languages",
         "look-alikes",
@@ -99,6 +104,8 @@ def _corpus_plan(corpora: Corpora, reader: Reader, rng: np.random.Generator) -> 
     # Two AllSides stories may be one saga a day apart, which people would not rate as unrelated.
     yield "sagas", neighbours(corpora.allsides, reader, np.nan)
     yield "saga leads", neighbours(corpora.allsides_leads, reader, np.nan)
+    far = list(strangers(corpora.telegram, reader, rng, 50_000))
+    yield "strangers", chain(far, in_other_shapes(far[::2], rng))
     yield "plain cases", plain_cases(corpora.telegram * 2, rng)
     yield "languages", across_languages(corpora.ntrex, rng, 30_000)
 

@@ -8,13 +8,13 @@ import numpy as np
 from samestory.article import Article
 from samestory.models.fast.encoding import LEAD
 from samestory.models.fast.model import Reader
-from samestory.stories.candidates import distinct_pairs, near_pairs
+from samestory.stories.candidates import LEAST_COSINE, distinct_pairs, near_pairs
 from samestory.training.fast.corpora import Story
 from samestory.training.fast.examples import Example
 from samestory.training.fast.shapes import any_shape, headline
 from samestory.training.rated_pairs import FOLDS
 
-SAME, RELATED, DIFFERENT = 1.3, 2.6, 3.7
+SAME, RELATED, DIFFERENT, UNRELATED = 1.3, 2.6, 3.7, 4.0
 # Languages of which users hold the most news are drawn more often than the rest.
 _WIDESPREAD = ("ar", "de", "es", "fr", "hi", "ja", "ko", "pt", "ru", "tr", "zh")
 
@@ -29,6 +29,22 @@ def neighbours(stories: Sequence[Story], reader: Reader, other: float) -> Iterat
             (a, one), (b, another) = members[left], members[right]
             score = SAME if one is another else RELATED if one.family == another.family else other
             yield Example(a, b, fold, score, link=float(one is another))
+
+
+def strangers(
+    stories: Sequence[Story], reader: Reader, rng: np.random.Generator, count: int
+) -> Iterator[Example]:
+    """Pairs with only a little in common. A stream has so many that rare mistakes add up."""
+    for fold in range(FOLDS):
+        members = [(a, story) for story in stories if story.fold == fold for a in story.articles]
+        vectors = reader.read(a for a, _ in members).vectors[:, LEAD].astype(np.float32)
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
+        cosines = np.triu(vectors @ vectors.T, 1)
+        faint = np.argwhere((cosines > LEAST_COSINE / 2) & (cosines < LEAST_COSINE))
+        for left, right in rng.permutation(faint)[: count // FOLDS]:
+            (a, one), (b, another) = members[left], members[right]
+            if one.family != another.family:
+                yield Example(a, b, fold, UNRELATED)
 
 
 def in_other_shapes(examples: Sequence[Example], rng: np.random.Generator) -> Iterator[Example]:
@@ -47,7 +63,7 @@ def plain_cases(stories: Sequence[Story], rng: np.random.Generator) -> Iterator[
         itself = one if rng.random() < 0.3 else any_shape(article, rng)
         yield Example(one, itself, story.fold, 1.0, 1.0, dimensions=(1.0,) * 6)
         if stranger.family != story.family:
-            yield Example(one, any_shape(stranger.articles[-1], rng), story.fold, 4.0)
+            yield Example(one, any_shape(stranger.articles[-1], rng), story.fold, UNRELATED)
 
 
 def across_languages(
@@ -57,7 +73,7 @@ def across_languages(
     versions = [_aligned_versions(story) for story in translations]
     for _ in range(count):
         one = other = int(rng.integers(len(versions)))
-        if rng.random() < 0.25:
+        if rng.random() < 0.4:
             other = int(rng.integers(len(versions)))
         a, twin_a = _passage(versions[one], rng, in_english=rng.random() < 0.6)
         b, twin_b = _passage(versions[other], rng, in_english=False)
