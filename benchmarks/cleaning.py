@@ -54,13 +54,13 @@ def measure_problems(folder: Path) -> None:
             print(f"    {count} {problem}")
 
 
-def measure_walls() -> None:
-    """These walls are model-written: short, and worded to avoid the usual phrases."""
-    lines = Path(__file__).with_name("walls.tsv").read_text(encoding="utf-8").splitlines()
+def measure_walls(name: str) -> None:
+    """These walls are model-written, and worded to avoid the usual phrases."""
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
     walls = [line.split("\t") for line in lines]
     flagged = sum(bool(clean(Article(title=title, text=text)).problem) for _, title, text in walls)
     emptied = sum(not clean(Article(title=HEADLINE, text=text)).text for _, _, text in walls)
-    print(f"{len(walls)} walls in {len({wall[0] for wall in walls})} languages:")
+    print(f"{name}: {len(walls)} walls in {len({wall[0] for wall in walls})} languages:")
     print(f"    {flagged} flagged under their own title, {emptied} removed under a real headline")
 
 
@@ -106,7 +106,8 @@ def main() -> None:
     folder = parser.parse_args().data
     measure_speed(folder)
     measure_problems(folder)
-    measure_walls()
+    measure_walls("walls.tsv")
+    measure_walls("longer_walls.tsv")
     measure_language(folder)
 
 

@@ -1,6 +1,6 @@
 """Measure extraction followed by cleaning against trafilatura alone.
 
-python benchmarks/extraction.py ../shared/data
+python benchmarks/extraction.py DATA
 """
 
 import argparse

@@ -130,3 +130,10 @@ def test_a_pairs_file_gives_each_side_once(tmp_path, site):
         ("2", True),
         ("3", False),
     ]
+
+
+def test_the_archive_url_option(site):
+    arguments = ["--archive-url", f"{site}/mirror", "--no-cache", "--delay", "0"]
+    assert "archive: " in records(collect(f"{site}/gone.html", *arguments))[0]["problem"]
+    with pytest.raises(InputError, match="archive's address is ftp:"):
+        collect(f"{site}/gone.html", "--archive-url", "ftp://127.0.0.1", "--no-cache")

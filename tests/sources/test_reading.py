@@ -164,6 +164,40 @@ def test_a_legacy_encoding_that_shows_late(read):
     assert read("late.csv", content.encode("cp1252"))[-1].title == TITLE
 
 
+@pytest.mark.parametrize("title", ["Grève à Paris", "Holm’s £5 plan"])
+def test_a_tiny_legacy_file_is_read_as_western_with_a_note(read, title):
+    counts = ReadCounts()
+    assert read("a.csv", f"id;title\n1;{title}\n".encode("cp1252"), counts)[0].title == title
+    assert "read as cp1252, which is a guess" in counts.notices["encoding"].first
+
+
+def test_a_stray_byte_does_not_garble_a_short_file(read):
+    with pytest.raises(InputError, match="line 3 is not valid utf-8"):
+        read("a.csv", "title\nIt’s here\n".encode() + b"No\xa0more\n")
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_a_lone_quote_does_not_swallow_rows(read, separator):
+    rows = [["id", "title", "text"], ["1", '"Rain', "a"], ["2", "Sun", "b"], ["3", "Snow", '12"']]
+    articles = read("a.csv", "".join(separator.join(row) + "\n" for row in rows))
+    assert [[a.id, a.title, a.text] for a in articles] == rows[1:]
+    assert articles[-1].origin.endswith("row 4")
+
+
+def test_a_row_cut_short_is_noted_and_a_sep_line_is_not(read):
+    counts = ReadCounts()
+    read("a.csv", "sep=;\nid;text;desk\n1;Rain fell\nall day;North\n", counts)
+    assert list(counts.notices) == ["short"]
+    assert "row 3 has only 2 of the header's 3 cells" in counts.notices["short"].first
+
+
+def test_a_value_is_not_taken_for_the_header(read):
+    content = "Kiji,Shurui,Men\nRain,Photo,1\nSnow,Text,2\nSun,Photo,3\n"
+    with pytest.raises(InputError, match="Kiji"):
+        read("a.csv", content)
+    assert len(read("a.csv", content, columns={"title": "Kiji"})) == 3
+
+
 def test_the_encoding_option(read):
     content = "title\nМост закрыт\n".encode("koi8-r")
     assert read("a.csv", content, encoding="koi8-r")[0].title == "Мост закрыт"

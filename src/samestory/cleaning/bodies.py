@@ -14,6 +14,7 @@ from samestory.cleaning.notices import (
     could_be_notice,
     has_cue,
     is_bare,
+    is_brief,
     is_headline,
     leading_notice,
 )
@@ -104,7 +105,9 @@ def _peel(text: str, title: str, glance: str, from_end: bool) -> tuple[str, str 
         rest = with_taken  # a notice does not spread into the next paragraph
     rest = rest.strip()
     scrap = _SCRAP if headline else max(_SCRAP, min(size(notice) // 2, 110))
-    return ("", problem) if size(rest) < scrap else (rest, None)
+    if size(rest) >= scrap:
+        return rest, None
+    return (text, None) if is_brief(title, text) else ("", problem)
 
 
 def _sentences(text: str, from_end: bool) -> Iterator[str]:

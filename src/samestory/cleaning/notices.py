@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from samestory.cleaning.cues import Cues, fold, size
+from samestory.cleaning.cues import Cues, fold, letters, size, words
 from samestory.cleaning.titles import looks_like_outlet, speaks_of
 
 PROBLEMS = {
@@ -21,6 +21,10 @@ GLANCE = 180
 """How many characters at each end of a body are searched before anything costlier is done."""
 
 _QUOTED = re.compile(r'["“„«「][^"“”„«»「」]{1,400}(?:["“”»」]|$)')
+_TO_NULS = bytes(byte if byte == 32 else 0 for byte in range(256))
+_WORD_WITH_NUL = re.compile(r"[^ \u2e80-\uffff]*\0[^ \u2e80-\uffff]*")
+_NAME = r"\S+(?: \S+){0,2}"
+_FAILURE = re.compile(rf"(?:{_NAME}: )?([\w ]+?)(?: \d{{3,4}})?!?(?: [-–|] {_NAME})?")
 _LETTERS_PER_POINT = 40
 _LETTERS_PER_ADDRESS = 170
 _PATIENCE = 300
@@ -117,16 +121,16 @@ def leading_notice(sentences: Iterable[str], glance: str, bare: bool) -> tuple[i
     for count, sentence in enumerate(sentences, 1):
         if sentence == "\n":
             continue
-        found, letters = _count(_matches(sentence), language), size(sentence)
-        balance += _points(found) * _LETTERS_PER_POINT - letters
-        plain = 0 if _points(found) else plain + letters
+        found, span = _count(_matches(sentence), language), size(sentence)
+        balance += _points(found) * _LETTERS_PER_POINT - span
+        plain = 0 if _points(found) else plain + span
         if found["report"] or balance < best - _PATIENCE or plain > _PLAIN[bool(best) or bare]:
             break
         # A set phrase speaks to the reader when it stands alone, as on a button.
-        found["spoken"] = found["address"] + found["plug"] + (letters < _BUTTON) * found["formula"]
-        found["letters"] = letters
+        found["spoken"] = found["address"] + found["plug"] + (span < _BUTTON) * found["formula"]
+        found["letters"] = span
         total = {kind: number + found[kind] for kind, number in total.items()}
-        if balance > best and (bare or found["spoken"] or letters < _BUTTON or _points(found) >= 3):
+        if balance > best and (bare or found["spoken"] or span < _BUTTON or _points(found) >= 3):
             best, length, notice = balance, count, total
     subjects = _subjects(notice) + 2 * _phrases(notice)
     if bare:
@@ -150,7 +154,7 @@ def page_problem(title: str, text: str) -> str | None:
         return None
     if is_headline(title) and (stands_alone(title) or _points(found) < 7):
         return None
-    return _problem(found)
+    return None if is_brief(title, text) else _problem(found)
 
 
 def _is_dense(found: Tally, text: str) -> bool:
@@ -168,12 +172,32 @@ def _problem(found: Tally) -> str:
     return PROBLEMS[kind] if found[kind] else "a notice of the website, not an article"
 
 
-def _cue_share(title: str) -> float:
-    folded = fold(title)
+def _without_cues(folded: bytes) -> bytearray:
+    """The text with a NUL for each byte of a cue."""
     rest = bytearray(folded)
     for _, start, end in _SUBJECTS.find(folded) + _context().find(folded):
-        rest[start:end] = b" " * (end - start)
-    return 1 - len(rest.replace(b" ", b"")) / max(len(folded.replace(b" ", b"")), 1)
+        rest[start:end] = folded[start:end].translate(_TO_NULS)
+    return rest
+
+
+def _cue_share(title: str) -> float:
+    folded = fold(title)
+    total = len(folded) - folded.count(b" ")
+    return _without_cues(folded).count(0) / total if total else 1
+
+
+def is_brief(title: str, text: str) -> bool:
+    """Whether a text with a wall's words, as on an expired passport, is its title's own news.
+
+    It takes up the title's subject, and hardly mentions a website.
+    """
+    found = tally(text)
+    if _phrases(found) or found["cookie"] or found["bot"] > 1 or found["site"] > 2:
+        return False
+    if looks_like_outlet(title) or tally(title)["address"]:
+        return False
+    subject = _WORD_WITH_NUL.sub(" ", _without_cues(fold(title[:200])).decode()).strip()
+    return speaks_of(text.replace(title, ""), subject)
 
 
 def stock_title_problem(title: str) -> str | None:
@@ -182,6 +206,8 @@ def stock_title_problem(title: str) -> str | None:
         return PROBLEMS["error"]
     if len(title) > 60 or not has_cue(title):
         return None
+    if (match := _FAILURE.fullmatch(title)) and letters(match[1]) in words("failure"):
+        return PROBLEMS["error"]
     found = tally(title)
     if not found["formula"] or found["howto"] or _cue_share(title) < 0.85:
         return None

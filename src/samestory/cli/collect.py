@@ -1,6 +1,8 @@
 """The `collect` command."""
 
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +11,7 @@ import typer
 
 from samestory.article import Article
 from samestory.cli.inputs import Inputs, report_counts, with_reading_options
+from samestory.progress import showing_progress, track
 from samestory.sources.columns import RECORD_COLUMNS, Row
 from samestory.sources.options import ReadCounts, ReadOptions
 
@@ -32,26 +35,17 @@ def collect(
 
     Example: samestory collect export.csv saved-pages/ -o articles.jsonl
     """
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
     from samestory.cleaning.collection import clean_collection
     from samestory.sources.reading import read_articles
     from samestory.sources.writing import check_output, write_rows
 
     check_output(output)
-    counts, console = ReadCounts(), Console(stderr=True)
-    with Progress(
-        SpinnerColumn(),
-        TextColumn("{task.description} {task.completed:,.0f}"),
-        TimeElapsedColumn(),
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal or output is None,
-    ) as progress:
-        read = progress.track(read_articles(inputs, reading, counts), description="Read")
-        cleaned = progress.track(clean_collection(read), description="Written")
+    counts = ReadCounts()
+    # Bars would run through rows that are printed to the same terminal.
+    printed = str(output or "-") == "-" and sys.stdout.isatty()
+    with nullcontext() if printed else showing_progress():
+        read = track(read_articles(inputs, reading, counts), "Reading")
+        cleaned = track(clean_collection(read), "Writing")
         write_rows(_records(cleaned, counts), output, RECORD_COLUMNS)
     report_counts(counts)
 

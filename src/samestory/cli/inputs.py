@@ -48,6 +48,10 @@ def _read_options(
     archive: Annotated[
         ArchiveMode, _downloading("--archive", "When to ask the Wayback Machine for a page.")
     ] = ArchiveMode.FALLBACK,
+    archive_url: Annotated[
+        str | None,
+        _downloading("--archive-url", "Another archive than the Wayback Machine.", metavar="URL"),
+    ] = None,
     site_rules: Annotated[
         Path | None, _downloading("--site-rules", "A TOML file of selectors by site.")
     ] = None,
@@ -75,6 +79,7 @@ def _read_options(
         offline=offline,
         download=DownloadOptions(
             archive=archive,
+            archive_url=archive_url or DownloadOptions().archive_url,
             site_rules=site_rules,
             cache=cache,
             cache_dir=cache_dir,

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _USUAL_PAUSE = timedelta(minutes=5)
 
 
-@partial(with_reading_options, only=("archive", "site_rules", "timeout", "delay"))
+@partial(with_reading_options, only=("archive", "archive_url", "site_rules", "timeout", "delay"))
 def watch(
     feeds: Annotated[
         list[str],

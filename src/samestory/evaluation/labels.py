@@ -11,7 +11,7 @@ from samestory.evaluation.matching import Ids
 from samestory.models.scale import DIMENSIONS
 from samestory.sources.identity import language_code
 from samestory.sources.options import ReadCounts
-from samestory.sources.pairs import Pair, read_pairs
+from samestory.sources.pairs import Pair, cell_text, read_pairs
 
 # SemEval's training file spells the dimensions out; its test file shortens three of them.
 _SHORT_HEADERS = {"geography": "geo", "entities": "ent", "narrative": "nar"}
@@ -88,13 +88,6 @@ def read_predictions(path: str | Path, counts: ReadCounts | None = None) -> list
     if not any(prediction.scored for prediction in predictions):
         raise InputError(f"{path}: no pair has a score in the column Overall and no problem.")
     return predictions
-
-
-def cell_text(cell: object) -> str:
-    """A cell as a CSV file would hold it, so that `7`, `7.0` from a sheet and `"7"` are equal."""
-    if isinstance(cell, float):
-        return str(cell).removesuffix(".0")
-    return "" if cell is None else str(cell).strip()
 
 
 def _read_some_pairs(path: str | Path, counts: ReadCounts | None) -> list[Pair]:

@@ -6,11 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from samestory.errors import InputError
-from samestory.evaluation.labels import NULL_WORDS, cell_text
+from samestory.evaluation.labels import NULL_WORDS
 from samestory.evaluation.matching import Ids, match_rows, nothing_in_common
 from samestory.evaluation.stories import StoryScores, score_stories
 from samestory.sources.columns import CONTENT_FIELDS, Row, find_column, match_columns
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
+from samestory.sources.pairs import cell_text
 from samestory.sources.reading import read_articles
 from samestory.sources.tables import read_rows
 

@@ -65,9 +65,13 @@ def _split_rows(file: InputFile, layout: Layout) -> Iterator[list[str]]:
     while True:
         try:
             for cells in reader:
-                number += 1
+                if len(row_lines) > 1 and (rows := _swallowed_rows(row_lines, cells, layout)):
+                    number += len(rows)
+                    yield from rows
+                else:
+                    number += 1
+                    yield cells
                 row_lines.clear()
-                yield cells
             return
         except csv.Error:
             rows = _split_loosely(row_lines, layout, above_header=number < layout.header.position)
@@ -79,6 +83,16 @@ def _split_rows(file: InputFile, layout: Layout) -> Iterator[list[str]]:
             number += len(rows)
             row_lines.clear()
             yield from rows
+
+
+def _swallowed_rows(lines: list[str], cells: list[str], layout: Layout) -> list[list[str]]:
+    """The rows that a lone quote in an unquoted file has run together, up to the next quote."""
+    width = len(layout.header.cells)
+    # Real text hardly holds tabs, but it holds commas, so there the row must also fail to fit.
+    if width == 1 or (layout.separator != "\t" and len(cells) == width):
+        return []
+    rows = [line.rstrip("\r\n").split(layout.separator) for line in lines]
+    return rows if all(len(row) == width or row == [""] for row in rows) else []
 
 
 def _strict_reader(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:

@@ -8,17 +8,19 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
 from samestory.errors import InputError
 from samestory.sources import limits
+from samestory.sources.encodings import guess_encoding, is_utf8
 
 BLOCK = 1 << 18
 HEAD_CHARACTERS = 1 << 16
 GZIP_MAGIC = b"\x1f\x8b"
+_SURE_ENCODING = 0.2
 
 
 def suffix_of(name: str) -> str:
@@ -33,6 +35,8 @@ class InputFile:
     path: Path
     name: str
     encoding: str | None = None
+    doubtful_encoding: str | None = field(default=None, init=False)
+    """The encoding, once it has had to be guessed from too little."""
 
     @property
     def suffix(self) -> str:
@@ -109,18 +113,10 @@ class InputFile:
 
     def _detect_encoding(self) -> str:
         sample = self._telling_bytes()
-        # Loading chardet takes longer than a whole comparison, and one broken byte misleads it.
-        text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
-        non_ascii = len(text) - len(text.encode("ascii", "ignore"))
-        if (
-            "\0" not in text[:4]
-            and 5 * (text.count("\ufffd") - sample.count("\ufffd".encode())) <= non_ascii
-        ):
+        if is_utf8(sample):
             return "utf-8"
-
-        import chardet
-
-        encoding = chardet.detect(sample, prefer_superset=True, compat_names=False)["encoding"]
+        encoding, confidence = guess_encoding(sample)
+        self.doubtful_encoding = encoding if confidence < _SURE_ENCODING else None
         if encoding is None:
             raise InputError(f"{self.name} is neither text nor a format that samestory reads.")
         return encoding

@@ -21,7 +21,12 @@ def find_header(rows: Sequence[Sequence[Any]], mapping: Mapping[str, str]) -> He
     """The first row that names most known columns; titles and export details may precede it."""
     known = [sum(is_known_column(cell, mapping) for cell in row) for row in rows]
     widths = [sum(map(_is_filled, row)) for row in rows]
-    widest = max(widths, default=0)
+    widest, named = max(widths, default=0), set(filter(None, mapping.values()))
+    for position in range(1, len(rows)):
+        # Within a table, a lone cell such as "Link" or "Text" is a value.
+        within = min(widths[:position]) >= widths[position] > 2
+        if within and known[position] == 1 and not named.intersection(rows[position]):
+            known[position] = -1
 
     def merit(position: int) -> tuple[int, ...]:
         width, next_width = [*widths, 0][position : position + 2]
@@ -39,11 +44,12 @@ def name_cells(
     names = _column_names(header.cells)
     width, last_name = len(names), header.cells[-1] if names else None
     unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not _is_filled(cell)]
+    named_width = max((n for n, c in enumerate(header.cells, 1) if _is_filled(c)), default=0)
     numbered = enumerate(rows, 1)
     for number, cells in numbered:
         if number > header.position:
             break
-        if any(map(_is_filled, cells)):
+        if any(map(_is_filled, cells)) and not str(cells[0]).lower().startswith("sep="):
             counts.note("preamble", f"{place}, row {number} is above the header and was skipped.")
 
     for number, cells in numbered:
@@ -54,6 +60,12 @@ def name_cells(
                 raise InputError(
                     f"{place}, row {number} has {len(cells)} cells, but the header has {width}. "
                     "Put quotes around a text that holds the separator."
+                )
+            if len(cells) < named_width and any(map(_is_filled, cells)):
+                counts.note(
+                    "short",
+                    f"{place}, row {number} has only {len(cells)} of the header's {named_width} "
+                    "cells. If a text runs over several lines, put quotes around it.",
                 )
             cells = [*cells[:width], *[""] * (width - len(cells))]
         if cells and cells[-1] == last_name and _repeats(cells, header):

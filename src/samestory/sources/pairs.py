@@ -53,11 +53,11 @@ def linked_pages(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
 def to_pair(origin: str, row: Row) -> Pair:
     joined, first, second = (find_column(row, name) for name in ("pair_id", "id1", "id2"))
     if first and second:
-        ids = [_id_text(row[first]), _id_text(row[second])]
+        ids = [cell_text(row[first]), cell_text(row[second])]
         if not all(ids):
             raise InputError(f"{origin} has an empty {second if ids[0] else first}.")
     elif joined:
-        ids = _id_text(row[joined]).split("_")
+        ids = cell_text(row[joined]).split("_")
         if len(ids) != 2 or not all(ids):
             raise InputError(
                 f"{origin}: {joined} is {row[joined]!r}, not two ids joined by one underscore. "
@@ -71,7 +71,8 @@ def to_pair(origin: str, row: Row) -> Pair:
     return Pair(ids[0], ids[1], columns, row, origin)
 
 
-def _id_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
+    """A cell as a CSV file would hold it, so that `7`, `7.0` from a sheet and `"7"` are equal."""
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
     return "" if cell is None else str(cell).strip()

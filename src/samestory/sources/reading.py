@@ -114,6 +114,12 @@ class _Reader:
         for path in paths:
             with input_file(path, self._options.encoding) as file:
                 yield self._read_file(file)
+                if file.doubtful_encoding:
+                    self._counts.note(
+                        "encoding",
+                        f"{file.name} was read as {file.doubtful_encoding}, which is a guess. "
+                        "If letters come out wrong, name its encoding with --encoding.",
+                    )
 
     def _read_file(self, file: InputFile) -> "Iterable[Article | Page]":
         match file_format := detect_format(file):

@@ -75,6 +75,7 @@ def test_a_real_headline_stays_whole(page, title):
         ("Fähre fährt wieder", "cp1252", '<meta charset="latin1">', "text/html; charset=utf-8"),
         ("渡轮修复后恢复航行", "utf-8", '<meta charset="gb2312">', None),
         ("渡轮修复后恢复航行", "gbk", '<meta charset="gb2312">', "text/html; charset=nonsense"),
+        ("フェリーが運航を再開", "iso-2022-jp", "", "text/html; charset=iso-2022-jp"),
         ("Prom znów pływa", "utf-16", "", None),
         ("Prom znów pływa", "utf-16", "", "text/html; charset=utf-16"),
     ],
@@ -84,9 +85,17 @@ def test_encodings(page, title, encoding, head, content_type):
     assert extract_page(html, None, content_type).title == title
 
 
-def test_a_stray_byte_spoils_only_itself(page):
-    html = page("Prom znów pływa", head='<meta charset="utf-8">') + b"\xc3 "
-    assert extract_page(html, None, "text/html; charset=UTF-8").title == "Prom znów pływa"
+@pytest.mark.parametrize("title", ["Prom znów pływa", "The ferry’s back", "渡轮恢复航行"])
+@pytest.mark.parametrize("head", ["", '<meta charset="utf-8">'])
+@pytest.mark.parametrize("content_type", [None, "text/html; charset=UTF-8"])
+def test_a_stray_byte_spoils_only_itself(page, title, head, content_type):
+    html = page(title, head=head) + b"\xc3 "
+    assert extract_page(html, None, content_type).title == title
+
+
+def test_a_date_wrapped_in_a_tag(page):
+    html = page(head='<meta name="date" content="<date>2024-03-05 15:21</date>">')
+    assert extract_page(html).published.isoformat() == "2024-03-05T15:21:00+00:00"
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,10 @@ def _main_part(title: str) -> str:
 def _alike(heading: str, title: str) -> bool:
     """Whether the heading shares most of the title's longest part."""
     heading, part = squeezed(heading), squeezed(_main_part(title))
-    return SequenceMatcher(None, heading, part, autojunk=False).ratio() > 0.6
+    if heading == part:
+        return True
+    matcher = SequenceMatcher(None, heading, part, autojunk=False)
+    return matcher.quick_ratio() > 0.6 and matcher.ratio() > 0.6
 
 
 def _without_trimmings(title: str, headings: set[str]) -> str:

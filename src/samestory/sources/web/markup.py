@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-import chardet
 from lxml.html import HtmlElement, document_fromstring
 
+from samestory.sources.encodings import guess_encoding, is_utf8
+
 _CHARSET = re.compile(r"charset=[\"']?(?!utf-?(?:16|32))([\w-]+)", re.IGNORECASE | re.ASCII)
-_UTF8 = re.compile(rb"<(?:meta[^<>]*charset|\?xml[^<>]*encoding)=[\"']?utf-8", re.IGNORECASE)
 _BLOCKS = re.compile(r"p|div|br|li|tr|td|h[1-6]|blockquote|pre|section|article|figure|dt|dd")
 _UNSEEN = {"script", "style", "template", "svg"}
 _NOT_LETTER = re.compile(r"[\W_]+")
@@ -18,19 +18,14 @@ def decode(data: bytes, content_type: str | None) -> str | None:
 
     A declared charset counts unless the bytes contradict it.
     """
+    # ISO-2022 and UTF-16 can be valid UTF-8 too, with their escapes and NULs.
+    if b"\0" not in data[:4096] and not (data.isascii() and b"\x1b$" in data) and is_utf8(data):
+        return data.decode("utf-8-sig", errors="replace")
     # chardet reads declarations only from markup, so the header's goes in front as one.
     charset = _CHARSET.search(content_type or "")
     declared = f'<meta charset="{charset[1]}">'.encode() + data if charset else data
-    # Where the server and the page agree on UTF-8, one stray byte must not overrule them.
-    agreed = charset and charset[1].lower() == "utf-8" and _UTF8.search(data, 0, 4096)
-    found = chardet.detect(
-        declared,
-        max_bytes=len(declared) + 1,
-        prefer_superset=True,
-        include_encodings=["utf-8"] if agreed else None,
-        no_match_encoding="utf-8",
-    )
-    return data.decode(found["encoding"], errors="replace") if found["encoding"] else None
+    encoding, _ = guess_encoding(declared)
+    return data.decode(encoding, errors="replace") if encoding else None
 
 
 def text_of(element: HtmlElement) -> str:

@@ -22,6 +22,7 @@ _IN_TEXT = re.compile(
     r"|[A-Z][a-z]{2,8}\.? \d\d?(?:st|nd|rd|th)?, \d{4})(?!\d)"
 )
 _NEEDLESS_Z = re.compile(r"(?:(?<=[-+]\d{4})|(?<=[-+]\d\d:\d\d))Z$")
+_TAG = re.compile(r"</?\w+>")
 _BESIDE_ARTICLE = "ancestor::aside or ancestor::nav or ancestor::footer[not(ancestor::article)]"
 _DATE_CLASS = re.compile(r"date|time|publi|posted|byline", re.IGNORECASE)
 LONGEST_BYLINE = 120
@@ -37,7 +38,7 @@ def first_date(values: Iterable[object]) -> datetime | None:
     for value in values:
         if isinstance(value, str) and value.strip():
             with suppress(ValueError):
-                moment = DateColumn().read(_NEEDLESS_Z.sub("", value.strip()))
+                moment = DateColumn().read(_NEEDLESS_Z.sub("", _TAG.sub("", value).strip()))
                 if moment.timestamp() // 86_400 not in (-1, 0) and (
                     moment < datetime.now(UTC) + timedelta(days=366)
                 ):

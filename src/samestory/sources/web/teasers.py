@@ -36,9 +36,11 @@ def is_section_page(tree: HtmlElement, title: str, body: str, url: str | None) -
 
 def without_links(tree: HtmlElement, title: str, body: str) -> str:
     """The body without the lines that are only a link: other stories' headlines, tags, buttons."""
-    links = tree.xpath('//a[@href and not(starts-with(@href, "#"))]')
-    texts = {squeezed(link.text_content()) for link in links} - {"", squeezed(title)}
     lines = body.splitlines()
+    if all(len(line) > LONGEST_LINK for line in lines):
+        return "\n".join(lines)
+    links = tree.xpath('//a[@href and not(starts-with(@href, "#"))]')
+    texts = set(map(squeezed, {link.text_content() for link in links})) - {"", squeezed(title)}
     return "\n".join(t for t in lines if len(t) > LONGEST_LINK or squeezed(t) not in texts)
 
 
