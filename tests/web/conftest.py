@@ -138,8 +138,11 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """The test fails on any console error, and on any request that is not for this machine."""
+def page(browser, serve):
+    """The test fails on any console error, and on any request that is not for this machine.
+
+    It asks for `serve` so as to close first: a server that stops cuts off the page's last requests.
+    """
     from playwright.sync_api import expect
 
     expect.set_options(timeout=30_000)

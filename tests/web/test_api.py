@@ -55,6 +55,20 @@ def test_bad_input_gets_its_cause(shared_server, body, cause):
     assert cause in answer.json()["detail"]
 
 
+def test_slips_are_named_and_never_ignored(shared_server):
+    get, post = shared_server.get, shared_server.post
+    pairs = [{"a": "x", "b": "y"}, {"a": "x", "b": {"headlein": "y"}}]
+    for answer, cause in (
+        (get("/api/stories?language=de"), "language: there is no such parameter"),
+        (get("/api/search?q=Izmir&until=2025"), "until: write a date as"),
+        (post("/api/review/undo", json={"id": 3}), "id: there is no such parameter"),
+        (post("/api/score", json={"pairs": pairs}), "article b of pair 2"),
+        (post("/api/compare", data={"a": "x", "b": "y"}), "Content-Type: application/json"),
+    ):
+        assert answer.is_client_error
+        assert cause in answer.json()["detail"]
+
+
 def test_half_an_emoji_breaks_nothing(serve):
     client, cut = serve(), "Ferry to Skarvoy resumes after repair \ud83d"
     article = {
@@ -114,6 +128,7 @@ def test_filters(shared_server):
     assert all("ar" in story["languages"] for story in found("lang=ar"))
     assert 0 < len(found("lang=ar&lang=tr")) < len(found("lang=ar"))
     assert {story["first"][:10] for story in found("until=2025-05-12")} == {"2025-05-12"}
+    assert found("until=20250512") == found("until=2025-05-13T01:59:59+02:00") != []
     assert found("since=2030-01-01") == found("source=Nobody") == []
     assert shared_server.get("/api/stories?since=soon").status_code == 422
 

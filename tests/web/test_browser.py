@@ -15,11 +15,13 @@ PAGES = [
     "?q=زلزال",
     "stories/1",
     "stories/1?mode=split",
+    "article?id=a05",
+    "?order=growth",
     "compare/example",
     "review",
     "coverage",
     "coverage/stories?by=lang&a=en&b=zh",
-    "add",
+    "add?options=1",
 ]
 # Text below WCAG's 4.5:1, and controls that a screen reader could not name.
 FAULTS = """() => {
@@ -90,6 +92,24 @@ def test_a_story_shows_who_was_first_and_folds_reprints(page, shared_server):
     expect(page.locator(".verdict h2")).to_contain_text("same story")
 
 
+def test_an_article_is_read_in_full(page, shared_server):
+    visit(page, shared_server, f"stories/{shared_server.store.member('a02').story}")
+    click(page, "Read Earthquake near Izmir", "link")
+    expect(page.locator("article")).to_contain_text("as aftershocks continued")
+
+
+def test_the_download_holds_the_stories_found(page, shared_server):
+    visit(page, shared_server, "?lang=en&lang=de&page=9")
+    page.get_by_label("Search in any language").fill("Izmir")
+    click(page, "Search")
+    assert page.url.endswith("/?q=Izmir&lang=en&lang=de")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    rows = csv.DictReader(download.value.path().read_text("utf-8").splitlines())
+    shown = {link.get_attribute("href") for link in page.locator(".story h3 a").all()}
+    assert {f"/stories/{row['story']}" for row in rows} == shown != set()
+
+
 def test_compare_marks_what_is_shared_across_languages(page, serve, outlet, examples):
     visit(page, serve(reading=outlet.reading, allow_private=True), "compare")
     russian = next(a for a in examples if "Измире" in a["title"])
@@ -155,6 +175,17 @@ def test_a_cell_of_the_heat_map_opens_the_shared_stories(page, shared_server):
     expect(page.locator("main")).not_to_contain_text("Izmir")
 
 
+def test_any_outlet_can_be_put_on_the_heat_map(page, shared_server):
+    small = [tally.name for tally in shared_server.store.tallies("source")[-2:]]
+    visit(page, shared_server, "coverage")
+    for name in (*small, "Nobody"):
+        page.get_by_label("Include an outlet").fill(name)
+        click(page, "Apply")
+    expect(page.get_by_role("alert")).to_contain_text("Nobody")
+    assert page.get_by_role("rowheader").all_inner_texts()[:2] == small
+    expect(page.get_by_role("rowheader")).to_have_count(12)
+
+
 def test_an_empty_store_offers_the_examples(page, serve):
     client = serve()
     for path in ("review", "coverage", "add", ""):
@@ -181,6 +212,33 @@ def test_dropping_a_file_and_pasting_urls(page, serve, outlet):
     rows = list(csv.DictReader(download.value.path().read_text("utf-8").splitlines()))
     assert [bool(row["story"]) for row in rows] == [True, False, True, True, False]
     assert (rows[0]["id"], rows[2]["story"]) == ("007", rows[3]["story"])
+
+
+def test_unusual_columns_and_dates_are_named_on_the_page(page, serve):
+    client = serve()
+    content = b"c1,c2\nFerry to Skarvoy resumes after repair,01/02/2025\n"
+    file = {"name": "odd.csv", "mimeType": "text/csv", "buffer": content}
+    visit(page, client, "add")
+    page.get_by_label("Drop files here").set_input_files(file)
+    click(page, "Add")
+    click(page, "add it again", "link")
+    page.get_by_label("Drop files here").set_input_files(file)
+    page.get_by_label("Headline column").fill("c1")
+    page.get_by_label("Date column").fill("c2")
+    page.get_by_label("01/02/2025 is").select_option(label="1 February")
+    click(page, "Add")
+    click(page, "See the stories", "link")
+    expect(page.locator(".story")).to_contain_text("1 Feb 2025")
+
+
+def test_urls_alone_are_added(page, serve, outlet):
+    visit(page, serve(reading=outlet.reading, allow_private=True), "add")
+    page.get_by_label("paste the URLs").fill(f"{outlet.url}/0")
+    click(page, "Add")
+    click(page, "See the stories", "link")
+    page.get_by_label("Search in any language").fill(f"{outlet.url}/0")
+    click(page, "Search")
+    expect(page.locator(".story")).to_have_count(1)
 
 
 def test_a_broken_file_is_named_with_its_row(page, serve):
@@ -220,6 +278,7 @@ def test_article_text_stays_text(page, serve, hostile, tmp_path):
         "",
         "stories/1?mode=split",
         "coverage",
+        f"article?{urlencode({'id': a})}",
         *(f"{path}?{urlencode({'a': a, 'b': b, 'q': a})}" for path in ("", "compare")),
         f"coverage/stories?{urlencode({'a': a, 'b': b})}",
     ]

@@ -36,6 +36,8 @@ def test_the_token_is_checked(serve):
         assert client.get(path, headers={"Authorization": "Bearer wrong"}).status_code == 401
     assert client.get("/api/stories", headers={"Authorization": f"Bearer {TOKEN}"}).is_success
     assert client.get("/api/health").is_success
+    schema = client.get("/openapi.json", headers={"Authorization": f"Bearer {TOKEN}"}).json()
+    assert schema["paths"]["/api/compare"]["post"]["security"]
     assert client.post("/login", data={"token": "wrong ü"}).status_code == 401
     assert not client.cookies
 
@@ -128,6 +130,7 @@ def test_nothing_is_downloaded_from_a_private_address(serve, outlet):
         assert (answer.status_code, "private address" in answer.json()["detail"]) == (403, True)
         for answer in (
             client.post("/compare", data={"a": url, "b": "Izmir"}),
+            client.post("/api/compare", json={"a": url, "b": "Izmir"}),
             client.post("/api/search", json={"query": {"url": url}}),
             client.post("/api/score", json={"pairs": [{"a": {"url": url}, "b": "Izmir"}]}),
             client.post("/api/articles", json={"articles": [{"url": url}]}),
@@ -166,6 +169,9 @@ def test_whoever_starts_the_server_may_allow_private_addresses(serve, outlet):
     client = serve(reading=outlet.reading, allow_private=True)
     pair = {"a": {"url": f"{outlet.url}/0"}, "b": {"url": f"{outlet.url}/1"}}
     assert client.post("/api/compare", json=pair).json()["score"] < 2.5
+    as_strings = {side: article["url"] for side, article in pair.items()}
+    answers = [client.post("/api/compare", json=body).json() for body in (pair, as_strings)]
+    assert answers[0] == answers[1]
     dead = client.post("/api/compare", json=pair | {"b": {"url": f"{outlet.url}/gone"}})
     assert "404" in dead.json()["problem"]
 
@@ -173,9 +179,14 @@ def test_whoever_starts_the_server_may_allow_private_addresses(serve, outlet):
 def test_a_link_from_another_site_downloads_nothing(serve, outlet, examples):
     client = serve(examples, reading=outlet.reading, allow_private=True)
     linked = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
-    client.get("/", params={"q": f"{outlet.url}/0"}, headers=linked).raise_for_status()
+    search = {"q": f"{outlet.url}/0"}
+    # Over plain HTTP to another machine, a browser sends no Sec-Fetch headers.
+    for headers in (linked, {"Referer": f"{outlet.url}/"}, {}):
+        assert "Press Search" in client.get("/", params=search, headers=headers).text
+        assert client.get("/download/stories.csv", params=search, headers=headers).is_client_error
     assert outlet.asked == []
-    assert "Izmir" in client.get("/", params={"q": f"{outlet.url}/0"}).text
+    own = {"Referer": f"{client.base_url}"}
+    assert "Izmir" in client.get("/", params=search, headers=own).text
 
 
 def test_offline_says_so(serve, outlet):

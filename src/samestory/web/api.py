@@ -35,11 +35,14 @@ def compare(pair: schemas.Pair, site: CurrentSite) -> Comparison:
 def score(batch: schemas.Pairs, site: CurrentSite) -> list[Comparison]:
     """A result for each pair, in order, without the evidence."""
     check_batch(batch.pairs, "pairs")
-    sides = [side for pair in batch.pairs for side in (pair.a, pair.b)]
-    distinct = dict(zip(map(repr, sides), sides, strict=True))
-    places = {key: place for place, key in enumerate(distinct)}
+    places: dict[str, int] = {}
+    distinct = {}
+    for number, pair in enumerate(batch.pairs, 1):
+        for name, side in (("a", pair.a), ("b", pair.b)):
+            if places.setdefault(repr(side), len(places)) == len(distinct):
+                distinct[f"article {name} of pair {number}"] = side
     pairs = [(places[repr(pair.a)], places[repr(pair.b)]) for pair in batch.pairs]
-    return list(score_pairs(site.each(list(distinct.values())), pairs, site.store.model))
+    return list(score_pairs(site.each(distinct), pairs, site.store.model))
 
 
 @router.post("/articles", response_model=schemas.Added)
@@ -117,6 +120,6 @@ def confirm(asked: schemas.Confirm, site: CurrentSite) -> Decision:
 
 
 @router.post("/review/undo", response_model=schemas.Decision)
-def undo(asked: schemas.Undo, site: CurrentSite) -> Decision:
+def undo(site: CurrentSite, asked: schemas.Undo | None = None) -> Decision:
     """Take back a decision."""
-    return site.store.undo(asked.decision)
+    return site.store.undo(asked.decision if asked else None)

@@ -1,9 +1,11 @@
 """Puts the pages, the API and the guard together."""
 
 from importlib.metadata import version
+from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -11,9 +13,9 @@ from starlette.types import ASGIApp
 from samestory.errors import InputError, NotFoundError, SamestoryError
 from samestory.web import api
 from samestory.web.guard import Guard
-from samestory.web.pages import add, compare, coverage, login, review, stories
+from samestory.web.pages import add, article, compare, coverage, login, review, stories
 from samestory.web.rendering import STATIC
-from samestory.web.responses import refusal
+from samestory.web.responses import is_api, refusal
 from samestory.web.settings import MAX_BODY_BYTES
 from samestory.web.site import Site
 
@@ -35,8 +37,10 @@ def create_app(site: Site) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.site = site
-    app.include_router(api.router)
-    for pages in (stories, compare, review, coverage, add, login):
+    # The guard checks the token. This only tells the schema's readers to send it.
+    bearer = [Depends(HTTPBearer(auto_error=False))] if site.settings.token else []
+    app.include_router(api.router, dependencies=bearer)
+    for pages in (stories, article, compare, review, coverage, add, login):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     return Guard(app, site.settings)
@@ -48,9 +52,20 @@ async def _refuse(request: Request, error: Exception) -> Response:
         answer.headers.update(error.headers or {})
         return answer
     if isinstance(error, RequestValidationError):
-        causes = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors()]
-        return refusal(request, 422, " ".join(causes[:_CAUSES_SHOWN]))
+        faults = error.errors()[:_CAUSES_SHOWN]
+        if faults[0]["loc"][0] == "path" and not is_api(request):
+            return refusal(request, 404, "Not Found")
+        return refusal(request, 422, " ".join(map(_cause, faults)))
     status = (
         404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InputError) else 503
     )
     return refusal(request, status, str(error))
+
+
+def _cause(fault: dict[str, Any]) -> str:
+    if isinstance(fault.get("input"), bytes):
+        return "Send the body as JSON, with the header `Content-Type: application/json`."
+    name = ".".join(map(str, fault["loc"])).removeprefix("query.")
+    if fault["type"] == "extra_forbidden":
+        return f"{name}: there is no such parameter. /openapi.json lists them."
+    return f"{name}: {fault['msg'].removeprefix('Value error, ')}."

@@ -23,6 +23,7 @@ class Card:
     languages: int
     span: timedelta | None
     timeline: list[int]
+    recent: int = 0
 
 
 @dataclass(slots=True)

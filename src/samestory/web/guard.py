@@ -16,7 +16,7 @@ from samestory.web.responses import is_api, page, refusal
 from samestory.web.settings import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Settings, is_loopback
 
 COOKIE = "samestory"
-FOREIGN_SITES = ("cross-site", "same-site")
+_FOREIGN_SITES = ("cross-site", "same-site")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -113,7 +113,13 @@ def _is_from_another_site(request: Request, host: str) -> bool:
     if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
         return True
     follows_link = request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document"
-    return request.headers.get("Sec-Fetch-Site") in FOREIGN_SITES and not follows_link
+    return request.headers.get("Sec-Fetch-Site") in _FOREIGN_SITES and not follows_link
+
+
+def is_from_own_page(request: Request) -> bool:
+    """Over plain HTTP to another machine, browsers do not say that a link was another site's."""
+    host = request.headers.get("Host", "")
+    return request.headers.get("Referer", "").startswith((f"http://{host}/", f"https://{host}/"))
 
 
 def cookie_for(token: str) -> str:

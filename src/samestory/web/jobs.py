@@ -8,7 +8,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -32,8 +32,7 @@ _WINDOWS_DEVICE = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))", re.I
 @dataclass
 class Job:
     name: str
-    fetch: bool
-    """Whether rows that have a headline and a URL get their bodies downloaded."""
+    reading: ReadOptions
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
     read: ReadCounts = field(default_factory=ReadCounts)
@@ -48,8 +47,8 @@ class Job:
 
 
 class Jobs:
-    def __init__(self, store: Store, reading: ReadOptions) -> None:
-        self._store, self._reading = store, reading
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._jobs: list[Job] = []
         self._lock = Lock()
         self._worker = ThreadPoolExecutor(1)
@@ -70,12 +69,12 @@ class Jobs:
         raise NotFoundError("There is no such upload. They are forgotten when the server stops.")
 
     def start(
-        self, files: Sequence[tuple[str, IO[bytes]]], urls: Sequence[str], fetch: bool
+        self, files: Sequence[tuple[str, IO[bytes]]], urls: Sequence[str], reading: ReadOptions
     ) -> Job:
         names = [_harmless(name) for name, _ in files]
         title = names[0] if len(names) == 1 else f"{len(names):,} files" if names else ""
         links = f"{len(urls):,} URL{'s' if len(urls) > 1 else ''}" if urls else ""
-        job = Job(" and ".join(filter(None, (title, links))), fetch=fetch)
+        job = Job(" and ".join(filter(None, (title, links))), reading)
         folder = TemporaryDirectory(prefix="samestory-", ignore_cleanup_errors=True)
         paths = [Path(folder.name, f"_{number}", name) for number, name in enumerate(names)]
         for path, (_, content) in zip(paths, files, strict=True):
@@ -94,9 +93,9 @@ class Jobs:
         # Where the uploads lie means nothing to the user.
         place = re.compile(re.escape(folder.name + os.sep) + r"_\d+.")
         job.state = "running"
-        reading = replace(self._reading, fetch=True) if job.fetch else self._reading
         try:
-            articles = _renamed(self._while_open(read_articles(inputs, reading, job.read)), place)
+            read = read_articles(inputs, job.reading, job.read)
+            articles = _renamed(self._while_open(read), place)
             for batch in self._store.add_batches(articles):
                 job.statuses = job.statuses + batch.counts
                 job.problems += batch.problems

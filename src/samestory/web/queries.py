@@ -1,5 +1,7 @@
 """The parameters that the pages and the API share."""
 
+import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any
 
@@ -13,18 +15,40 @@ PageNumber = Annotated[int, Field(ge=1, le=10**6)]
 Words = Annotated[str, Field(max_length=2_000)]
 
 
-def _end_of_day(value: Any) -> Any:
-    is_date = isinstance(value, str) and len(value) == len("2025-12-31") and "-" in value
-    return datetime.combine(date.fromisoformat(value), time.max) if is_date else value
+def _moment(value: Any, on_a_bare_date: time = time.min) -> datetime | None:
+    """Left to itself, pydantic would read `2025` as seconds since 1970."""
+    if value is None:
+        return None
+    with suppress(ValueError):
+        return datetime.combine(date.fromisoformat(str(value)), on_a_bare_date)
+    with suppress(ValueError):
+        # In a URL, the plus of an offset arrives as a space.
+        return datetime.fromisoformat(re.sub(r"(?<=:\d\d) (?=\d\d:\d\d$)", "+", str(value)))
+    raise ValueError("write a date as 2025-12-31, or a time as 2025-12-31T18:30Z")
+
+
+def _names(given: Any) -> Any:
+    if isinstance(given, list):
+        return [name for name in given if name != ""]
+    return [given] if isinstance(given, str) else given
+
+
+Names = Annotated[
+    list[Words],
+    Field(max_length=20, description="A story must have all of them."),
+    BeforeValidator(_names),
+]
 
 
 class Filters(BaseModel):
-    since: datetime | None = Field(None, description="A date or a time; UTC unless it says.")
-    until: Annotated[datetime | None, BeforeValidator(_end_of_day)] = Field(
+    since: Annotated[datetime | None, BeforeValidator(_moment)] = Field(
+        None, description="A date or a time; UTC unless it says."
+    )
+    until: Annotated[datetime | None, BeforeValidator(lambda v: _moment(v, time.max))] = Field(
         None, description="A date means the end of that day."
     )
-    lang: list[Words] = Field([], max_length=20, description="A story must have all of them.")
-    source: list[Words] = Field([], max_length=20, description="A story must have all of them.")
+    lang: Names = []
+    source: Names = []
     min_size: Count = 1
 
     @model_validator(mode="before")

@@ -11,6 +11,7 @@ from babel import Locale
 from babel.dates import format_timedelta
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from samestory.article import Article
 from samestory.sources.identity import is_url
 from samestory.sources.web.addresses import without_password
 from samestory.stories.results import headline_of
@@ -48,6 +49,12 @@ def _web_link(url: str | None) -> str | None:
     return without_password(url) if url and is_url(url) else None
 
 
+def paragraphs(article: Article, most_characters: int | None = None) -> list[str]:
+    """The description comes first, unless the text repeats it."""
+    lead = "" if article.description[:60] in article.text else article.description
+    return list(filter(str.strip, f"{lead}\n{article.text}"[:most_characters].split("\n")))
+
+
 def address(path: str, query: Mapping[str, Any] | None = None, **changes: Any) -> str:
     """A link within the app. Empty parameters are left out."""
     given = {name: v for name, v in {**(query or {}), **changes}.items() if v not in (None, "", [])}
@@ -71,5 +78,7 @@ _TEMPLATES.filters |= {
     "language": _language_name,
     "moment": _moment,
     "number": "{:,}".format,
+    "paragraphs": paragraphs,
     "web_link": _web_link,
+    "zip": zip,
 }

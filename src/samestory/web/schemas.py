@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, Field, WithJsonSchema
+from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
 
 from samestory.store.results import ArticleId, DecisionKind, DoubtKind, Event, Status
 from samestory.web.queries import Count, Filters, Id, Words
 from samestory.web.settings import MAX_BATCH, MAX_PAGE_SIZE
+from samestory.web.site import text_or_url
 
 Item = TypeVar("Item")
 
@@ -16,9 +17,10 @@ _FIELDS = ("title", "description", "text", "lang", "published", "url", "source")
 # Only described here: the fields are recognised by the code that reads files.
 ArticleIn = Annotated[
     dict[str, Any] | str,
+    AfterValidator(text_or_url),
     WithJsonSchema(
         {
-            "description": "An article, or its text. One with only a `url` is downloaded.",
+            "description": "An article, or its text. One that is only a URL is downloaded.",
             "anyOf": [
                 {
                     "type": "object",
@@ -48,7 +50,11 @@ class Articles(BaseModel):
     articles: Annotated[list[ArticleIn], _BATCH]
 
 
-class Paging(BaseModel):
+class Strict(BaseModel, extra="forbid"):
+    """A misspelt filter must not quietly match everything, nor a misspelt undo the latest."""
+
+
+class Paging(Strict):
     limit: Limit = 20
     offset: Count = 0
 
@@ -69,25 +75,25 @@ class ReviewQuery(Paging):
     kind: DoubtKind | None = None
 
 
-class Merge(BaseModel):
+class Merge(Strict):
     story: Id
     other: Id
 
 
-class Split(BaseModel):
+class Split(Strict):
     story: Id
     articles: Annotated[list[ArticleId], _BATCH]
 
 
-class Detach(BaseModel):
+class Detach(Strict):
     article: ArticleId
 
 
-class Confirm(BaseModel):
+class Confirm(Strict):
     item: Id
 
 
-class Undo(BaseModel):
+class Undo(Strict):
     decision: Id | None = Field(None, description="By default the latest.")
 
 

@@ -1,7 +1,7 @@
 """What every route works with: the store, the running jobs, and articles sent in requests."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -30,27 +30,27 @@ class Site:
         self.settings = settings
         download = replace(settings.reading.download, allow_private=settings.allow_private)
         self.reading = replace(settings.reading, download=download)
-        self.jobs = Jobs(store, self.reading)
+        self.jobs = Jobs(store)
 
     def articles(self, given: Iterable[ArticleLike]) -> Iterator[Article]:
         """The articles, with those that are only a URL downloaded. A feed gives its items."""
         return self._downloaded(to_articles(given, self.reading, ReadCounts()))
 
-    def each(self, given: Sequence[ArticleLike]) -> list[Article]:
-        """One article for each given, read as it would be alone."""
+    def each(self, given: Mapping[str, ArticleLike]) -> list[Article]:
+        """One article for each given, read as it would be alone. An error names its key."""
         articles = []
-        for number, one in enumerate(given, 1):
+        for number, (name, one) in enumerate(given.items(), 1):
             try:
                 [article] = to_articles([one], self.reading, ReadCounts())
             except InputError as error:
-                raise InputError(str(error).replace("article 1", f"article {number}", 1)) from error
+                raise InputError(str(error).replace("article 1", name, 1)) from error
             # A row with an id of its own is never replaced by a feed's items.
             articles.append(replace(article, id=number) if is_blank(article) else article)
         return list(self._downloaded(articles))
 
     def insisting(self, *given: ArticleLike) -> list[Article]:
         """Like `each`, but a URL that the server will not download refuses the request."""
-        articles = self.each(given)
+        articles = self.each({f"article {n}": one for n, one in enumerate(given, 1)})
         for article in articles:
             if not (article.url and is_blank(article)):
                 continue
@@ -76,9 +76,10 @@ class Site:
         return fetch_articles(articles, options, DownloadCounts(), bodies=bodies)
 
 
-def text_or_url(typed: str) -> ArticleLike:
-    text = typed.strip().replace("\r\n", "\n")
-    return {"url": text} if _ONLY_A_URL.fullmatch(text) else text
+def text_or_url(given: ArticleLike) -> ArticleLike:
+    """Read as text, any two URLs of one site would be the same story."""
+    is_link = isinstance(given, str) and _ONLY_A_URL.fullmatch(given.strip())
+    return {"url": str(given).strip()} if is_link else given
 
 
 def check_batch(batch: Sized, noun: str) -> None:

@@ -1,16 +1,47 @@
 """Adding files and URLs, and how that went."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
+from pydantic import BaseModel
 
 from samestory.sources.identity import is_url
+from samestory.sources.options import DateOrder, ReadOptions
 from samestory.web.examples import examples_file
 from samestory.web.responses import Format, page, see, table_file
 from samestory.web.settings import MAX_UPLOAD_BYTES
 from samestory.web.site import OFFLINE, CurrentSite, Site, check_batch
 
+_COLUMNS = {
+    "title": "Headline",
+    "text": "Text",
+    "published": "Date",
+    "source": "Outlet",
+    "url": "URL",
+    "id": "Id",
+}
+
 router = APIRouter()
+
+
+class Upload(BaseModel):
+    files: list[UploadFile | str] = []
+    """A browser sends an empty string where no file was chosen."""
+    urls: str = ""
+    fetch: bool = False
+    date_order: DateOrder | Literal[""] = ""
+    column: list[str] = []
+    """The user's name for each of `_COLUMNS`, or nothing."""
+
+    def applied_to(self, reading: ReadOptions) -> ReadOptions:
+        named = zip(_COLUMNS, map(str.strip, self.column), strict=False)
+        return replace(
+            reading,
+            fetch=self.fetch or reading.fetch,
+            date_order=self.date_order or reading.date_order,
+            columns={**reading.columns, **{field: name for field, name in named if name}},
+        )
 
 
 @router.get("/add")
@@ -19,14 +50,9 @@ def form(request: Request, site: CurrentSite) -> Response:
 
 
 @router.post("/add")
-def start(
-    request: Request,
-    site: CurrentSite,
-    files: list[UploadFile] | None = None,
-    urls: Annotated[str, Form()] = "",
-    fetch: Annotated[bool, Form()] = False,
-) -> Response:
-    uploads = [(file.filename, file.file) for file in files or [] if file.filename]
+def start(request: Request, sent: Annotated[Upload, Form()], site: CurrentSite) -> Response:
+    urls = sent.urls
+    uploads = [(f.filename, f.file) for f in sent.files if not isinstance(f, str) and f.filename]
     links = [f"https://{url}" if url.startswith("www.") else url for url in urls.split()]
     check_batch(links, "URLs")
     # To the reader, anything else would be a path on this machine.
@@ -36,13 +62,13 @@ def start(
         return _form(request, site, urls, OFFLINE)
     if not (uploads or links):
         return _form(request, site, urls, "Choose a file or paste a URL first.")
-    return see(f"/add/{site.jobs.start(uploads, links, fetch).id}")
+    return see(f"/add/{site.jobs.start(uploads, links, sent.applied_to(site.reading)).id}")
 
 
 @router.post("/add/examples")
 def examples(site: CurrentSite) -> Response:
     with examples_file().open("rb") as content:
-        return see(f"/add/{site.jobs.start([('examples.jsonl', content)], [], False).id}")
+        return see(f"/add/{site.jobs.start([('examples.jsonl', content)], [], site.reading).id}")
 
 
 @router.get("/add/{id}")
@@ -65,6 +91,7 @@ def _form(request: Request, site: Site, urls: str = "", cause: str = "") -> Resp
         400 if cause else 200,
         urls=urls,
         cause=cause,
+        columns=_COLUMNS,
         offline=site.reading.offline,
         most_bytes=MAX_UPLOAD_BYTES,
         jobs=site.jobs.latest(),

@@ -13,6 +13,7 @@ from samestory.errors import InputError
 from samestory.sources.reading import read_articles
 from samestory.web.examples import examples_file
 from samestory.web.marking import Side, findings, mark
+from samestory.web.rendering import paragraphs
 from samestory.web.responses import page
 from samestory.web.site import CurrentSite, Site, text_or_url
 
@@ -41,8 +42,9 @@ def pasted(
     a: Annotated[str, Form()] = "",
     b: Annotated[str, Form()] = "",
 ) -> Response:
+    given = [text_or_url(typed.strip().replace("\r\n", "\n")) for typed in (a, b)]
     try:
-        return _result(request, site, site.insisting(text_or_url(a), text_or_url(b)), (a, b))
+        return _result(request, site, site.insisting(*given), (a, b))
     except InputError as error:
         return page(request, "compare.html", 400, typed=(a, b), cause=str(error))
     except HTTPException as error:
@@ -59,15 +61,13 @@ def _result(
     for side, article in zip(_SIDES, map(clean, articles), strict=True):
         article.lang = detect_language(article)
         found = findings(result.evidence, side)
-        lead = "" if article.description[:60] in article.text else article.description
-        body = f"{lead}\n{article.text}"
-        paragraphs = filter(str.strip, body[:_CHARACTERS_SHOWN].split("\n"))
+        shown = paragraphs(article, _CHARACTERS_SHOWN)
         sides.append(
             {
                 "article": article,
                 "title": mark(article.title[:_CHARACTERS_SHOWN], found),
-                "paragraphs": [mark(paragraph, found) for paragraph in paragraphs],
-                "cut": len(body) > _CHARACTERS_SHOWN,
+                "paragraphs": [mark(paragraph, found) for paragraph in shown],
+                "cut": shown != paragraphs(article),
             }
         )
     return page(request, "compare.html", typed=typed, result=result, sides=sides)

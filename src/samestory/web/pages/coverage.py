@@ -4,8 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from samestory.errors import NotFoundError
 from samestory.store.results import Facet
-from samestory.web.pages.listing import Pager, cards, window
+from samestory.web.pages.listing import Pager, cards, offered, window
 from samestory.web.queries import Filters, PageNumber, Words
 from samestory.web.responses import page
 from samestory.web.site import CurrentSite
@@ -29,12 +30,29 @@ class CellQuery(MapQuery):
 @router.get("/coverage")
 def heat_map(request: Request, query: Annotated[MapQuery, Query()], site: CurrentSite) -> Response:
     # The whole store's largest, so that the map keeps its axes when the period changes.
-    names = [tally.name for tally in site.store.tallies(query.by, limit=_NAMES_SHOWN)]
+    known = offered(site.store, query.by)
+    chosen, cause = [], ""
+    for name in getattr(query, query.by):
+        try:
+            chosen += site.store.coverage(query.by, names=[name]).names
+        except NotFoundError as error:
+            cause = str(error)
+    chosen = list(dict.fromkeys(chosen))
+    names = list(dict.fromkeys(chosen + known))[: max(_NAMES_SHOWN, len(chosen))]
     coverage = site.store.coverage(query.by, names=names, **query.period())
     places = range(len(coverage.names))
     shares = [coverage.share(row, column) for row in places for column in places if row != column]
     peak = max(shares, default=0)
-    return page(request, "coverage.html", query=query, coverage=coverage, peak=peak)
+    return page(
+        request,
+        "coverage.html",
+        query=query,
+        coverage=coverage,
+        peak=peak,
+        known=known,
+        chosen=chosen,
+        cause=cause,
+    )
 
 
 @router.get("/coverage/stories")

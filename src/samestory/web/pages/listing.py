@@ -6,12 +6,13 @@ from math import ceil
 from typing import Any
 
 from samestory.article import Article
-from samestory.store.results import Page, StorySummary
+from samestory.store.results import Facet, Page, StorySummary
 from samestory.store.samples import samples
 from samestory.store.store import Store
 from samestory.web.cards import Card, in_main_languages, varied
 
 PER_PAGE = 20
+_NAMES_OFFERED = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,11 @@ def window(number: int) -> dict[str, Any]:
     return {"limit": PER_PAGE, "offset": (number - 1) * PER_PAGE}
 
 
+def offered(store: Store, by: Facet) -> list[str]:
+    """The outlets or languages that a form suggests, those with the most stories first."""
+    return [tally.name for tally in store.tallies(by, limit=_NAMES_OFFERED)]
+
+
 def card(story: StorySummary, others: Sequence[Article] = ()) -> Card:
     return Card(
         id=story.id,
@@ -40,6 +46,7 @@ def card(story: StorySummary, others: Sequence[Article] = ()) -> Card:
         languages=len(story.languages),
         span=story.last - story.first if story.lead.published else None,
         timeline=story.timeline,
+        recent=story.recent,
     )
 
 

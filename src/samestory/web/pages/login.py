@@ -14,6 +14,12 @@ _OWN_PAGE = re.compile(r"/(\w[\w/.]*)?(\?[!-~]*)?", re.ASCII)
 router = APIRouter()
 
 
+@router.get("/login")
+def reopened() -> Response:
+    """After a wrong token, this is the address that the browser shows."""
+    return see("/")
+
+
 @router.post("/login")
 def login(
     request: Request,

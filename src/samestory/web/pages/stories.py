@@ -5,23 +5,26 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from pydantic import AfterValidator
 
 from samestory.article import Article
-from samestory.store.results import Order, Page, StoryDetail
+from samestory.errors import InputError
+from samestory.models.evidence import Match
+from samestory.store.results import Hit, Order, Page, StoryDetail
 from samestory.store.store import Store
 from samestory.stories.results import COLUMNS, DETAILS
 from samestory.web.cards import fold_reprints
-from samestory.web.guard import FOREIGN_SITES
-from samestory.web.pages.listing import PER_PAGE, Pager, card, cards, window
+from samestory.web.guard import is_from_own_page
+from samestory.web.pages.listing import PER_PAGE, Pager, card, cards, offered, window
 from samestory.web.pages.review import decision_named
 from samestory.web.queries import Filters, Id, PageNumber, Words
-from samestory.web.responses import Format, page, table_file
-from samestory.web.site import CurrentSite, text_or_url
+from samestory.web.responses import Format, page, see, table_file
+from samestory.web.site import CurrentSite, Site, text_or_url
 from samestory.web.timeline import Axis
 
 _GROWING_SHOWN = 6
-_NAMES_OFFERED = 300
+_HITS_DOWNLOADED = 10_000
 _REPRINTS_LISTED = 100
 _TIME_SLOTS = 24
 _SHARED_SHOWN = 6
@@ -30,7 +33,7 @@ router = APIRouter()
 
 
 class StoriesQuery(Filters):
-    q: Words = ""
+    q: Annotated[Words, AfterValidator(str.strip)] = ""
     order: Order = "size"
     page: PageNumber = 1
 
@@ -42,12 +45,12 @@ def stories(
     store, where = site.store, query.where()
     if not (totals := store.totals()).articles:
         return page(request, "empty.html", totals=totals)
-    growing, matches = [], {}
-    if query.q.strip():
-        # A link on another site must not make this server download anything.
-        linked = request.headers.get("Sec-Fetch-Site") in FOREIGN_SITES
-        [wanted] = site.insisting(query.q if linked else text_or_url(query.q))
-        hits = site.search(wanted, **window(query.page), **where)
+    growing, matches, cause = [], {}, ""
+    if query.q:
+        try:
+            hits = _search(request, site, query, **window(query.page))
+        except (InputError, HTTPException) as error:
+            hits, cause = Page([], 0), getattr(error, "detail", str(error))
         found = Page([hit.story for hit in hits], hits.total, hits.exact)
         matches = {hit.story.id: hit.article for hit in hits}
     else:
@@ -55,17 +58,24 @@ def stories(
         if query.order != "growth":
             rising = store.stories(order="growth", limit=_GROWING_SHOWN, **where)
             growing = [story for story in rising if story.recent > 1]
+    if not (found.items or cause) and query.page > 1:
+        return see(
+            "/",
+            **{n: request.query_params.getlist(n) for n in request.query_params} | {"page": None},
+        )
     return page(
         request,
         "stories.html",
+        400 if cause else 200,
+        cause=cause,
         totals=totals,
         query=query,
         found=found,
         cards=cards(store, found, query.lang, query.source, matches),
         pager=Pager.of(query.page, found),
         growing=sorted(growing, key=lambda story: -story.recent),
-        languages=store.tallies("lang", limit=_NAMES_OFFERED),
-        outlets=store.tallies("source", limit=_NAMES_OFFERED),
+        languages=offered(store, "lang"),
+        outlets=offered(store, "source"),
     )
 
 
@@ -99,21 +109,38 @@ def story(
 
 
 @router.get("/download/stories.{format}")
-def download(format: Format, filters: Annotated[Filters, Query()], site: CurrentSite) -> Response:
-    return table_file(f"stories.{format}", site.store.rows(**filters.where()), (*COLUMNS, *DETAILS))
+def download(
+    request: Request, format: Format, query: Annotated[StoriesQuery, Query()], site: CurrentSite
+) -> Response:
+    rows = site.store.rows(**query.where())
+    if query.q:
+        found = {hit.story.id for hit in _search(request, site, query, _HITS_DOWNLOADED, 0)}
+        rows = (row for row in rows if row["story"] in found)
+    return table_file(f"stories.{format}", rows, (*COLUMNS, *DETAILS))
 
 
-def _shared_with_lead(store: Store, lead: Article, articles: list[Article]) -> dict[Any, list[str]]:
+def _search(
+    request: Request, site: Site, query: StoriesQuery, limit: int, offset: int
+) -> Page[Hit]:
+    given = text_or_url(query.q)
+    # A link on another site must not make this server download anything.
+    if given != query.q and not is_from_own_page(request):
+        raise HTTPException(403, "Press Search to download this page and look for its story.")
+    [wanted] = site.insisting(given)
+    return site.search(wanted, limit, offset, **query.where())
+
+
+def _shared_with_lead(
+    store: Store, lead: Article, articles: list[Article]
+) -> dict[Any, list[Match]]:
     whole, shared = store.article(lead.id), {}
     for article in articles:
         if article.id != lead.id:
             by_kind = store.model.explain(store.article(article.id), whole).shared
             # The weightiest of each kind, before the second of any.
-            ranked = [
-                (n, str(match)) for found in by_kind.values() for n, match in enumerate(found)
-            ]
+            ranked = [entry for found in by_kind.values() for entry in enumerate(found)]
             ranked.sort(key=lambda entry: entry[0] // 2)
-            shared[article.id] = [text for _, text in ranked[:_SHARED_SHOWN]]
+            shared[article.id] = [match for _, match in ranked[:_SHARED_SHOWN]]
     return shared
 
 

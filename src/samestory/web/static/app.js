@@ -5,7 +5,9 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 // Filters live in the URL, which is shorter without the empty ones.
 for (const form of all(".filters, .period")) {
   form.addEventListener("formdata", ({ formData }) => {
-    for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+    const entries = [...formData];
+    for (const [name] of entries) formData.delete(name);
+    for (const [name, value] of entries) if (value) formData.append(name, value);
   });
 }
 
