@@ -10,7 +10,7 @@ from samestory.web.marking import Piece, findings, mark
     ("text", "phrases", "expected"),
     [
         ("5 died in a 5.9 quake at 15, or 0,5.", ["5"], "[5] died in a 5.9 quake at 15, or 0,5."),
-        ("At 4:17, 4: dead", ["4", "17"], "At 4:17, [4]: dead"),
+        ("They won 2:1", ["2", "1"], "They won [2]:[1]"),
         ("Iran and Iranian ships, Iran's", ["Iran"], "[Iran] and Iranian ships, [Iran]'s"),
         ("New York, York", ["York", "New York"], "[New York], [York]"),
         ("中国成都市的12家医院", ["成都", "12"], "中国[成都]市的[12]家医院"),

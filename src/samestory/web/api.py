@@ -36,7 +36,7 @@ def score(batch: schemas.Pairs, site: CurrentSite) -> list[Comparison]:
     """A result for each pair, in order, without the evidence."""
     check_batch(batch.pairs, "pairs")
     places: dict[str, int] = {}
-    distinct = {}
+    distinct: dict[str, schemas.ArticleIn] = {}
     for number, pair in enumerate(batch.pairs, 1):
         for name, side in (("a", pair.a), ("b", pair.b)):
             if places.setdefault(repr(side), len(places)) == len(distinct):

@@ -50,11 +50,11 @@ def mark(text: str, found: list[Piece]) -> list[Piece]:
 
 
 def _spans(text: str, phrase: str) -> list[tuple[int, int]]:
-    """Where the phrase stands whole: `5` is not in `5.9` or `5:30`, nor `Iran` in `Iranian`."""
+    """Where the phrase stands whole: `5` is not in `5.9`, nor `Iran` in `Iranian`."""
     if not phrase:
         return []
-    before = r"(?<!\d)(?<!\d[.,:])" if phrase[0].isdigit() else _edge(phrase[0], "(?<![{}])")
-    after = r"(?![.,:]?\d)" if phrase[-1].isdigit() else _edge(phrase[-1], "(?![{}])")
+    before = r"(?<!\d)(?<!\d[.,])" if phrase[0].isdigit() else _edge(phrase[0], "(?<![{}])")
+    after = r"(?![.,]?\d)" if phrase[-1].isdigit() else _edge(phrase[-1], "(?![{}])")
     return [match.span() for match in re.finditer(before + re.escape(phrase) + after, text)]
 
 
