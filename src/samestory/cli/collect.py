@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,7 @@ from samestory.sources.columns import RECORD_COLUMNS, Row
 from samestory.sources.options import ReadCounts, ReadOptions
 
 
-@with_reading_options
+@partial(with_reading_options, in_place=True)
 def collect(
     inputs: Inputs,
     reading: ReadOptions,

@@ -4,12 +4,14 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Container
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from samestory.errors import SamestoryError
 from samestory.sources.columns import FIELDS
 from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
 from samestory.sources.web.options import ArchiveMode, DownloadOptions
@@ -101,9 +103,12 @@ def _split_mapping(mapping: str) -> tuple[str, str]:
 
 
 def with_reading_options(
-    command: Callable[..., None], only: Container[str] | None = None
+    command: Callable[..., None], only: Container[str] | None = None, in_place: bool = False
 ) -> Callable[..., None]:
-    """Give a command the reading options. It receives them as `reading: ReadOptions`."""
+    """Give a command the reading options. It receives them as `reading: ReadOptions`.
+
+    Only a command that works `in_place` may write over one of its inputs.
+    """
     offered = inspect.signature(_read_options).parameters
     shared = {name: p for name, p in offered.items() if only is None or name in only}
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
@@ -112,12 +117,24 @@ def with_reading_options(
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         reading = _read_options(**{name: arguments.pop(name) for name in shared})
+        if not in_place:
+            _protect_inputs(arguments)
         command(**arguments, reading=replace(reading, output=arguments.get("output")))
 
     # Typer builds a command's options from its signature.
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _protect_inputs(arguments: dict[str, Any]) -> None:
+    output: Path | None = arguments.get("output")
+    for parameter in ("inputs", "articles", "more_articles", "pairs"):
+        given = arguments.get(parameter) or []
+        for name in given if isinstance(given, list) else [given]:
+            with suppress(OSError):
+                if output and output.is_file() and output.samefile(name):
+                    raise SamestoryError(f"{output} is also an input. Give -o another name.")
 
 
 def report_counts(counts: ReadCounts) -> None:

@@ -79,3 +79,14 @@ def test_a_feed_cannot_read_a_file(feed, tmp_path):
 def test_a_damaged_feed_gives_its_item_or_a_sentence(at, junk):
     with suppress(InputError):
         assert len(list(read_feed(ATOM[:at] + junk + ATOM[at:]))) == 1
+
+
+def test_a_bare_ampersand_stays_as_written(feed):
+    first, second = read_feed(
+        feed(
+            "<title>AT&T cuts R&amp;D</title><link>http://isles.test/?a=1&b=2</link>",
+            "<title>Q&#38;A</title><link><![CDATA[http://isles.test/?c=1&d=2]]></link>",
+        )
+    )
+    assert (first.title, first.url) == ("AT&T cuts R&D", "http://isles.test/?a=1&b=2")
+    assert (second.title, second.url) == ("Q&A", "http://isles.test/?c=1&d=2")

@@ -205,3 +205,9 @@ PIECES = [
 def test_any_bytes_give_an_article_or_a_problem(pieces):
     article = clean(extract_page(b"".join(pieces), "https://a.test/"))
     assert article.problem or f"{article.title}{article.text}".encode()
+
+
+def test_an_empty_page_is_an_article_only_under_a_headline(page):
+    shell = "<html><head><title>{}</title></head><body><div id=root></div></body></html>"
+    assert extract_page(shell.format("Vale Voice").encode()).problem == "the page holds no text"
+    assert extract_page(shell.format(page.title).encode()).problem is None

@@ -13,7 +13,7 @@ from samestory.sources.web.client import Client, Download
 from samestory.sources.web.failures import DownloadError, RefusedError
 from samestory.sources.web.feeds import is_feed, read_feed
 from samestory.sources.web.options import OBTAINED, ArchiveMode, DownloadOptions
-from samestory.sources.web.pages import SECTION_PAGE, Page
+from samestory.sources.web.pages import NO_TEXT, SECTION_PAGE, Page
 from samestory.sources.web.parallel import Extractor
 from samestory.sources.web.rules import load_rules
 
@@ -90,7 +90,7 @@ class Downloader:
         if problem := clean(article).problem:
             raise DownloadError(problem)
         if not (article.text or article.description):
-            raise DownloadError("the page holds no text")
+            raise DownloadError(NO_TEXT)
         if self._cache:
             self._cache.put(key, copy)
         return article

@@ -16,6 +16,7 @@ from samestory.sources.web.published import first_date
 _ROOT = re.compile(rb"<(?:\w+:)?([a-zA-Z]+)[\s>/]")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 _LONG_ENTITY = re.compile(r'<!ENTITY\s+\w+\s+"[^"]{100}')
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _ITEM_TAGS = ("<item>", "</item>", "<entry>", "</entry>")
 _END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>")
 
@@ -34,6 +35,8 @@ def read_feed(
     markup = (decode(data, content_type) or "").lstrip()
     if _LONG_ENTITY.search(markup):
         raise InputError(f"{name}: the feed defines an entity past the limit of 100 characters.")
+    # feedparser would make "AT&T;" of "AT&T", and spoil a link's parameters likewise.
+    markup = _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", markup)
     try:
         # Given anything but a stream, feedparser may open it as a file or a URL.
         parsed = feedparser.parse(

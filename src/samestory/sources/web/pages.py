@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lxml.html import HtmlElement
 
 from samestory.article import Article
+from samestory.cleaning.notices import is_headline
 from samestory.sources.web.body import find_body, parse
 from samestory.sources.web.headline import find_headline
 from samestory.sources.web.markup import decode, line_of, text_of
@@ -15,6 +16,7 @@ from samestory.sources.web.rules import SiteRules, rule_for
 from samestory.sources.web.teasers import is_section_page, without_links
 
 SECTION_PAGE = "a section page of teasers, not an article"
+NO_TEXT = "the page holds no text"
 MAX_ELEMENTS = 100_000
 # lxml reads no further.
 MAX_DEPTH = 255
@@ -48,6 +50,9 @@ def extract_page(
     article = _article(tree, url, rules or {})
     if not article.text and tree.xpath("/*" * MAX_DEPTH):
         article.problem = f"the page is nested past the limit of {MAX_DEPTH} levels"
+    elif article.title and not (article.text or article.description or is_headline(article.title)):
+        # A page that scripts fill in has only its site's name.
+        article.problem = article.problem or NO_TEXT
     return article
 
 
