@@ -65,6 +65,7 @@ def plan(session: Session, keys: Rows, records: list[bytes], formers: Mapping[in
     labels = extend(
         encoded,
         parts,
+        np.arange(len(parts)) >= count,
         np.concatenate([near.row[linked], returning]),
         row_of(np.concatenate([near.story[linked], former[returning]])),
         grouping.near,

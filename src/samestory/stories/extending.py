@@ -42,6 +42,7 @@ class Groups:
 def extend(
     encoded: Encoded,
     parts: Rows,
+    stored: NDArray[np.bool_],
     new: Rows,
     known: Rows,
     among_new: tuple[Rows, Rows],
@@ -50,9 +51,9 @@ def extend(
 ) -> Rows:
     """Join parts, which are groups of new articles and samples of known stories.
 
-    Each row's label in `parts` is a row of its part. `new` and `known` are pairs of rows that may
-    belong together, and `among_new` has such pairs of two new rows. The pairs of labels in
-    `apart` never end up in one story.
+    Each row's label in `parts` is a row of its part, and `stored` marks the samples. `new` and
+    `known` are pairs of rows that may belong together, and `among_new` has such pairs of two new
+    rows. The pairs of labels in `apart` never end up in one story.
     """
     linked = np.isin(parts, parts[new])
     # The articles of a small part may each fit a known story better than they fit each other.
@@ -62,7 +63,7 @@ def extend(
     left = np.concatenate([new, among_new[0][freed], rows[loose]])
     right = np.concatenate([known, among_new[1][freed], parts[loose]])
     parts = np.where(loose, rows, parts)
-    stories = join_parts(encoded, rows, parts, left, right, strictness, linked)
+    stories = join_parts(encoded, rows, parts, left, right, strictness, linked, stored)
     for story in {stories[a] for a, b in apart if stories[a] == stories[b]}:
         rows = np.flatnonzero(stories == story)
         stories[rows] = _join_except(encoded, parts, parts[rows], apart, strictness)

@@ -15,6 +15,7 @@ from samestory.stories.reprints import likely_copies, share_wording
 SURE_LINK = 0.9
 _PAIRS_SAMPLED = 16
 _WEIGHT_OF_NUMBERS = 0.4
+_FRAGMENT = 5
 NEARLY = 0.6
 """A link of this part of the strictness is a near miss."""
 
@@ -67,10 +68,13 @@ def join_parts(
     right: Rows,
     strictness: float,
     grew: NDArray[np.bool_] | None = None,
+    settled: NDArray[np.bool_] | None = None,
 ) -> Rows:
     """Merge groups that a link or their centres bring together, if their mean link holds up.
 
     It starts from the groups whose rows are marked in `grew`; by default, all of two or more.
+    Two groups that both have a row marked in `settled` need twice the odds: they are compared again
+    and again, and a merge is for good. A fragment still joins a large group at the usual link.
     """
     if grew is None:
         grew = np.bincount(labels, minlength=len(labels))[labels] > 1
@@ -89,6 +93,10 @@ def join_parts(
         news = changed[one] | changed[other]
         one, other = one[news], other[news]
         links = mean_links(encoded, members, starts, sizes, one, other, strictness)
+        if settled is not None:
+            is_settled, is_fragment = np.bincount(labels, settled) > 0, sizes <= _FRAGMENT
+            wary = is_settled[one] & is_settled[other] & (is_fragment[one] == is_fragment[other])
+            links = np.where(wary, links / (2 - links), links)
         merged = average_linkage(sizes, one, other, links, strictness)
         grew = (np.bincount(merged)[merged] > 1)[labels]
         labels = firsts[merged[labels]]
