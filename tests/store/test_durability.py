@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,11 @@ def start_adding(path, rows, prelude=""):
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
 
 
+def acknowledgements(lines):
+    """Other lines may come first, such as the notice that the kernels are being compiled."""
+    return (line for line in lines if line.startswith("Saved"))
+
+
 def execute(path, script):
     with closing(sqlite3.connect(path)) as db:
         db.executescript(script)
@@ -46,8 +52,7 @@ def test_a_kill_loses_nothing_that_was_acknowledged(store, headlines, check):
     rows, chance = headlines(1000), random.Random(0)
     for batches in (2, 8):
         with start_adding(store.path, rows) as process:
-            for _ in range(batches):
-                assert process.stderr.readline().startswith("Saved")
+            assert len(list(islice(acknowledgements(process.stderr), batches))) == batches
             time.sleep(chance.uniform(0, 0.05))
             process.kill()
         assert len(store) >= 50 * batches
@@ -59,13 +64,13 @@ def test_a_kill_loses_nothing_that_was_acknowledged(store, headlines, check):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
 def test_a_full_disk_loses_nothing_that_was_acknowledged(store, headlines, check):
     rows = headlines(3000)
-    store.add(rows[:2])  # so that the limit does not meet the compiler's cache
     limit = (
         "from samestory.cleaning.language import _detector; _detector();"
         "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (2_000_000, 2_000_000));"
     )
     process = start_adding(store.path, rows, limit)
-    *saved, error = process.communicate()[1].splitlines()
+    *said, error = process.communicate()[1].splitlines()
+    saved = list(acknowledgements(said))
     assert process.returncode == 1
     assert error.startswith("Error:")
     assert "the disk is full" in error
