@@ -35,6 +35,13 @@ def test_add_and_remove(command):
     command("remove", status=2)
 
 
+def test_an_age_that_may_mean_days_or_months_removes_nothing(command):
+    for age in ("90", "6m", "1y"):
+        command("remove", "--before", age, status=2)
+        command("watch", EXAMPLES / "a.json", "--once", "--keep", age, status=2)
+    assert "Removed 40 articles" in command("remove", "--before", "12h").stderr
+
+
 def test_stories(command, tmp_path):
     command("stories", "-o", tmp_path / "stories.csv")
     with (tmp_path / "stories.csv").open(encoding="utf-8") as file:
@@ -47,6 +54,14 @@ def test_stories(command, tmp_path):
     assert json.loads(command("stories", rows[30]["story"], "--json").stdout)["size"] == 4
     assert command("stories", "--since", "24h").stdout == ""
     command("stories", "--since", "soon", status=2)
+
+
+def test_a_story_without_dates_has_no_first_report(tmp_path):
+    (tmp_path / "a.csv").write_text("title,source\nHeron nests by the reservoir,Vale Post\n")
+    run("add", tmp_path / "a.csv", "--db", tmp_path / "n.db")
+    shown = run("stories", 1, "--db", tmp_path / "n.db").stdout
+    assert "First report: unknown" in shown
+    assert "no date           en  Vale Post: Heron" in shown
 
 
 def test_search(command):

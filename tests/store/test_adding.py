@@ -155,6 +155,8 @@ def test_removing(filled, check):
         filled.story(alone)
     with pytest.raises(NotFoundError, match="a31"):
         filled.remove(["a02", "a31"])
+    with pytest.raises(InputError, match="datetime"):
+        filled.remove(["a02"], before="2025-05-13")
     assert filled.remove(before=datetime(2025, 5, 13)) == 8
     assert not filled.search("Izmir")
     check(filled)

@@ -44,6 +44,15 @@ def test_a_split_survives_articles_that_fit_both_parts(filled, examples, check):
     check(filled)
 
 
+def test_labelled_pairs_leave_out_what_a_later_decision_overturned(filled):
+    filled.merge(*story_of(filled, "a02", "a14"))
+    paired = filled.labelled_pairs()[0]["id1"]
+    filled.detach(paired)
+    pairs = filled.labelled_pairs()
+    assert {p["Overall"] for p in pairs if paired in (p["id1"], p["id2"])} == {4}
+    assert {p["Overall"] for p in pairs} == {1, 4}
+
+
 def test_detaching_takes_the_reprints_along(filled):
     decision = filled.detach("a31")
     assert story_of(filled, "a31", "a34", "a32") == [decision.other] * 2 + [decision.story]

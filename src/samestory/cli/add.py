@@ -12,10 +12,10 @@ from samestory.cli.store_options import (
     StorePath,
     Strictness,
     counted,
+    parse_cutoff,
     print_json,
     say,
     say_problems,
-    time_option,
 )
 from samestory.sources.options import ReadCounts, ReadOptions
 
@@ -68,7 +68,12 @@ def remove(
     db: StorePath,
     ids: Annotated[list[str] | None, typer.Argument(metavar="ID...", help="Article ids.")] = None,
     before: Annotated[
-        datetime | None, time_option("Remove all articles older than this: 2025-05-12, or 30d.")
+        datetime | None,
+        typer.Option(
+            parser=parse_cutoff,
+            metavar="TIME",
+            help="Remove all articles older than this: 2025-05-12, or 30d.",
+        ),
     ] = None,
     model: StoreModel = None,
 ) -> None:

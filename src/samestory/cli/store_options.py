@@ -28,10 +28,15 @@ def parse_span(text: str) -> timedelta:
 
 
 def parse_age(text: str) -> timedelta:
-    """A bare `30` would be seconds where days were meant."""
-    if not text[-1:].isalpha():
-        raise typer.BadParameter(f"{text!r} needs a unit, as in 12h, 30d or 8w.")
+    """An age past which articles are removed. `30` or `6m` would take nearly all of them."""
+    if not text.endswith(("h", "d", "w")):
+        raise typer.BadParameter(f"Give {text!r} in hours, days or weeks, as in 12h, 180d or 8w.")
     return parse_span(text)
+
+
+def parse_cutoff(text: str) -> datetime:
+    """A time before which articles are removed."""
+    return datetime.now(UTC) - parse_age(text) if _SPAN.fullmatch(text) else parse_time(text)
 
 
 def parse_time(text: str, time_of_day: time = time.min) -> datetime:

@@ -86,12 +86,14 @@ def _show(story: "StoryDetail", as_json: bool) -> None:
     if as_json:
         print_json(story.to_dict())
         return
-    first = story.first_report
-    print_story(story, f"First report: {first.article.source or first.article.id}")
+    first = story.first_report.article
+    known = first.source or first.id if first.published else "unknown, as no article has a date"
+    print_story(story, f"First report: {known}")
     for member in story.members:
         article = member.article
         note = "" if member.copy_of is None else f", a reprint of {member.copy_of}"
-        facts = f"{member.time:%Y-%m-%d %H:%M}  {article.lang or '--'}  {article.source or ''}"
-        print(printable(f"{'':8}{facts}: {headline_of(article)} ({article.id}{note})"))
+        when = f"{member.time:%Y-%m-%d %H:%M}" if article.published else "no date"
+        report = ": ".join(filter(None, (article.source, headline_of(article))))
+        print(printable(f"{'':8}{when:16}  {article.lang or '--'}  {report} ({article.id}{note})"))
     for hit in story.related:
         print(printable(f"{'':8}Related: story {hit.story.id}, {hit.story.headline}"))

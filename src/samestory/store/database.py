@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
-from samestory.errors import StoreError
+from samestory.errors import InputError, StoreError
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"smst")
@@ -204,6 +204,8 @@ def take_numbers(db: Connection, counter: str, count: int) -> range:
 
 def to_seconds(moment: datetime) -> float:
     """A time without a zone is taken to be in UTC, as it is in an article."""
+    if not isinstance(moment, datetime):
+        raise InputError(f"A time must be a datetime, and {moment!r} is not.")
     return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH).total_seconds()
 
 

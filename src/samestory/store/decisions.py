@@ -108,11 +108,12 @@ def latest(db: Connection, limit: int) -> list[Decision]:
 
 
 def labelled_pairs(db: Connection) -> list[dict[str, Any]]:
-    """Where a pair was ruled on twice, the later ruling counts."""
+    """The rulings that still hold: a later decision may have parted or joined their articles."""
     rows = db.execute(
         "SELECT x.id, x.id_is_number, y.id, y.id_is_number, same, kind, max(d.id) FROM rulings "
         "JOIN decisions d ON d.id = decision JOIN articles x ON x.key = a "
-        "JOIN articles y ON y.key = b GROUP BY min(a, b), max(a, b) ORDER BY d.id, a, b"
+        "JOIN articles y ON y.key = b WHERE same = (x.story = y.story) "
+        "GROUP BY min(a, b), max(a, b) ORDER BY d.id, a, b"
     )
     pairs = (
         (records.as_id(*row[:2]), records.as_id(*row[2:4]), _SAME if row[4] else _DIFFERENT, row[5])
