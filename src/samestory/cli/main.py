@@ -51,3 +51,5 @@ def main() -> None:
     except SamestoryError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        gc.freeze()  # spares the interpreter a last scan of everything as it exits

@@ -8,9 +8,9 @@ from samestory.compiled import dot, kernel, map_on_cores
 from samestory.models.protocol import Rows
 from samestory.progress import track
 
-NEIGHBOURS = 16
-LEAST_COSINE = 0.3
-_SHORTLIST = 48
+NEIGHBOURS = 20
+LEAST_COSINE = 0.27
+_SHORTLIST = 64
 # The index is searched in this many cells of this size, so a search costs the same at any scale.
 _CELL_SIZE = 256
 _CELLS_SEARCHED = 48

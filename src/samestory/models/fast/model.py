@@ -40,6 +40,8 @@ HEAD_FILE = "head.safetensors"
 _ENCODING_VERSION = 1  # goes up with any change to the code that encodes
 _ARTICLES_IN_A_BATCH = 256
 _PAIRS_IN_A_BATCH = 2048
+_FAINT_COSINE = 0.33
+_FAINTNESS_PENALTY = 20
 _FREE_DAYS = 2
 _DATE_PENALTY = 0.7
 _MOST_DATE_PENALTY = 2.5
@@ -158,7 +160,11 @@ class FastEncoded:
         def of_batch(part: slice) -> NDArray[np.float64]:
             a, b = np.ascontiguousarray(left[part]), np.ascontiguousarray(right[part])
             rows = pair_features(self.encoding, self.model.reader.lexicon, a, b)
-            return _weigh_dates(predict(network, rows), np.abs(days[a] - days[b]))
+            logits = predict(network, rows)
+            # Far from its training pairs a network can say anything, and a stream has millions
+            # of such pairs. Those with hardly a word in common are held down.
+            logits[:, LINK] -= _FAINTNESS_PENALTY * np.maximum(_FAINT_COSINE - rows[:, LEAD], 0)
+            return _weigh_dates(logits, np.abs(days[a] - days[b]))
 
         batches = map_on_cores(of_batch, _slices(len(left)))
         return track(batches, "Scoring pairs", total=len(left), size=len)

@@ -8,7 +8,7 @@ import numpy as np
 from samestory.article import Article
 from samestory.models.fast.encoding import LEAD
 from samestory.models.fast.model import Reader
-from samestory.stories.candidates import LEAST_COSINE, distinct_pairs, near_pairs
+from samestory.stories.candidates import distinct_pairs, near_pairs
 from samestory.training.fast.corpora import Story
 from samestory.training.fast.examples import Example
 from samestory.training.fast.shapes import any_shape, headline
@@ -40,7 +40,7 @@ def strangers(
         vectors = reader.read(a for a, _ in members).vectors[:, LEAD].astype(np.float32)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
         cosines = np.triu(vectors @ vectors.T, 1)
-        faint = np.argwhere((cosines > LEAST_COSINE / 2) & (cosines < LEAST_COSINE))
+        faint = np.argwhere((cosines > 0.15) & (cosines < 0.3))
         for left, right in rng.permutation(faint)[: count // FOLDS]:
             (a, one), (b, another) = members[left], members[right]
             if one.family != another.family:
