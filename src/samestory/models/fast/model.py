@@ -46,6 +46,7 @@ _FREE_DAYS = 2
 _DATE_PENALTY = 0.7
 _MOST_DATE_PENALTY = 2.5
 _CLEAR_MATCH = 3.0
+_HEADLINE_WORDS = 25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -155,7 +156,7 @@ class FastEncoded:
         return np.concatenate([np.empty(0), *parts], dtype=np.float32)
 
     def _logits(self, network: Network, left: Rows, right: Rows) -> Iterator[NDArray[np.float64]]:
-        days = self.encoding.summaries["day"]
+        days, words = self.encoding.summaries["day"], self.encoding.summaries["words"]
 
         def of_batch(part: slice) -> NDArray[np.float64]:
             a, b = np.ascontiguousarray(left[part]), np.ascontiguousarray(right[part])
@@ -164,20 +165,25 @@ class FastEncoded:
             # Far from its training pairs a network can say anything, and a stream has millions
             # of such pairs. Those with hardly a word in common are held down.
             logits[:, LINK] -= _FAINTNESS_PENALTY * np.maximum(_FAINT_COSINE - rows[:, LEAD], 0)
-            return _weigh_dates(logits, np.abs(days[a] - days[b]))
+            headlines = np.maximum(words[a], words[b]) <= _HEADLINE_WORDS
+            return _weigh_dates(logits, np.abs(days[a] - days[b]), headlines)
 
         batches = map_on_cores(of_batch, _slices(len(left)))
         return track(batches, "Scoring pairs", total=len(left), size=len)
 
 
-def _weigh_dates(logits: NDArray[np.float32], gaps: NDArray[np.float64]) -> NDArray[np.float64]:
+def _weigh_dates(
+    logits: NDArray[np.float32], gaps: NDArray[np.float64], headlines: NDArray[np.bool_]
+) -> NDArray[np.float64]:
     """Days between two reports count against a doubtful match, and not against a clear one."""
     beyond = np.log(np.fmax(gaps, _FREE_DAYS) / _FREE_DAYS)
     penalty = np.minimum(_DATE_PENALTY * beyond, _MOST_DATE_PENALTY)
     weighed = logits.astype(np.float64)
     # People rate a later stage as close, but it is a story of its own, so the link loses more.
-    for output, share in ((OVERALL, 1), (LINK, 2)):
-        doubt = np.clip(1 - weighed[:, output] / _CLEAR_MATCH, 0, 1)
+    # Two headlines can name one thing for months, so they must agree more to be a clear link.
+    clear_link = _CLEAR_MATCH * np.where(headlines, 2, 1)
+    for output, share, clear in ((OVERALL, 1, _CLEAR_MATCH), (LINK, 2, clear_link)):
+        doubt = np.clip(1 - weighed[:, output] / clear, 0, 1)
         weighed[:, output] -= share * penalty * doubt
     weighed[:, FIRST_DIMENSION + DIMENSIONS.index("time")] -= 1.5 * penalty
     return weighed
