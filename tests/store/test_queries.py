@@ -112,3 +112,20 @@ def test_coverage(filled):
     assert filled.coverage("lang", names=["de", "ru"]).shared[0][1] == 1
     with pytest.raises(InputError, match="Ledgerlin"):
         filled.missed_stories("source", "Ledgerlin")
+
+
+def test_undated_articles_count_only_in_a_story_without_dates(store):
+    title = "Storm closes the port of Bergen"
+    store.add([{"id": "undated", "title": title}, {"title": "Chile's central bank cuts rates"}])
+    assert store.totals().last.year > 2020
+    dates = ["2020-03-01T08:00:00+00:00", "2020-03-01T13:00:00+00:00"]
+    store.add({"id": date, "title": title, "published": date} for date in dates)
+    story, undated = store.stories()
+    for span in (story, store.totals()):
+        assert [span.first.isoformat(), span.last.isoformat()] == dates
+    assert (story.size, story.recent, story.timeline) == (3, 2, [1, *[0] * 22, 1])
+    assert (undated.first.year > 2020, sum(undated.timeline)) == (True, 1)
+
+    later = {"title": "Volcano erupts near Catania", "published": "2020-03-09T08:00:00Z"}
+    store.add([later])
+    assert [found.id for found in store.stories(order="growth")][-1] == story.id

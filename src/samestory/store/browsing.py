@@ -127,12 +127,13 @@ def summaries(db: Connection, stories: Sequence[int]) -> list[StorySummary]:
     query = f"SELECT id, size, reports, lead, first, last FROM stories WHERE id {IN_LIST}"
     found = {row[0]: row[1:] for row in db.execute(query, (listed(stories),))}
     leads = records.articles(db, [row[2] for row in found.values()])
-    newest = value(db, "SELECT max(last) FROM stories")
+    newest = _end(db, "DESC")
     counted = "SELECT name, articles FROM facets WHERE story = ? AND kind = ? ORDER BY 2 DESC, 1"
 
     def summary(story: int) -> StorySummary:
         size, reports, lead, first, last = found[story]
-        times = np.array(column(db, "SELECT time FROM articles WHERE story = ?", story))
+        own = "SELECT time FROM articles WHERE story = ?"
+        times = np.array(column(db, f"{own} AND dated", story) or column(db, own, story))
         steps = (times - first) * _TIMELINE_STEPS // (last - first + 1)
         return StorySummary(
             story,
@@ -148,6 +149,13 @@ def summaries(db: Connection, stories: Sequence[int]) -> list[StorySummary]:
         )
 
     return [summary(story) for story in stories]
+
+
+def _end(db: Connection, order: str) -> Any:
+    """The first (ASC) or last (DESC) date in any story, or without dates, time of adding."""
+    placed = "FROM articles WHERE +story NOT NULL"
+    dated = value(db, f"SELECT EXISTS (SELECT 1 {placed} AND dated)")
+    return value(db, f"SELECT time {placed} AND dated = ? ORDER BY time {order} LIMIT 1", dated)
 
 
 def rows(db: Connection, where: Filter) -> Iterator[dict[str, Any]]:
@@ -174,9 +182,7 @@ def totals(db: Connection) -> Totals:
     kinds = (
         value(db, "SELECT count(*) FROM tallies WHERE kind = ?", k) for k in ("lang", "source")
     )
-    first = value(db, "SELECT time FROM articles WHERE +story NOT NULL ORDER BY time LIMIT 1")
-    last = value(db, "SELECT max(last) FROM stories")
-    span = (to_time(first), to_time(last)) if stories else (None, None)
+    span = (to_time(_end(db, "ASC")), to_time(_end(db, "DESC"))) if stories else (None, None)
     return Totals(articles, problems, stories, next(kinds), next(kinds), *span)
 
 

@@ -106,7 +106,7 @@ class Tally:
 
 @dataclass(frozen=True, repr=False)
 class StorySummary:
-    """An article without a date counts at the time when it was added."""
+    """Its times are those of its dated articles, or without any, the times of adding."""
 
     id: int
     size: int

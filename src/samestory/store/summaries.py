@@ -96,15 +96,18 @@ def _mark_copies(db: Connection, members: NDArray[np.void]) -> None:
 def _save(db: Connection, members: NDArray[np.void], leads: Rows) -> None:
     groups = Groups.of(members["story"])
     times, starts = members["time"], groups.starts
+    # The time of adding stands in for a date only in a story that has no date at all.
+    any_dated = np.logical_or.reduceat(members["dated"], starts)
+    counted = members["dated"] == np.repeat(any_dated, groups.sizes)
     columns = (
         groups.labels,
         groups.sizes,
         np.add.reduceat(members["copy_of"] == 0, starts, dtype=np.int64),
         leads,
-        np.minimum.reduceat(times, starts),
-        np.maximum.reduceat(times, starts),
+        np.minimum.reduceat(np.where(counted, times, np.inf), starts),
+        np.maximum.reduceat(np.where(counted, times, -np.inf), starts),
         # All articles cool alike, so the order of these sums holds as time passes.
-        np.logaddexp.reduceat(times / _COOLING, starts),
+        np.logaddexp.reduceat(np.where(counted, times / _COOLING, -np.inf), starts),
     )
     rows = zip(*(cells.tolist() for cells in columns), strict=True)
     db.executemany("INSERT OR REPLACE INTO stories VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
