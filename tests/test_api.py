@@ -174,3 +174,14 @@ def test_a_frame_gets_a_label_for_each_row(frame):
 def test_importing_and_help_load_nothing_heavy():
     code = "import sys, samestory.cli.main; print({'numpy', 'numba', 'httpx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("pair", ["ab", {"title": "Storm", "text": "Port"}, ("a", "b", "c"), None])
+def test_score_refuses_what_is_not_a_pair(pair):
+    with pytest.raises(samestory.InputError, match="Pair 2 is not two articles"):
+        samestory.score([("Storm", "Port"), pair])
+
+
+def test_what_is_not_a_model_is_refused():
+    with pytest.raises(samestory.InputError, match="not None"):
+        samestory.compare("Storm", "Port", model=None)

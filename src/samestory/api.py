@@ -1,6 +1,6 @@
 """The Python interface."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,7 @@ def score(
             distinct.append(article)
         return places[id(article)]
 
-    numbered = [(place_of(a), place_of(b)) for a, b in pairs]
+    numbered = [(place_of(a), place_of(b)) for a, b in _checked(pairs)]
     return list(score_pairs(list(to_articles(distinct)), numbered, _loaded(model)))
 
 
@@ -61,5 +61,17 @@ def read(*inputs: str | Path, fetch: bool = False) -> Iterable[Article]:
     return read_articles(inputs, ReadOptions(fetch=fetch))
 
 
+def _checked(pairs: Iterable[Any]) -> Iterator[tuple[ArticleLike, ArticleLike]]:
+    for number, pair in enumerate(pairs, 1):
+        # A string or a dict would unpack too, into its letters or its keys.
+        is_several = isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping)
+        sides = list(pair) if is_several else []
+        if len(sides) != 2:
+            raise InputError(f"Pair {number} is not two articles. Pass [(a, b), (c, d), ...].")
+        yield sides[0], sides[1]
+
+
 def _loaded(model: ModelLike) -> Model:
+    if not isinstance(model, str | Path) and not hasattr(model, "encode"):
+        raise InputError(f"The model must be a name, a folder or a loaded model, not {model!r}.")
     return load_model(model) if isinstance(model, str | Path) else model

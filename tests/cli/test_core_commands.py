@@ -1,6 +1,10 @@
 import csv
 import json
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -71,3 +75,23 @@ def test_the_readme_shows_what_the_commands_print(run_command, examples_folder):
     readme = (examples_folder.parent / "README.md").read_text(encoding="utf-8")
     printed = run_command("cluster", examples_folder / "articles.jsonl").stdout
     assert "".join(printed.splitlines(keepends=True)[:8]) in readme
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("said", ["", "Error: No space left on device.\n"], ids=["pipe", "disk"])
+def test_a_closed_pipe_or_a_full_disk_ends_without_a_traceback(examples_folder, said):
+    reader, writer = os.pipe()
+    os.close(reader)
+    sides = [examples_folder / name for name in ("a.json", "b.json")]
+    with os.fdopen(writer, "wb") as pipe, Path("/dev/full").open("wb") as disk:
+        done = subprocess.run(
+            [sys.executable, "-m", "samestory", "compare", *sides],
+            stdout=disk if said else pipe,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": ""},
+            text=True,
+            check=False,
+        )
+    assert (done.returncode, "Exception" in done.stderr) == (1, False)
+    assert done.stderr.endswith(said)
+    assert "Traceback" not in done.stderr

@@ -30,3 +30,14 @@ def test_training_does_not_write_over_other_files(tmp_path):
     (tmp_path / "README.md").write_text("my notes")
     with pytest.raises(samestory.InputError, match="not a model"):
         check_destination(tmp_path)
+
+
+def test_training_refuses_another_tools_model_and_a_path_through_a_file(tmp_path):
+    (tmp_path / "model.json").write_text('{"format": "layers-model"}')
+    with pytest.raises(samestory.InputError, match="is not a model"):
+        check_destination(tmp_path)
+    with pytest.raises(samestory.InputError, match="is not a folder"):
+        check_destination(tmp_path / "model.json" / "new")
+    check_destination(tmp_path / "new" / "deeper")
+    (tmp_path / "model.json").write_text('{"format": 1, "recipe": "fast"}')
+    check_destination(tmp_path)

@@ -3,6 +3,7 @@
 import gc
 import io
 import logging
+import os
 import sys
 
 import typer
@@ -47,9 +48,19 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()  # here a failure can still be reported
     except SamestoryError as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            place = f"{error.filename}: " if error.filename else ""
+            print(f"Error: {place}{error.strerror or error}.", file=sys.stderr)
+        # Python would otherwise try to write the rest once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     finally:
         gc.freeze()  # spares the interpreter a last scan of everything as it exits

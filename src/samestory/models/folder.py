@@ -1,6 +1,7 @@
 """A model is a folder: `model.json` says what it is, and `README.md` is its card."""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,18 +40,31 @@ def load_folder(folder: Path) -> FastModel:
         return FastModel.load(folder)
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+    except KeyError as error:
+        raise InputError(f"The model in {folder} is damaged: it lacks {error}.") from error
+    except (OSError, ValueError, TypeError, SafetensorError) as error:
         raise InputError(f"The model in {folder} is damaged: {error}.") from error
 
 
 def check_destination(folder: Path) -> None:
-    """Refuse, before any training, a folder whose files a model would overwrite."""
-    if (
-        folder.exists()
-        and not (folder / MANIFEST).is_file()
-        and (folder.is_file() or any(folder.iterdir()))
-    ):
+    """Refuse, before any training, a folder that cannot be written or holds other files."""
+    if folder.exists() and not _is_model(folder) and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and is not a model. Name a new or empty folder.")
+    target = folder.absolute()
+    nearest = next(path for path in (target, *target.parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{folder} cannot be written: {nearest} is not a folder.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{folder} cannot be written: permission denied.")
+
+
+def _is_model(folder: Path) -> bool:
+    """Other tools also write a `model.json`, so its name is not enough."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return False
+    return isinstance(manifest, dict) and {"format", "recipe"} <= manifest.keys()
 
 
 def save_folder(folder: Path, model: FastModel, card: str) -> None:
