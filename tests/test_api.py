@@ -103,6 +103,13 @@ def test_any_text_gets_a_score_on_the_scale_or_a_problem(a, b):
     assert result.problem or (1 <= result.score <= 4 and 0 <= result.probability <= 1)
 
 
+def test_a_word_or_two_match_only_themselves():
+    assert samestory.compare({"title": "Banana"}, {"title": "Pear"}).score >= 2.5
+    titles = ["Banana", "Pear", "What is it?", "What is it?", "Banana"]
+    labels = samestory.cluster([{"title": title} for title in titles]).labels
+    assert [labels.index(label) for label in labels] == [0, 1, 2, 2, 0]
+
+
 def test_a_side_without_an_article_has_a_problem_and_no_score():
     result = samestory.compare(QUAKE, {"title": " "})
     assert (result.score, result.label, result.probability) == (None, None, None)
@@ -132,7 +139,9 @@ def test_row_order_changes_nothing(example_rows, seed):
 
 
 def test_strictness_makes_stories_tighter_or_looser(example_rows):
-    loose, usual, tight = (samestory.cluster(example_rows, strictness=s) for s in (0.01, 0.5, 0.99))
+    loose, usual, tight = (
+        samestory.cluster(example_rows, strictness=s) for s in (0.001, 0.5, 0.99)
+    )
     assert len(loose) < len(usual) < len(tight)
     with pytest.raises(samestory.InputError, match="between 0 and 1"):
         samestory.cluster(example_rows, strictness=2)

@@ -74,7 +74,10 @@ def _trim(
         if generic:
             return title, "", "", "only the name of a site or section, not an article"
         if not any(map(str.isalnum, title)):
-            return title, "", "", "nothing to read: no title, description or text"
+            lacking = (
+                "no words in the title, and no text" if title else "no title, description or text"
+            )
+            return title, "", "", f"nothing to read: {lacking}"
     elif outlet:
         stand_in = trim_title(first_sentence(description or text), source, url)
         if not is_outlet(stand_in, source, url):

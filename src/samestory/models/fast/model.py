@@ -15,6 +15,7 @@ from safetensors.numpy import load_file, save
 from samestory.article import Article
 from samestory.compiled import announce_compiling, map_on_cores
 from samestory.models.evidence import Evidence
+from samestory.models.fast.adjustments import adjust
 from samestory.models.fast.alphabet import Alphabet
 from samestory.models.fast.encoding import LEAD, Encoding, encode, from_records, join, to_records
 from samestory.models.fast.explanation import explain
@@ -31,7 +32,6 @@ from samestory.models.fast.head import (
 )
 from samestory.models.fast.lexicon import Lexicon, load_lexicon, save_lexicon
 from samestory.models.protocol import Rows, Scores
-from samestory.models.scale import DIMENSIONS
 from samestory.progress import track
 
 LEXICON_FILE = "lexicon.safetensors"
@@ -40,13 +40,6 @@ HEAD_FILE = "head.safetensors"
 _ENCODING_VERSION = 1  # goes up with any change to the code that encodes
 _ARTICLES_IN_A_BATCH = 256
 _PAIRS_IN_A_BATCH = 2048
-_FAINT_COSINE = 0.33
-_FAINTNESS_PENALTY = 20
-_FREE_DAYS = 2
-_DATE_PENALTY = 0.7
-_MOST_DATE_PENALTY = 2.5
-_CLEAR_MATCH = 3.0
-_HEADLINE_WORDS = 25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,37 +149,15 @@ class FastEncoded:
         return np.concatenate([np.empty(0), *parts], dtype=np.float32)
 
     def _logits(self, network: Network, left: Rows, right: Rows) -> Iterator[NDArray[np.float64]]:
-        days, words = self.encoding.summaries["day"], self.encoding.summaries["words"]
+        summaries = self.encoding.summaries
 
         def of_batch(part: slice) -> NDArray[np.float64]:
             a, b = np.ascontiguousarray(left[part]), np.ascontiguousarray(right[part])
             rows = pair_features(self.encoding, self.model.reader.lexicon, a, b)
-            logits = predict(network, rows)
-            # Far from its training pairs a network can say anything, and a stream has millions
-            # of such pairs. Those with hardly a word in common are held down.
-            logits[:, LINK] -= _FAINTNESS_PENALTY * np.maximum(_FAINT_COSINE - rows[:, LEAD], 0)
-            headlines = np.maximum(words[a], words[b]) <= _HEADLINE_WORDS
-            return _weigh_dates(logits, np.abs(days[a] - days[b]), headlines)
+            return adjust(predict(network, rows), rows[:, LEAD], summaries[a], summaries[b])
 
         batches = map_on_cores(of_batch, _slices(len(left)))
         return track(batches, "Scoring pairs", total=len(left), size=len)
-
-
-def _weigh_dates(
-    logits: NDArray[np.float32], gaps: NDArray[np.float64], headlines: NDArray[np.bool_]
-) -> NDArray[np.float64]:
-    """Days between two reports count against a doubtful match, and not against a clear one."""
-    beyond = np.log(np.fmax(gaps, _FREE_DAYS) / _FREE_DAYS)
-    penalty = np.minimum(_DATE_PENALTY * beyond, _MOST_DATE_PENALTY)
-    weighed = logits.astype(np.float64)
-    # People rate a later stage as close, but it is a story of its own, so the link loses more.
-    # Two headlines can name one thing for months, so they must agree more to be a clear link.
-    clear_link = _CLEAR_MATCH * np.where(headlines, 2, 1)
-    for output, share, clear in ((OVERALL, 1, _CLEAR_MATCH), (LINK, 2, clear_link)):
-        doubt = np.clip(1 - weighed[:, output] / clear, 0, 1)
-        weighed[:, output] -= share * penalty * doubt
-    weighed[:, FIRST_DIMENSION + DIMENSIONS.index("time")] -= 1.5 * penalty
-    return weighed
 
 
 def _batches(articles: Iterable[Article]) -> Iterator[list[Article]]:

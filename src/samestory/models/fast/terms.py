@@ -207,6 +207,8 @@ def describe_terms(
         row[22] = term["blur"] == TRUSTED_PART
         row[23] = term["in_title"] * name
         row[24], row[25], row[26] = currency, max(currency - 2, 0), currency * name
+    if not traits[: len(terms), 0].any():
+        traits[: len(terms), 0] = 1  # stop words are all that there is to go by
     return language
 
 
