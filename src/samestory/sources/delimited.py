@@ -74,15 +74,15 @@ def _split_rows(file: InputFile, layout: Layout) -> Iterator[list[str]]:
                 row_lines.clear()
             return
         except csv.Error:
-            rows = _split_loosely(row_lines, layout, above_header=number < layout.header.position)
-            if rows is None:
+            loose = _split_loosely(row_lines, layout, above_header=number < layout.header.position)
+            if loose is None:
                 raise InputError(
                     f"{file.name}, row {number + 1} has a quote that is not closed, "
                     'or one inside a quoted text that is not doubled ("").'
                 ) from None
-            number += len(rows)
+            number += len(loose)
             row_lines.clear()
-            yield from rows
+            yield from loose
 
 
 def _swallowed_rows(lines: list[str], cells: list[str], layout: Layout) -> list[list[str]]:
