@@ -37,3 +37,9 @@ def test_what_is_absent_is_none(tmp_path):
 def test_a_bad_label_names_file_row_and_cause(tmp_path, label, cause):
     with pytest.raises(InputError, match=rf"gold\.csv, row 3: .*{cause}"):
         read(tmp_path, f"id1,id2,Overall\na,b,1\nc,d,{label}\n")
+
+
+def test_a_dimension_of_five_is_no_rating(tmp_path):
+    (tmp_path / "gold.csv").write_text("pair_id,GEO,ENT,Overall\n1_2,5,2,3\n")
+    [pair] = read_labelled_pairs(tmp_path / "gold.csv")
+    assert (pair.dimensions["geography"], pair.dimensions["entities"]) == (None, 2)

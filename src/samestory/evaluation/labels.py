@@ -67,7 +67,7 @@ def read_labelled_pairs(path: str | Path, counts: ReadCounts | None = None) -> l
                 cells.language("url1_lang", "lang1"),
                 cells.language("url2_lang", "lang2"),
                 overall,
-                {name: cells.label(name, _SHORT_HEADERS.get(name, name)) for name in DIMENSIONS},
+                {name: cells.dimension(name) for name in DIMENSIONS},
                 None if fold is None else int(fold),
                 pair.origin,
             )
@@ -124,6 +124,11 @@ class _Cells:
         if not math.isfinite(number):
             raise self._error(headers[0], word, "a number")
         return number
+
+    def dimension(self, name: str) -> float | None:
+        """SemEval's test file has values up to 5, which is off the scale, so those are no rating."""
+        headers = (name, _SHORT_HEADERS.get(name, name))
+        return None if 4 < (self.number(*headers) or 0) <= 5 else self.label(*headers)
 
     def label(self, *headers: str) -> float | None:
         number = self.number(*headers)
