@@ -126,7 +126,7 @@ class _Cells:
         return number
 
     def dimension(self, name: str) -> float | None:
-        """SemEval's test file has values up to 5, which is off the scale, so those are no rating."""
+        """SemEval's test file has values up to 5. Being off the scale, they are no rating."""
         headers = (name, _SHORT_HEADERS.get(name, name))
         return None if 4 < (self.number(*headers) or 0) <= 5 else self.label(*headers)
 
