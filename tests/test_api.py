@@ -194,3 +194,18 @@ def test_score_refuses_what_is_not_a_pair(pair):
 def test_what_is_not_a_model_is_refused():
     with pytest.raises(samestory.InputError, match="not None"):
         samestory.compare("Storm", "Port", model=None)
+
+
+def test_a_footer_that_an_outlet_repeats_joins_nothing(example_rows):
+    footer = "\nThe Vale Courier of Wexford was founded by Ada Thornby in 1884. " + (
+        "It belongs to Thornby Holdings, and covers Wexford, Gorey and Enniscorthy. " * 6
+    )
+    english = {row["story"]: row for row in example_rows if row["lang"] == "en" and row.get("text")}
+    rows = [
+        {"title": row["title"], "text": row["text"][:150] + footer, "source": "Vale Courier"}
+        for row in english.values()
+    ]
+    stories = samestory.cluster([{"id": "empty"}, *rows])
+    assert stories.labels[0] is None
+    assert len(stories) == len(rows)
+    assert not any("Thornby" in story.lead.text for story in stories)

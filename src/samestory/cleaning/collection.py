@@ -7,6 +7,7 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from enum import Enum, auto
 from itertools import groupby
 
 import numpy as np
@@ -144,8 +145,10 @@ def _removable(lines: list[str], repeats: list[int], title: str, shortest: int) 
         # A block that goes on past the lines observed may be a body under another first line.
         if not count or end == len(repeats) or len(block) < shortest or speaks_of(block, title):
             break
-        # So may one that outweighs the rest, unless it sounds like a website.
-        if len(block) > sum(map(len, lines[end:])) and not has_cue(block):
+        # So may one that outweighs the rest, unless it sounds like a website or the title is
+        # about the rest.
+        rest = " ".join(lines[end:])
+        if len(block) > len(rest) and not (has_cue(block) or speaks_of(rest, title)):
             break
         removed = end
     return removed
@@ -163,26 +166,43 @@ def _is_constant(title: str, count: int, body: str) -> bool:
 
 def clean_collection(articles: Iterable[Article]) -> Iterator[Article]:
     """Clean each article, then strip what the collection shows to be boilerplate. Keeps order."""
+    return (article for stage, article in cleaning_stages(articles) if stage is not Stage.DRAFT)
+
+
+class Stage(Enum):
+    DRAFT = auto()
+    CONFIRMED = auto()
+    REVISED = auto()
+
+
+def cleaning_stages(articles: Iterable[Article]) -> Iterator[tuple[Stage, Article]]:
+    """Every article twice: all as drafts, cleaned alone, then all without their boilerplate.
+
+    Most drafts are confirmed, so work on them can begin while the rest are still being read.
+    """
     boilerplate = Boilerplate()
     spooled: deque[tuple[list[Article], int]] = deque()
     batch: list[Article] = []
     held = 0
+
+    def final(draft: Article) -> tuple[Stage, Article]:
+        stripped = boilerplate.strip(draft)
+        return Stage.CONFIRMED if stripped is draft else Stage.REVISED, stripped
+
     with tempfile.SpooledTemporaryFile(max_size=1) as spool:
         for article in map(clean, articles):
+            yield Stage.DRAFT, article
+            boilerplate.observe([article])
             batch.append(article)
             held += len(article.text) + len(article.description)
             if held > _CHARACTERS_IN_MEMORY:
-                boilerplate.observe(batch)
                 written = spool.write(marshal.dumps([(a.description, a.text) for a in batch]))
-                for stored in batch:
-                    stored.description = stored.text = ""
-                spooled.append((batch, written))
+                spooled.append(([replace(a, description="", text="") for a in batch], written))
                 batch, held = [], 0
-        boilerplate.observe(batch)
         spool.seek(0)
         while spooled:
             emptied, written = spooled.popleft()
             for article, texts in zip(emptied, marshal.loads(spool.read(written)), strict=True):
                 article.description, article.text = texts
-                yield boilerplate.strip(article)
-    yield from map(boilerplate.strip, batch)
+                yield final(article)
+    yield from map(final, batch)

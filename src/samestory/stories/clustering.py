@@ -1,12 +1,13 @@
 """From a stream of articles to each one's place in a story."""
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samestory.article import Article
-from samestory.cleaning.collection import clean_collection
+from samestory.cleaning.collection import Stage, cleaning_stages
 from samestory.models.protocol import Encoded, Model, Rows
 from samestory.progress import track
 from samestory.stories.grouping import centres_of, group
@@ -18,32 +19,48 @@ _ROWS_AT_ONCE = 8192
 
 
 def cluster_articles(articles: Iterable[Article], model: Model, strictness: float) -> Stories:
+    """Drafts are encoded while reading goes on, and those that lose boilerplate once more."""
     placements: list[Placement] = []
+    encodings: list[Placement] = []
     lengths: list[int] = []
+    rows: list[int] = []
 
-    def readable() -> Iterator[Article]:
-        for article in track(clean_collection(track(articles, "Reading")), "Encoding"):
-            placements.append(Placement(without_body(article)))
-            if not article.problem:
-                lengths.append(len(article.text))
-                yield article
+    def to_encode() -> Iterator[Article]:
+        positions = count()
+        for stage, article in cleaning_stages(track(articles, "Reading and encoding")):
+            position = len(placements) if stage is Stage.DRAFT else next(positions)
+            if stage is not Stage.CONFIRMED:
+                placements[position : position + 1] = [Placement(without_body(article))]
+                rows[position : position + 1] = [-1 if article.problem else len(lengths)]
+                if not article.problem:
+                    encodings.append(placements[position])
+                    lengths.append(len(article.text))
+                    yield article
 
-    encoded = model.encode(readable())
+    encoded = model.encode(to_encode())
     if lengths:
-        place_articles(
-            [p for p in placements if not p.article.problem], lengths, encoded, strictness
-        )
+        current = np.isin(np.arange(len(lengths)), rows)
+        place_articles(encodings, lengths, encoded, strictness, current)
     return Stories(placements)
 
 
 def place_articles(
-    placed: list[Placement], lengths: list[int], encoded: Encoded, strictness: float
+    placed: list[Placement],
+    lengths: list[int],
+    encoded: Encoded,
+    strictness: float,
+    wanted: NDArray[np.bool_] | None = None,
 ) -> None:
-    """Fill in the placement of each encoded article. `lengths` are those of the whole texts."""
+    """Fill in the placement of each encoded article, or of each wanted one.
+
+    `lengths` are those of the whole texts.
+    """
     published = np.array(
         [p.article.published.timestamp() if p.article.published else np.inf for p in placed]
     )
     order = content_order(encoded.vectors, published, [str(p.article.id) for p in placed])
+    if wanted is not None:
+        order = order[wanted[order]]
     placed = [placed[row] for row in order.tolist()]
     grouping = group(encoded, order, strictness)
 
