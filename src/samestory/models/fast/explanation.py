@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.models.evidence import KINDS, Clash, Evidence, Match
-from samestory.models.fast.alignment import COSINE, PARTNER_BITS, align
-from samestory.models.fast.encoding import MOST_TERMS, WHOLE, Encoding, readable_text
+from samestory.models.fast.alignment import align, unpack, workspace
+from samestory.models.fast.encoding import WHOLE, Encoding, readable_text
 from samestory.models.fast.features import SAME_TERM
-from samestory.models.fast.lexicon import BLOCKS, NUMBER, PLACE, WORD, Lexicon
+from samestory.models.fast.lexicon import NUMBER, PLACE, WORD, Lexicon
 
 _SHOWN = 6
 _SHOWN_IN_A_CLASH = 3
@@ -41,8 +41,7 @@ def explain(a: Article, b: Article, read: Read, lexicon: Lexicon) -> Evidence:
     texts = readable_text(a)[0], readable_text(b)[0]
     encoding, spans = read([a, b])
     middle = encoding.term_starts[1]
-    columns = np.zeros((BLOCKS + 2, MOST_TERMS), np.uint64)
-    matches = np.zeros((2, MOST_TERMS), np.int32)
+    columns, matches = workspace()
     align(encoding.terms[:middle], encoding.terms[middle:], lexicon.signs, columns, matches)
     left = _terms(texts[0], encoding.terms[:middle], spans[:middle], matches[0])
     right = _terms(texts[1], encoding.terms[middle:], spans[middle:], matches[1])
@@ -63,14 +62,15 @@ def _terms(
         # The second half of a compound is shown as the whole word.
         word = _SPACED_LETTERS.match(text[:start][::-1]) if text[start] < "\u0e00" else None
         is_half = word is not None and text[start].isalpha()
+        partner, similarity = unpack(match)
         found.append(
             _Term(
                 span=(start - word.end() if word and is_half else start, end),
                 kind="words" if is_half else _kind(term),
                 weight=(int(term["weight"]) + int(term["lead_weight"])) / 510,
                 sure=term["kind"] != WORD or term["name"] > _SURE_NAME,
-                partner=match & ((1 << PARTNER_BITS) - 1),
-                similarity=float(COSINE[match >> PARTNER_BITS]),
+                partner=partner,
+                similarity=similarity,
             )
         )
     return found
