@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import samestory
-from samestory.models.folder import BUILT_IN, built_in_model, check_destination, save_folder
+from samestory.models.folder import built_in_folder, built_in_model, check_destination, save_folder
 
 PAIR = ("Storm closes the port of Bergen", "Bergen harbour shut by gales")
 
@@ -17,7 +17,7 @@ def test_a_saved_model_scores_as_before(tmp_path):
 def test_a_missing_newer_or_damaged_model_is_named(tmp_path):
     with pytest.raises(samestory.InputError, match="no model"):
         samestory.load_model(tmp_path)
-    folder = shutil.copytree(BUILT_IN, tmp_path / "model")
+    folder = shutil.copytree(built_in_folder("fast"), tmp_path / "model")
     (folder / "head.safetensors").write_bytes(b"cut short")
     with pytest.raises(samestory.InputError, match="damaged"):
         samestory.load_model(folder)

@@ -6,7 +6,10 @@ from typing import Annotated
 import typer
 
 ModelName = Annotated[
-    str, typer.Option("--model", metavar="fast|DIR", help="The built-in model, or a trained one.")
+    str,
+    typer.Option(
+        "--model", metavar="fast|accurate|DIR", help="A built-in model, or a trained one."
+    ),
 ]
 ArticleInputs = Annotated[
     list[str],

@@ -3,41 +3,58 @@
 import json
 import os
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+from shutil import rmtree
 from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 from safetensors import SafetensorError
 
 from samestory.errors import InputError
+from samestory.extras import require_extra
 from samestory.models.fast.model import FastModel
+from samestory.models.judge import Judge
 from samestory.models.protocol import Model
 
 FORMAT = 1
 MANIFEST = "model.json"
 CARD = "README.md"
-BUILT_IN = Path(__file__).parent / "fast" / "built_in"
+CHECKPOINTS = "checkpoints"
+"""Where, in its model folder, an unfinished training run keeps what it needs to resume."""
+_EXTRA_OF_RECIPE = {"accurate": "accurate", "forest": "papers", "stack": "papers"}
 
 
 def load_model(name: str | Path = "fast") -> Model:
-    """The built-in model `fast`, or the model in a folder that `samestory train` wrote."""
-    return built_in_model() if name == "fast" else load_folder(Path(name))
+    """The built-in model `fast` or `accurate`, or one in a folder that `samestory train` wrote."""
+    return _built_in(name) if name in ("fast", "accurate") else load_folder(Path(name))
+
+
+def built_in_folder(recipe: str) -> Path:
+    return Path(__file__).parent / recipe / "built_in"
+
+
+def built_in_model() -> FastModel:
+    return cast(FastModel, _built_in("fast"))
 
 
 @cache
-def built_in_model() -> FastModel:
-    return load_folder(BUILT_IN)
+def _built_in(recipe: str) -> Model:
+    return load_folder(built_in_folder(recipe))
 
 
-def load_folder(folder: Path) -> FastModel:
+def load_folder(folder: Path) -> Model:
     if not (folder / MANIFEST).is_file():
         raise InputError(
-            f"There is no model '{folder}'. Name 'fast', or a folder that `samestory train` wrote."
+            f"There is no model '{folder}'. Name 'fast', 'accurate', or a folder that "
+            "`samestory train` wrote."
         )
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] > FORMAT or manifest["recipe"] != "fast":
+        recipe = manifest["recipe"]
+        if manifest["format"] > FORMAT or recipe not in ("fast", *_EXTRA_OF_RECIPE):
             raise InputError(f"{folder} was written by a newer samestory. Upgrade to use it.")
-        return FastModel.load(folder)
+        return FastModel.load(folder) if recipe == "fast" else _load_cascade(folder, recipe)
     except InputError:
         raise
     except KeyError as error:
@@ -46,9 +63,18 @@ def load_folder(folder: Path) -> FastModel:
         raise InputError(f"The model in {folder} is damaged: {error}.") from error
 
 
+def _load_cascade(folder: Path, recipe: str) -> Model:
+    require_extra(_EXTRA_OF_RECIPE[recipe], f"The model '{recipe}'")
+    from samestory.models.cascade import CascadeModel
+
+    judge = import_module(f"samestory.models.{recipe}.judge").load_judge(folder)
+    return CascadeModel(built_in_model(), judge)
+
+
 def check_destination(folder: Path) -> None:
     """Refuse, before any training, a folder that cannot be written or holds other files."""
-    if folder.exists() and not _is_model(folder) and (folder.is_file() or any(folder.iterdir())):
+    in_use = folder.is_file() or any(path.name != CHECKPOINTS for path in folder.glob("*"))
+    if in_use and not _is_model(folder):
         raise InputError(f"{folder} exists and is not a model. Name a new or empty folder.")
     target = folder.absolute()
     nearest = next(path for path in (target, *target.parents) if path.exists())
@@ -67,13 +93,16 @@ def _is_model(folder: Path) -> bool:
     return isinstance(manifest, dict) and {"format", "recipe"} <= manifest.keys()
 
 
-def save_folder(folder: Path, model: FastModel, card: str) -> None:
+def save_folder(folder: Path, model: FastModel | Judge[Any], card: str) -> None:
     """An earlier model in the folder stays as it was until the new one is whole."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder) as temporary:
         draft = Path(temporary)
         model.save(draft)
         (draft / CARD).write_text(card, encoding="utf-8")
-        (draft / MANIFEST).write_text(json.dumps({"format": FORMAT, "recipe": "fast"}) + "\n")
-        for file in sorted(draft.iterdir()):
-            file.replace(folder / file.name)
+        (draft / MANIFEST).write_text(json.dumps({"format": FORMAT, "recipe": model.recipe}) + "\n")
+        for path in sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST):
+            if (folder / path.name).is_dir():
+                rmtree(folder / path.name)
+            path.replace(folder / path.name)
+    rmtree(folder / CHECKPOINTS, ignore_errors=True)

@@ -12,6 +12,9 @@ from samestory.models.evidence import Evidence
 
 Rows = NDArray[np.int64]
 
+# People's 2 ("somewhat similar") is as often a reaction or a later stage as the same happening.
+_LINK_BY_SCORE = ((1.0, 1.5, 2.0, 2.5, 3.0, 4.0), (0.95, 0.85, 0.5, 0.25, 0.04, 0.0))
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -63,3 +66,8 @@ class Model(Protocol):
         """Any records from a model with the same fingerprint, in the order given."""
 
     def explain(self, a: Article, b: Article) -> Evidence: ...
+
+
+def implied_link(overall: NDArray[np.floating]) -> NDArray[np.float32]:
+    """The link that goes with each score, where nothing else is known."""
+    return np.asarray(np.interp(overall, *_LINK_BY_SCORE), np.float32)

@@ -9,11 +9,13 @@ import numpy as np
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.comparison import absent
+from samestory.errors import InputError
 from samestory.evaluation.labels import LabelledPair
 from samestory.sources.identity import index_by_id
 from samestory.stories.linkage import components
 
 FOLDS = 5
+LEAST_PAIRS = 20
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,14 @@ def join_ratings(
         for first, same, fold in zip(firsts, repeats.values(), _folds(firsts), strict=True)
     ]
     return pairs, left_out
+
+
+def check_enough(pairs: Sequence[RatedPair]) -> None:
+    if len(pairs) < LEAST_PAIRS or len({pair.fold for pair in pairs}) < 2:
+        raise InputError(
+            f"Training needs {LEAST_PAIRS} usable pairs or more, in two or more groups that share "
+            f"no article, and there are {len(pairs)}."
+        )
 
 
 def _mean(values: Iterable[float | None]) -> float:

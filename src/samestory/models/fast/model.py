@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +66,8 @@ class Reader:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FastModel:
+    recipe: ClassVar[str] = "fast"
+
     reader: Reader
     scoring: Network
     linking: Network

@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.models.fast.head import LINK, OUTPUTS, OVERALL
 from samestory.models.fast.model import Reader
-
-# People's 2 ("somewhat similar") is as often a reaction or a later stage as the same happening.
-_LINK_BY_SCORE = ((1.0, 1.5, 2.0, 2.5, 3.0, 4.0), (0.95, 0.85, 0.5, 0.25, 0.04, 0.0))
+from samestory.models.protocol import implied_link
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Lesson:
 def make_lesson(examples: Sequence[Example], reader: Reader) -> Lesson:
     scores = np.array([(e.overall, e.link, *e.dimensions) for e in examples], np.float32)
     targets = ((4 - scores) / 3).astype(np.float32)
-    implied = np.interp(scores[:, OVERALL], *_LINK_BY_SCORE)
+    implied = implied_link(scores[:, OVERALL])
     targets[:, LINK] = np.where(np.isnan(scores[:, LINK]), implied, scores[:, LINK])
     twins = [example.twin for example in examples if example.twin]
     return Lesson(

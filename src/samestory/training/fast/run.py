@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from samestory.errors import InputError
 from samestory.models.fast.head import OVERALL, predict, to_scale
 from samestory.models.folder import built_in_model, save_folder
 from samestory.training.fast.card import score_table, write_card
@@ -15,8 +14,6 @@ from samestory.training.fast.corpora import read_corpora
 from samestory.training.fast.examples import Example, features_of
 from samestory.training.fast.recipe import adapt, train_anew
 from samestory.training.rated_pairs import RatedPair
-
-LEAST_PAIRS = 20
 
 
 @dataclass(frozen=True)
@@ -29,11 +26,6 @@ class Settings:
 
 def train_fast(pairs: Sequence[RatedPair], settings: Settings, folder: Path, command: str) -> str:
     """Write the model folder, and return its table of scores."""
-    if len(pairs) < LEAST_PAIRS or len({pair.fold for pair in pairs}) < 2:
-        raise InputError(
-            f"Training needs {LEAST_PAIRS} usable pairs or more, in two or more groups that share "
-            f"no article, and there are {len(pairs)}."
-        )
     # The networks are tiny: more threads only wait for each other.
     torch.set_num_threads(1)
     rated = as_examples(pairs)

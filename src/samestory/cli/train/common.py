@@ -1,0 +1,48 @@
+"""What every recipe's command takes, reads and prints."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from samestory.cli.inputs import report_counts
+from samestory.cli.options import printable
+from samestory.sources.options import ReadCounts, ReadOptions
+
+if TYPE_CHECKING:
+    from samestory.training.rated_pairs import RatedPair
+
+RatedPairs = Annotated[Path, typer.Option(help="Pairs with an Overall rating from 1 to 4.")]
+ModelFolder = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The seed of all random choices.")]
+
+
+def run_recipe(
+    recipe: "Callable[[list[RatedPair], str], str]",
+    pairs: Path,
+    articles: list[str],
+    reading: ReadOptions,
+    output: Path,
+) -> None:
+    """`recipe` takes the pairs and this command line, writes the folder and returns its scores."""
+    from samestory.evaluation.labels import read_labelled_pairs
+    from samestory.models.folder import check_destination
+    from samestory.progress import showing_progress
+    from samestory.sources.reading import read_articles
+    from samestory.training.rated_pairs import check_enough, join_ratings
+
+    check_destination(output)
+    counts = ReadCounts()
+    read = read_articles(articles, reading, counts)
+    rated, left_out = join_ratings(read_labelled_pairs(pairs, counts), read)
+    report_counts(counts)
+    if left_out:
+        print(printable(f"Rows left out: {len(left_out):,}. {left_out[0]}."), file=sys.stderr)
+    check_enough(rated)
+    with showing_progress():
+        scores = recipe(rated, shlex.join(["samestory", *sys.argv[1:]]))
+    print(scores, end="")
+    print(f"Wrote {output}. Use it with --model {output}", file=sys.stderr)

@@ -1,0 +1,50 @@
+"""The `train fast` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samestory.cli.inputs import with_reading_options
+from samestory.cli.options import ArticleInputs, MoreArticleInputs
+from samestory.cli.train.common import ModelFolder, RatedPairs, Seed, run_recipe
+from samestory.extras import require_extra
+from samestory.sources.options import ReadOptions
+
+
+@with_reading_options
+def fast(
+    pairs: RatedPairs,
+    articles: ArticleInputs,
+    output: ModelFolder,
+    reading: ReadOptions,
+    more_articles: MoreArticleInputs = None,
+    corpora: Annotated[
+        Path | None,
+        typer.Option(help="The folder of public corpora. With it, the networks start anew."),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(help="With --corpora, also build the lexicon, from this BERT encoder."),
+    ] = None,
+    seed: Seed = 0,
+) -> None:
+    """Adapt the fast model to your ratings, or with --corpora train it anew.
+
+    Example: samestory train fast --pairs rated.csv --articles news.jsonl -o my-model
+    """
+    if encoder and not corpora:
+        raise typer.BadParameter("It needs --corpora too.", param_hint="--encoder")
+    require_extra("train", "Training")
+    from platformdirs import user_cache_path
+
+    from samestory.training.fast.run import Settings, train_fast
+
+    settings = Settings(corpora, encoder, user_cache_path("samestory") / "words", seed)
+    run_recipe(
+        lambda rated, command: train_fast(rated, settings, output, command),
+        pairs,
+        [*articles, *(more_articles or [])],
+        reading,
+        output,
+    )

@@ -1,0 +1,124 @@
+"""A judge behind the fast model: it scores every pair, and links only the doubtful ones."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from samestory.article import Article
+from samestory.models.evidence import Evidence
+from samestory.models.excerpts import pack, unpack
+from samestory.models.fast.model import FastEncoded, FastModel
+from samestory.models.judge import Judge, Opinion
+from samestory.models.protocol import Rows, Scores
+from samestory.progress import track
+
+DOUBTFUL = (0.15, 0.8)
+"""The fast model's links that a judge is asked about."""
+
+_PAIRS_IN_A_BATCH = 256
+_READINGS_KEPT = 50_000
+_LENGTH_BYTES = 4
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CascadeModel:
+    """The fast model also finds the candidates and the reprints, and gives the evidence."""
+
+    fast: FastModel
+    judge: Judge[Any]
+    doubtful: tuple[float, float] = DOUBTFUL
+    _readings: LRUCache[bytes, Any] = field(
+        init=False, default_factory=lambda: LRUCache(_READINGS_KEPT)
+    )
+    _lock: Lock = field(init=False, default_factory=Lock)
+
+    @property
+    def mean_score(self) -> float:
+        return self.judge.mean_score
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.fast.fingerprint}-excerpts-1"
+
+    def encode(self, articles: Iterable[Article]) -> "CascadeEncoded":
+        excerpts: list[bytes] = []
+
+        def keeping_excerpts() -> Iterator[Article]:
+            for article in articles:
+                excerpts.append(pack(article))
+                yield article
+
+        return CascadeEncoded(self, self.fast.encode(keeping_excerpts()), excerpts)
+
+    def decode(self, records: Iterable[bytes]) -> "CascadeEncoded":
+        excerpts: list[bytes] = []
+
+        def fast_records() -> Iterator[bytes]:
+            for record in records:
+                end = _LENGTH_BYTES + int.from_bytes(record[:_LENGTH_BYTES])
+                excerpts.append(record[_LENGTH_BYTES:end])
+                yield record[end:]
+
+        return CascadeEncoded(self, self.fast.decode(fast_records()), excerpts)
+
+    def explain(self, a: Article, b: Article) -> Evidence:
+        return self.fast.explain(a, b)
+
+    def second_opinion(self, pairs: list[tuple[bytes, bytes]], first: Opinion) -> Opinion:
+        """The judge's opinion of pairs of packed excerpts. Those read lately are not read again."""
+        with self._lock:
+            found = {side: self._readings.get(side) for pair in pairs for side in pair}
+            if unread := [side for side, reading in found.items() if reading is None]:
+                found.update(zip(unread, self.judge.read(list(map(unpack, unread))), strict=True))
+                self._readings.update(found)
+            return self.judge.judge([(found[a], found[b]) for a, b in pairs], first)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CascadeEncoded:
+    model: CascadeModel
+    fast: FastEncoded
+    excerpts: list[bytes]
+
+    @property
+    def vectors(self) -> NDArray[np.int8]:
+        return self.fast.vectors
+
+    @property
+    def sketches(self) -> NDArray[np.uint16]:
+        return self.fast.sketches
+
+    def records(self) -> list[bytes]:
+        both = zip(self.excerpts, self.fast.records(), strict=True)
+        return [len(kept).to_bytes(_LENGTH_BYTES) + kept + record for kept, record in both]
+
+    def score(self, left: Rows, right: Rows) -> Scores:
+        scores = self.fast.score(left, right)
+        for part, opinion in self._opinions(left, right, np.arange(len(left))):
+            for name, values in vars(opinion.scores).items():
+                getattr(scores, name)[part] = values
+        return scores
+
+    def link(self, left: Rows, right: Rows) -> NDArray[np.float32]:
+        links = self.fast.link(left, right)
+        low, high = self.model.doubtful
+        doubtful = np.flatnonzero((links >= low) & (links <= high))
+        for part, opinion in self._opinions(left, right, doubtful):
+            links[part] = opinion.links
+        return links
+
+    def _opinions(self, left: Rows, right: Rows, asked: Rows) -> Iterator[tuple[Rows, Opinion]]:
+        starts = range(0, len(asked), _PAIRS_IN_A_BATCH)
+        parts = (asked[start : start + _PAIRS_IN_A_BATCH] for start in starts)
+        for part in track(parts, "Judging pairs", total=len(asked), size=len):
+            a, b = left[part], right[part]
+            first = Opinion(self.fast.score(a, b), self.fast.link(a, b))
+            pairs = [
+                (self.excerpts[one], self.excerpts[other]) for one, other in zip(a, b, strict=True)
+            ]
+            yield part, self.model.second_opinion(pairs, first)
