@@ -1,0 +1,61 @@
+"""Loads Hugging Face models by name or folder, quietly, onto the best device."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import torch
+from safetensors import SafetensorError
+
+from samestory.errors import SamestoryError
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+Loaded = TypeVar("Loaded")
+
+
+class UnavailableModelError(SamestoryError):
+    """A pretrained model is neither a folder nor a name that can be downloaded."""
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def load_pretrained(load: Callable[..., Loaded], name: str | Path, **options: Any) -> Loaded:
+    """Call a loader such as `AutoModel.from_pretrained` on a model's name or folder."""
+    _quieten_libraries()
+    try:
+        return load(str(name), **options)
+    except (OSError, ValueError, SafetensorError) as error:
+        if Path(name).is_dir():
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise SamestoryError(f"The model in {name} cannot be loaded: {cause}.") from error
+        raise UnavailableModelError(
+            f"The model '{name}' is not a folder, and could not be downloaded from Hugging Face. "
+            "Check its name and the connection."
+        ) from error
+
+
+def load_sentence_encoder(name: str | Path) -> "SentenceTransformer":
+    """In float32 and ready to encode, on the best device."""
+    from sentence_transformers import SentenceTransformer
+
+    encoder = load_pretrained(
+        SentenceTransformer, name, device=str(best_device()), model_kwargs={"dtype": torch.float32}
+    )
+    encoder.eval()
+    return encoder
+
+
+def _quieten_libraries() -> None:
+    from huggingface_hub.utils import logging as hub_logging
+    from transformers.utils import logging as transformers_logging
+
+    hub_logging.set_verbosity(logging.ERROR)
+    transformers_logging.set_verbosity(logging.ERROR)
+    transformers_logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    # Above INFO, `encode` also draws no bar.
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
