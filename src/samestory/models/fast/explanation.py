@@ -13,6 +13,7 @@ from samestory.models.fast.alignment import align, unpack, workspace
 from samestory.models.fast.encoding import WHOLE, Encoding, readable_text
 from samestory.models.fast.features import SAME_TERM
 from samestory.models.fast.lexicon import NUMBER, PLACE, WORD, Lexicon
+from samestory.models.sentences import split_sentences
 
 _SHOWN = 6
 _SHOWN_IN_A_CLASH = 3
@@ -22,7 +23,6 @@ _SPACED_LETTERS = re.compile(r"[^\W\d_\u0e00-\uffff]+")
 _MOST_SENTENCES = 30
 _SENTENCES_SHOWN = 3
 _SENTENCE_MATCH = 0.3
-_SENTENCE_END = re.compile(r"\n+|(?<=\w{3}[.!?])\s+(?![a-z\d])|(?<=[。！？।؟])\s*")
 
 Read = Callable[[list[Article]], tuple[Encoding, NDArray[np.int32]]]
 
@@ -153,10 +153,7 @@ def _phrase(text: str, run: list[_Term]) -> str:
 
 
 def _best_sentences(texts: tuple[str, str], read: Read) -> list[Match]:
-    ones, others = (
-        list(dict.fromkeys(filter(None, _SENTENCE_END.split(text))))[:_MOST_SENTENCES]
-        for text in texts
-    )
+    ones, others = (list(dict.fromkeys(split_sentences(text)))[:_MOST_SENTENCES] for text in texts)
     encoding, _ = read([Article(title=sentence) for sentence in ones + others])
     vectors = encoding.vectors[:, WHOLE] / encoding.summaries["norms"][:, WHOLE, None]
     # A sentence of two words matches too easily to show much.

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from samestory.evaluation.metrics import calibration_error, pearson
 from samestory.models.scale import CUTS
+from samestory.training.cards import figure, markdown_table, model_card
 from samestory.training.fast.examples import Example
 from samestory.training.fast.rated_examples import has_bodies
 from samestory.training.fast.recipe import HeldAside
@@ -42,10 +43,7 @@ def score_table(
         "all pairs": everything,
         "pairs with two bodies": np.array([has_bodies(pair) for pair in rated]),
     }
-    rows: list[tuple[str, ...]] = [
-        ("Pearson's r, held aside", "pairs", "before", "after"),
-        ("---",) * 4,
-    ]
+    rows: list[tuple[str, ...]] = [("Pearson's r, held aside", "pairs", "before", "after")]
     for name, chosen in subsets.items():
         old = None if before is None else before[chosen]
         found = (_figure(scores, gold[chosen]) for scores in (old, held_aside.overall[chosen]))
@@ -55,8 +53,8 @@ def score_table(
     if before is None:
         rows = [(name, count, after.replace("after", "r")) for name, count, _, after in rows]
     error = calibration_error(held_aside.probability, gold < CUTS[1])
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return f"{table}\n\nThe calibration error of the probability is {error:.3f}.\n"
+    table = markdown_table(rows[0], rows[1:])
+    return f"{table}\nThe calibration error of the probability is {error:.3f}.\n"
 
 
 def write_card(command: str, scores: str, adapted: bool) -> str:
@@ -66,13 +64,9 @@ def write_card(command: str, scores: str, adapted: bool) -> str:
         else "A lexicon of word vectors shared across languages, and two small networks: one "
         "scores a pair, and one links articles into stories."
     )
-    return (
-        f"# A `fast` model for samestory\n\n{origin}\n\n## Made by\n\n```sh\n{command}\n```\n\n"
-        "## Scores\n\nFive-fold cross-validation on the rated pairs, with repeated pairs averaged."
-        f"\n\n{scores}\n## Sources\n\n{_SOURCES}"
-    )
+    method = "Five-fold cross-validation on the rated pairs, with repeated pairs averaged."
+    return model_card("fast", origin, command, f"{method}\n\n{scores}", _SOURCES)
 
 
 def _figure(scores: NDArray[np.float64] | None, gold: NDArray[np.float64]) -> str:
-    r = None if scores is None or len(gold) < 2 else pearson(scores, gold)
-    return "" if r is None else f"{r:.3f}"
+    return figure(None if scores is None or len(gold) < 2 else pearson(scores, gold))
