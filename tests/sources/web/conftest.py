@@ -42,6 +42,18 @@ class Handler(BaseHTTPRequestHandler):
                 self.end_headers()
                 self.wfile.write(body)
 
+    def do_CONNECT(self):
+        """As a proxy, whose every tunnel ends at this same server."""
+        self.server.requests.append(Request("proxy", self.path, self.headers))
+        self.send_response(self.server.tunnel_status)
+        self.end_headers()
+        with suppress(OSError):
+            if tls := self.server.tunnel_tls:
+                with tls.wrap_socket(self.connection.dup(), server_side=True) as inner:
+                    Handler(inner, self.client_address, self.server)
+            else:
+                self.handle_one_request()
+
     def log_message(self, *args):
         pass
 
@@ -50,6 +62,7 @@ class Web(ThreadingHTTPServer):
     """Names that end in `.test` are public; `127.0.0.1` and `intranet.example` are private."""
 
     request_queue_size = 64
+    tunnel_status, tunnel_tls = 200, None
 
     def __init__(self, cache):
         super().__init__(("127.0.0.1", 0), Handler)

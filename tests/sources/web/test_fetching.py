@@ -249,6 +249,42 @@ def test_a_proxy_is_used_and_the_guard_still_applies(web, page, monkeypatch, ins
     assert first.title == page.title and "private address" in second.problem
 
 
+@pytest.fixture
+def behind_proxy(web, monkeypatch):
+    proxy = web.url("127.0.0.1").replace("//", "//ann:secret@")
+    monkeypatch.setattr(connection, "getproxies", lambda: {"all": proxy})
+    monkeypatch.setattr(connection, "proxy_bypass", lambda host: False)
+    return lambda *urls: web.fetch(*urls, allow_private=False, archive="off")
+
+
+def test_without_private_addresses_a_proxy_gets_no_name_to_look_up(web, page, behind_proxy):
+    moved = web.serve("a.test/x", redirect(web.serve("b.test/y", page())))
+    good, unknown = behind_proxy(moved, web.url("known-to-the-proxy.example/x"))
+    assert good.title == page.title and "name is unknown" in unknown.problem
+    assert set(web.asked("proxy")) == {f"127.0.0.1:{web.server_port}"}
+    assert {request.host for request in web.requests} == {"proxy", "a.test", "b.test"}
+    for request in web.requests:
+        password = "Basic YW5uOnNlY3JldA==" if request.host == "proxy" else None
+        assert request.headers["Proxy-Authorization"] == password
+
+
+def test_a_tunnel_checks_the_certificate_by_name(web, page, behind_proxy, tmp_path, monkeypatch):
+    authority, web.tunnel_tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("a.test").configure_cert(web.tunnel_tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    urls = [web.serve(f"{s}.test/x", page()).replace("http:", "https:") for s in "ab"]
+    right, wrong = behind_proxy(*urls)
+    assert right.title == page.title and "certificate" in wrong.problem
+
+
+def test_a_tunnel_that_fails_is_a_problem(web, page, behind_proxy):
+    [cut] = behind_proxy(web.serve("a.test/x", (200, {"Content-Length": "999"}, b"<html>")))
+    web.tunnel_status = 403
+    [refused] = behind_proxy(web.serve("b.test/x", page()))
+    assert "connection failed" in cut.problem and "the proxy gave HTTP 403" in refused.problem
+
+
 def test_an_interrupted_run_resumes_from_the_cache(web, page):
     urls = [web.serve(f"a.test/{n}", page(f"Ferry number {n} is back")) for n in range(3)]
     stream = web.stream(urls)

@@ -55,6 +55,7 @@ class Client:
 
     def __init__(self, options: DownloadOptions) -> None:
         self._connections = Connections(options.timeout)
+        self._strict = not options.allow_private
         self._paces = defaultdict[tuple[str, int | None], Pace](lambda: Pace(options.delay))
         try:
             self._archive = f"{_parse(options.archive_url)}".rstrip("/") + "/web/"
@@ -114,10 +115,12 @@ class Client:
     async def _request(
         self, url: httpx.URL, found: list[str], cookies: httpx.Cookies, headers: dict[str, str]
     ) -> tuple[httpx.Response, bytes]:
-        pace = self._pace(url)
+        pace, trust_proxy = self._pace(url), not self._strict or self._in_archive(url)
         for _ in range(RETRIES + 1):
             async with pace.turn():
-                response, body = await self._connections.get(url, found, cookies, headers)
+                response, body = await self._connections.get(
+                    url, found, cookies, headers, trust_proxy
+                )
                 # With this header, the status is the one that an archive once recorded.
                 if "Memento-Datetime" in response.headers:
                     return response, body
