@@ -1,0 +1,1 @@
+"""Translation to English, with Opus-MT or another sequence-to-sequence model."""

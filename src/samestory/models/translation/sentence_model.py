@@ -1,0 +1,49 @@
+"""Runs one sequence-to-sequence model on sentences."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from samestory.models.pretrained import best_device, load_pretrained
+
+_MOST_TOKENS = 512
+_WIDTH_STEP = 16
+_TOKENS_IN_A_BATCH = 1024
+
+
+class SentenceModel:
+    def __init__(self, name: str) -> None:
+        model = load_pretrained(AutoModelForSeq2SeqLM.from_pretrained, name, dtype=torch.float32)
+        self._model = model.to(best_device())
+        # Marian's tokenizer recommends sacremoses, and then never calls it to encode.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            self._tokenizer = load_pretrained(AutoTokenizer.from_pretrained, name)
+        self._room = min(_MOST_TOKENS, getattr(model.config, "max_position_embeddings", 2**20))
+
+    @property
+    def takes_instructions(self) -> bool:
+        return self._model.config.model_type in ("t5", "mt5")
+
+    def translate(self, sentences: Sequence[str], prefix: str = "") -> Iterator[dict[str, str]]:
+        """Translations, a batch at a time. Padding and limits follow from each sentence alone."""
+        prompts = [prefix + sentence for sentence in sentences]
+        tokens = self._tokenizer(prompts, truncation=True, max_length=self._room)["input_ids"]
+        widths = [min(self._room, len(ids) + -len(ids) % _WIDTH_STEP) for ids in tokens]
+        order = sorted(range(len(tokens)), key=widths.__getitem__)
+        for width, group in groupby(order, widths.__getitem__):
+            rows, size = list(group), _TOKENS_IN_A_BATCH // width
+            for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
+                texts = self._generate([tokens[row] for row in batch], width)
+                yield {sentences[row]: text for row, text in zip(batch, texts, strict=True)}
+
+    def _generate(self, tokens: list[list[int]], width: int) -> list[str]:
+        batch = self._tokenizer.pad(
+            {"input_ids": tokens}, padding="max_length", max_length=width, return_tensors="pt"
+        )
+        output = self._model.generate(
+            **batch.to(self._model.device), max_length=min(3 * width, self._room), do_sample=False
+        )
+        return [t.strip() for t in self._tokenizer.batch_decode(output, skip_special_tokens=True)]

@@ -1,0 +1,1 @@
+"""Trains Polimi's system."""
