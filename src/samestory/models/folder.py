@@ -17,6 +17,7 @@ from samestory.models.fast.model import FastModel
 from samestory.models.judge import Judge
 from samestory.models.protocol import Model
 
+BUILT_IN = ("fast", "accurate")
 FORMAT = 1
 MANIFEST = "model.json"
 CARD = "README.md"
@@ -27,7 +28,7 @@ _EXTRA_OF_RECIPE = {"accurate": "accurate", "forest": "papers", "stack": "papers
 
 def load_model(name: str | Path = "fast") -> Model:
     """The built-in model `fast` or `accurate`, or one in a folder that `samestory train` wrote."""
-    return _built_in(name) if name in ("fast", "accurate") else load_folder(Path(name))
+    return _built_in(name) if name in BUILT_IN else load_folder(Path(name))
 
 
 def built_in_folder(recipe: str) -> Path:
