@@ -1,0 +1,1 @@
+"""The TMA system: a random forest over lexical, embedding and date features."""

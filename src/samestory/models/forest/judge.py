@@ -1,0 +1,97 @@
+"""A trained forest as a judge of pairs, and its files."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+
+from samestory.article import Article
+from samestory.models.forest.features import Reading, feature_names, pair_features, read_articles
+from samestory.models.forest.groups import Group
+from samestory.models.forest.trees import Trees
+from samestory.models.judge import Opinion
+from samestory.models.protocol import Scores, implied_link
+
+if TYPE_CHECKING:
+    from sentence_transformers import SentenceTransformer
+
+_DESCRIPTION, _TREES, _ENCODER = "forest.json", "trees.safetensors", "encoder"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic curve from the expected score to the chance of a rating below 2.5."""
+
+    slope: float
+    intercept: float
+
+    def probability(self, expected: NDArray[np.float64]) -> NDArray[np.float64]:
+        return 1 / (1 + np.exp(-self.slope * expected - self.intercept))
+
+
+@dataclass(frozen=True)
+class Description:
+    features: Group
+    encoder: str | None
+    """Its name on Hugging Face. None if the model's folder holds it, or it needs none."""
+    calibration: Calibration
+    mean_score: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ForestJudge:
+    recipe: ClassVar[str] = "forest"
+
+    description: Description
+    trees: Trees
+    encoder: "SentenceTransformer | None"
+
+    @property
+    def mean_score(self) -> float:
+        return self.description.mean_score
+
+    def read(self, articles: Sequence[Article]) -> list[Reading]:
+        return read_articles(articles, None if self.encoder is None else self._embed)
+
+    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Opinion:
+        overall, expected = self.trees.predict(pair_features(pairs, self.description.features))
+        probability = self.description.calibration.probability(expected)
+        # Four classes are too coarse to group by, so the link follows the expected score.
+        return Opinion(
+            Scores(overall, probability, first.scores.dimensions), implied_link(expected)
+        )
+
+    def save(self, folder: Path) -> None:
+        (folder / _DESCRIPTION).write_bytes(msgspec.json.encode(self.description))
+        (folder / _TREES).write_bytes(save(vars(self.trees)))
+        if self.encoder is not None and self.description.encoder is None:
+            self.encoder.save(str(folder / _ENCODER), create_model_card=False)
+
+    def _embed(self, texts: Iterable[str]) -> dict[str, NDArray[np.float32]]:
+        """One by one: a batch moves a vector's last digits, which can cross a tree's threshold."""
+        assert self.encoder is not None
+        listed = list(texts)
+        vectors = self.encoder.encode(listed, batch_size=1, normalize_embeddings=True)
+        return dict(zip(listed, vectors, strict=True))
+
+
+def load_encoder(features: Group, name: str | Path) -> "SentenceTransformer | None":
+    """None, and no import of PyTorch, where the features need no encoder."""
+    if Group.EMB not in features.parts:
+        return None
+    from samestory.models.pretrained import load_sentence_encoder
+
+    return load_sentence_encoder(name)
+
+
+def load_judge(folder: Path) -> ForestJudge:
+    description = msgspec.json.decode((folder / _DESCRIPTION).read_bytes(), type=Description)
+    trees = Trees(**load_file(folder / _TREES))
+    trees.check(len(feature_names(description.features)))
+    encoder = load_encoder(description.features, description.encoder or folder / _ENCODER)
+    return ForestJudge(description, trees, encoder)

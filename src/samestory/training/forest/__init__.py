@@ -1,0 +1,1 @@
+"""Trains the TMA system and redoes its paper's tables."""
