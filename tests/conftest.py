@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,60 @@ def tiny_encoder(tmp_path_factory):
     encoder = sentence_transformers.SentenceTransformer(str(plain), device="cpu")
     encoder.save(str(folder), create_model_card=False)
     return folder
+
+
+@pytest.fixture(scope="session")
+def phrase_book():
+    return {
+        "Die Brücke ist seit gestern geschlossen.": "The bridge closed yesterday.",
+        "Der Bürgermeister tritt zurück.": "The mayor resigns.",
+        "Niemand wurde bei dem Unfall verletzt.": "Nobody was hurt.",
+    }
+
+
+@pytest.fixture(scope="session")
+def tiny_translator(tmp_path_factory, phrase_book):
+    """The folder `de-en` of a Marian model, laid out as Opus-MT's, that knows the phrase book."""
+    torch = pytest.importorskip("torch")
+    sentencepiece = pytest.importorskip("sentencepiece")
+    from transformers import MarianConfig, MarianMTModel, MarianTokenizer
+
+    scratch = tmp_path_factory.mktemp("marian")
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter([*phrase_book, *phrase_book.values()]),
+        model_prefix=str(scratch / "pieces"),
+        model_type="word",
+        hard_vocab_limit=False,
+        minloglevel=2,
+    )
+    spm = str(scratch / "pieces.model")
+    learnt = sentencepiece.SentencePieceProcessor(model_file=spm)
+    pieces = ["</s>", "<unk>", *map(learnt.id_to_piece, range(3, len(learnt))), "<pad>"]
+    (scratch / "vocab.json").write_text(json.dumps({piece: n for n, piece in enumerate(pieces)}))
+    with warnings.catch_warnings(action="ignore"):
+        tokenizer = MarianTokenizer(spm, spm, str(scratch / "vocab.json"))
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 32}
+    config = MarianConfig(
+        vocab_size=len(pieces),
+        d_model=32,
+        dropout=0.0,
+        scale_embedding=True,
+        max_position_embeddings=128,
+        pad_token_id=len(pieces) - 1,
+        decoder_start_token_id=len(pieces) - 1,
+        **{f"{side}_{name}": n for side in ("encoder", "decoder") for name, n in sizes.items()},
+    )
+    torch.manual_seed(0)
+    model = MarianMTModel(config)
+    batch = tokenizer(
+        list(phrase_book), text_target=list(phrase_book.values()), padding=True, return_tensors="pt"
+    )
+    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    for _ in range(80):
+        optimiser.zero_grad()
+        model(**batch).loss.backward()
+        optimiser.step()
+    model.generation_config.num_beams = 2
+    model.save_pretrained(scratch / "de-en")
+    tokenizer.save_pretrained(scratch / "de-en")
+    return scratch / "de-en"

@@ -12,9 +12,20 @@ import typer
 
 from samestory.article import Article
 from samestory.cli.inputs import Inputs, report_counts, with_reading_options
+from samestory.extras import require_extra
+from samestory.models.translation.opus import OPUS_MT
 from samestory.progress import showing_progress, track
 from samestory.sources.columns import RECORD_COLUMNS, Row
 from samestory.sources.options import ReadCounts, ReadOptions
+from samestory.sources.web.options import DownloadOptions
+
+TranslatorName = Annotated[
+    str,
+    typer.Option(
+        metavar="opus-mt|NAME|DIR",
+        help="The model that translates to English. In a name, {lang} stands for the language.",
+    ),
+]
 
 
 @partial(with_reading_options, in_place=True)
@@ -29,6 +40,10 @@ def collect(
             help="A .jsonl, .csv, .parquet or .xlsx file. By default, JSONL on standard output.",
         ),
     ] = None,
+    translate: Annotated[
+        bool, typer.Option("--translate", help="Add title_en, description_en and text_en.")
+    ] = False,
+    translator: TranslatorName = OPUS_MT,
 ) -> None:
     """Read, download, extract and clean any input, and write its articles.
 
@@ -40,15 +55,30 @@ def collect(
     from samestory.sources.reading import read_articles
     from samestory.sources.writing import check_output, write_rows
 
+    if translator != OPUS_MT and not translate:
+        raise typer.BadParameter("It needs --translate too.", param_hint="--translator")
+    if translate:
+        require_extra("papers", "Translation")
     check_output(output)
     counts = ReadCounts()
     # Bars would run through rows that are printed to the same terminal.
     printed = str(output or "-") == "-" and sys.stdout.isatty()
     with nullcontext() if printed else showing_progress():
         read = track(read_articles(inputs, reading, counts), "Reading")
-        cleaned = track(clean_collection(read), "Writing")
-        write_rows(_records(cleaned, counts), output, RECORD_COLUMNS)
+        cleaned: Iterable[Article] = clean_collection(read)
+        if translate:
+            cleaned = _translated(cleaned, translator, reading.download)
+        write_rows(_records(track(cleaned, "Writing"), counts), output, RECORD_COLUMNS)
     report_counts(counts)
+
+
+def _translated(
+    articles: Iterable[Article], model: str, download: DownloadOptions
+) -> Iterator[Article]:
+    from samestory.models.translation.articles import with_translations
+    from samestory.models.translation.translator import Translator
+
+    return with_translations(articles, Translator(model, download).translate)
 
 
 def _records(articles: Iterable[Article], counts: ReadCounts) -> Iterator[Row]:

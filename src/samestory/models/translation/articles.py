@@ -1,12 +1,17 @@
 """An article's fields in English: as given, as written, or translated."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 from samestory.article import Article
 from samestory.cleaning.language import detect_language
 
 Translate = Callable[[Sequence[str], str], list[str]]
 """Takes texts and the code of their language."""
+
+_FIELDS = ("title", "description", "text")
+_ARTICLES_IN_A_BATCH = 2000  # enough that each language's model is seldom loaded again
 
 
 def given_in_english(article: Article, field: str) -> str:
@@ -28,3 +33,14 @@ def in_english(fields: Sequence[tuple[Article, str]], translate: Translate) -> l
         for row, text in zip(rows, translate([texts[row] for row in rows], language), strict=True):
             texts[row] = text
     return texts
+
+
+def with_translations(articles: Iterable[Article], translate: Translate) -> Iterator[Article]:
+    """The articles in order. Each one without a problem gets its fields in English too."""
+    remaining = iter(articles)
+    while batch := list(islice(remaining, _ARTICLES_IN_A_BATCH)):
+        fields = [(article, name) for article in batch if not article.problem for name in _FIELDS]
+        english = iter(in_english(fields, translate))
+        for article in batch:
+            added = {} if article.problem else {f"{name}_en": next(english) for name in _FIELDS}
+            yield replace(article, extra=article.extra | added)

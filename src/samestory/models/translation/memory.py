@@ -33,10 +33,10 @@ class Memory:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        path = self.folder / "translations.db" if self.folder else ":memory:"
+        path = self.folder / "sentences.db" if self.folder else ":memory:"
         try:
             if self.folder:
-                self.folder.mkdir(parents=True, exist_ok=True)
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(path, timeout=60)) as database, database:
                 database.execute(
                     "CREATE TABLE IF NOT EXISTS translations (key BLOB PRIMARY KEY, english TEXT)"

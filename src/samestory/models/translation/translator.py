@@ -6,9 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from textwrap import wrap
 
-from babel import Locale
-from platformdirs import user_cache_path
-
 from samestory.errors import SamestoryError
 from samestory.models.pretrained import UnavailableModelError
 from samestory.models.sentences import split_sentences
@@ -16,6 +13,8 @@ from samestory.models.translation.memory import Memory
 from samestory.models.translation.opus import OPUS_MT, opus_model
 from samestory.models.translation.sentence_model import SentenceModel
 from samestory.progress import track
+from samestory.sources.web.cache import cache_root
+from samestory.sources.web.options import DownloadOptions
 
 _LANGUAGE = "{lang}"
 _MODELS_KEPT = 8
@@ -25,12 +24,13 @@ _LONGEST_SENTENCE = 400  # in characters, which in any script fit a model's 512 
 class Translator:
     """`model` is `opus-mt`, or a name or folder in which `{lang}` stands for the language."""
 
-    def __init__(self, model: str = OPUS_MT, cache: Path | bool = True) -> None:
+    def __init__(self, model: str = OPUS_MT, download: DownloadOptions | None = None) -> None:
         pattern = glob.escape(model).replace(_LANGUAGE, "*")
         local = model != OPUS_MT and glob.glob(pattern)  # noqa: PTH207
         # A stack remembers its translator, and is used from other working folders.
         self.model = str(Path(model).absolute()) if local else model
-        self._cache = user_cache_path("samestory") if cache is True else cache or None
+        download = download or DownloadOptions()
+        self._cache = cache_root(download.cache_dir) / "translations" if download.cache else None
         self._load = lru_cache(_MODELS_KEPT)(SentenceModel)
 
     def translate(self, texts: Sequence[str], language: str) -> list[str]:
@@ -52,7 +52,7 @@ class Translator:
         memory = Memory(self._cache, f"{name} {changed} {language}")
         english = memory.recall(sentences)
         if new := [sentence for sentence in sentences if sentence not in english]:
-            called = Locale("en").languages.get(language, language)
+            called = _name_of(language)
             try:
                 model = self._load(name)
             except UnavailableModelError as error:
@@ -63,6 +63,12 @@ class Translator:
                 memory.keep(batch)
                 english |= batch
         return english
+
+
+def _name_of(language: str) -> str:
+    from babel import Locale
+
+    return str(Locale("en").languages.get(language, language))
 
 
 def _sentences(line: str) -> list[str]:

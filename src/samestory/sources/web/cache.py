@@ -25,12 +25,15 @@ class Copy(msgspec.Struct, frozen=True):
     html: bytes
 
 
+def cache_root(folder: Path | None) -> Path:
+    return Path(folder or os.environ.get(CACHE_VARIABLE) or user_cache_path("samestory"))
+
+
 class PageCache:
     """One compressed file for each page. A damaged or half-written file is a miss."""
 
     def __init__(self, folder: Path | None) -> None:
-        root = folder or os.environ.get(CACHE_VARIABLE) or user_cache_path("samestory")
-        self._folder = Path(root) / "pages"
+        self._folder = cache_root(folder) / "pages"
         try:
             # Pages behind a password are kept too, so other users stay out.
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)

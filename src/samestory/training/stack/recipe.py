@@ -54,7 +54,7 @@ def train(pairs: Sequence[RatedPair], settings: Settings, checkpoints: Path) -> 
     # A model that cannot be had stops the run now, not after hours.
     for base in sorted({settings.base_of(MEMBERS[name]) for name in settings.members}):
         load_sentence_encoder(base)
-    seed, translator = settings.tuning.seed, Translator(settings.translator)
+    seed, translator = settings.tuning.seed, Translator(settings.translator, settings.download)
     training, validation = split(pairs, seed)
     courses = plan_courses((training, validation), settings, translator)
     folders = [

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from samestory.models.stack.members import MEMBERS, Member
 from samestory.models.translation.opus import OPUS_MT
+from samestory.sources.web.options import DownloadOptions
 
 
 class StackerName(StrEnum):
@@ -44,6 +45,8 @@ class Settings:
     """For the two members that read the body alone."""
     tuning: Tuning = field(default_factory=Tuning)
     checkpoint_minutes: float = 10.0
+    download: DownloadOptions = field(default_factory=DownloadOptions)
+    """Its cache also keeps the translations."""
 
     def base_of(self, member: Member) -> str:
         return self.english if member.english else self.multilingual
