@@ -96,8 +96,8 @@ def _is_model(folder: Path) -> bool:
 
 def save_folder(folder: Path, model: FastModel | Judge[Any], card: str) -> None:
     """An earlier model in the folder stays as it was until the new one is whole."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as temporary:
+    (folder / CHECKPOINTS).mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder / CHECKPOINTS) as temporary:
         draft = Path(temporary)
         model.save(draft)
         (draft / CARD).write_text(card, encoding="utf-8")
