@@ -73,7 +73,7 @@ class Siamese(torch.nn.Module):
         rows = torch.tensor([[row_of[text] for text in article] for article in articles])
         joined = [
             self._join([encoded[column] for column in part.T])
-            for part in rows.to(encoded.device).split(size)
+            for part in torch.split(rows.to(encoded.device), size)
         ]
         return torch.cat(joined).cpu().numpy()
 
