@@ -1,7 +1,15 @@
+import json
+from pathlib import Path
+
+import numpy as np
 import pytest
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from samestory.article import Article
-from samestory.cleaning.language import detect_language
+from samestory.cleaning import language as detection
+from samestory.cleaning.language import detect_language, detect_languages
+
+EXAMPLES = Path(__file__).parents[2] / "examples/articles.jsonl"
 
 
 @pytest.mark.parametrize(
@@ -26,3 +34,19 @@ def test_the_hint_decides_only_what_the_text_leaves_open():
     assert detect_language(Article(title="Hotel Europa", lang="pt-BR")) == "pt"
     assert detect_language(Article(title="2:1", lang="it")) == "it"
     assert detect_language(Article(title="2:1")) is None
+
+
+def test_many_at_once_get_what_each_gets_alone():
+    rows = map(json.loads, EXAMPLES.read_text(encoding="utf-8").splitlines())
+    articles = [Article(title=row["title"]) for row in rows] + [Article(), Article(lang="xx")]
+    assert detect_languages(articles * 30) == [detect_language(a) for a in articles] * 30
+
+
+def test_the_compiled_scores_are_those_of_py3langid():
+    text = "der stadtrat schließt das bad, городской совет закрыл бассейн, das bad"
+    expected = dict(LanguageIdentifier.from_model_file(MODEL_FILE).rank(text))
+    languages, tables = detection.load_detector()
+    codes = np.frombuffer(text.encode(), np.uint8)
+    [scores] = detection._scores(codes, np.array([0, len(codes)]), tables)
+    for code in ("sv", "bg", "fi"):
+        assert scores[languages.index(code)] == pytest.approx(expected[code], rel=1e-4)
