@@ -14,6 +14,7 @@ _SHORTLIST = 64
 # The index is searched in this many cells of this size, so a search costs the same at any scale.
 _CELL_SIZE = 256
 _CELLS_SEARCHED = 48
+_QUERIES_WITHOUT_CELLS = 8192  # so few are compared with everything sooner than cells are made
 _QUERIES_IN_A_BATCH = 1024
 
 
@@ -24,7 +25,7 @@ def near_pairs(vectors: NDArray[np.int8], items: Rows, queries: Rows) -> tuple[R
     """
     if len(items) < 2 or len(queries) == 0:
         return np.empty(0, np.int64), np.empty(0, np.int64)
-    index = _build_index(_signs(vectors, items))
+    index = _build_index(_signs(vectors, items), len(queries))
     norms = _norms(vectors)
 
     def search(start: int) -> tuple[Rows, Rows]:
@@ -56,10 +57,10 @@ def _signs(vectors: NDArray[np.int8], rows: Rows) -> NDArray[np.uint8]:
     return np.concatenate([np.packbits(vectors[part] > 0, axis=1) for part in parts])
 
 
-def _build_index(codes: NDArray[np.uint8]) -> faiss.IndexBinary:
+def _build_index(codes: NDArray[np.uint8], queries: int) -> faiss.IndexBinary:
     cells = len(codes) // _CELL_SIZE
     index: faiss.IndexBinary = faiss.IndexBinaryFlat(8 * codes.shape[1])
-    if cells > _CELLS_SEARCHED:
+    if cells > _CELLS_SEARCHED and queries > _QUERIES_WITHOUT_CELLS:
         index = by_cell = faiss.IndexBinaryIVF(index, index.d, cells)
         by_cell.nprobe = _CELLS_SEARCHED
         by_cell.cp.niter, by_cell.cp.max_points_per_centroid = 6, 48
