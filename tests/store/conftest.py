@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from samestory import Store
+from samestory.store import outlines
 
 EXAMPLES = Path(__file__).parents[2] / "examples/articles.jsonl"
 
@@ -16,6 +17,12 @@ def examples():
     """The example articles by id, each with its true `story`."""
     rows = map(json.loads, EXAMPLES.read_text(encoding="utf-8").splitlines())
     return {row["id"]: row for row in rows}
+
+
+@pytest.fixture(autouse=True)
+def outlines_of_small_stories(monkeypatch):
+    """So that the examples have stories with a kept outline, and stories without."""
+    monkeypatch.setattr(outlines, "KEPT_FROM_SIZE", 3)
 
 
 @pytest.fixture
@@ -60,6 +67,7 @@ def check():
             assert [row["id"] for row in own if row["lead"]] == [story.lead.id]
             assert {row["copy_of"] for row in own} <= {None, *originals}
             assert story.lead.id in originals
+            assert 0 < sum(story.timeline) <= story.size
             assert story.languages == Counter(row["lang"] for row in own if row.get("lang"))
             assert story.sources == Counter(row["source"] for row in own if row["source"])
         for by in ("lang", "source"):

@@ -65,7 +65,7 @@ def test_a_kill_loses_nothing_that_was_acknowledged(store, headlines, check):
 def test_a_full_disk_loses_nothing_that_was_acknowledged(store, headlines, check):
     rows = headlines(3000)
     limit = (
-        "from samestory.cleaning.language import _detector; _detector();"
+        "from samestory.cleaning.language import load_detector; load_detector();"
         "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (2_000_000, 2_000_000));"
     )
     process = start_adding(store.path, rows, limit)
@@ -136,12 +136,15 @@ def test_another_model_encodes_again_and_keeps_ids_and_decisions(filled, example
         store.search("Erdbeben")
 
 
+def store_of_format(version, folder):
+    path = folder / f"format{version}.db"
+    path.write_bytes(gzip.decompress(Path(__file__).with_name(f"{path.name}.gz").read_bytes()))
+    return path
+
+
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_a_store_of_each_format_opens(tmp_path, examples, check, version):
-    path = tmp_path / "news.db"
-    path.write_bytes(
-        gzip.decompress(Path(__file__).with_name(f"format{version}.db.gz").read_bytes())
-    )
+    path = store_of_format(version, tmp_path)
     with Store(path) as store:
         stories = {row["id"]: row["story"] for row in store.rows()}
         assert stories == {"a02": 1, "a05": 1, "a31": 2, "a34": 2, "a32": 4, "a14": 1, "wall": None}
@@ -152,6 +155,26 @@ def test_a_store_of_each_format_opens(tmp_path, examples, check, version):
         assert store.member("a32").story == 4
         assert store.search("Karabulak")[0].story.id == 1
         check(store)
+
+
+def test_stores_that_migrate_at_once_get_the_schema_of_a_new_one(filled, tmp_path):
+    def schema(path):
+        with Store(path) as store, store.database.reading() as db:
+            assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+            return set(db.execute("SELECT name, sql FROM sqlite_master"))
+
+    with ThreadPoolExecutor(4) as pool:
+        migrated = list(pool.map(schema, [store_of_format(1, tmp_path)] * 4))
+    assert migrated == [schema(filled.path)] * 4
+
+
+def test_a_migration_that_fails_changes_nothing(tmp_path):
+    path = store_of_format(1, tmp_path)
+    execute(path, "CREATE TABLE outlines (in_the_way)")
+    before = path.read_bytes()
+    with pytest.raises(StoreError, match="outlines"):
+        Store(path)
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize("kind", ["text", "byte", "database", "newer", "cut"])

@@ -63,7 +63,7 @@ StoreModel = Annotated[
     str | None,
     typer.Option(
         "--model",
-        metavar="fast|DIR",
+        metavar="fast|accurate|DIR",
         help="By default the store's own, or else fast. Another one encodes the store again.",
     ),
 ]

@@ -1,14 +1,16 @@
 """Adds one batch of articles, in one transaction."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from sqlite3 import Connection
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
-from samestory.cleaning.language import detect_language
+from samestory.cleaning.language import detect_languages
 from samestory.progress import track
 from samestory.sources.writing import without_surrogates
 from samestory.store import doubts, events, intake, placing, records, summaries, vectors, words
@@ -18,7 +20,9 @@ from samestory.store.records import Entry
 from samestory.store.removing import unindex
 from samestory.store.results import Added
 from samestory.store.session import Session
+from samestory.stories.candidates import NEIGHBOURS
 from samestory.stories.clustering import content_order, presentability
+from samestory.stories.grouping import group
 from samestory.stories.results import Placement
 
 # A batch is grouped as a whole, which is quickest, and is held in memory.
@@ -50,9 +54,7 @@ def add_batch(session: Session, batch: list[Article]) -> Added:
     happened = []
     if entries:
         restripped = intake.strip_boilerplate(db, entries)
-        for entry in track(entries, "Detecting languages"):
-            if not entry.article.problem:
-                entry.article = _with_language(entry.article)
+        _set_languages([entry for entry in entries if not entry.article.problem])
         happened = _save(session, entries + restripped)
     names = [records.name_of(outcome.id) for outcome in outcomes]
     stories = dict(
@@ -63,10 +65,10 @@ def add_batch(session: Session, batch: list[Article]) -> Added:
     return Added(outcomes, happened)
 
 
-def _with_language(a: Article) -> Article:
-    """The opening is enough, and detection takes longer than all else that is done to a text."""
-    opening = (a.text or a.description)[:_OPENING]
-    return replace(a, lang=detect_language(Article(title=a.title, text=opening, lang=a.lang)))
+def _set_languages(entries: list[Entry]) -> None:
+    languages = detect_languages((entry.article for entry in entries), _OPENING)
+    for entry, lang in zip(entries, languages, strict=True):
+        entry.article = replace(entry.article, lang=lang)
 
 
 def _save(session: Session, entries: list[Entry]) -> list[events.Event]:
@@ -75,6 +77,7 @@ def _save(session: Session, entries: list[Entry]) -> list[events.Event]:
     placed = [Placement(entry.article) for entry in entries]
     merits = presentability(placed, np.array([len(p.article.text) for p in placed])).tolist()
     if not articles:
+        records.save_texts(db, entries)
         records.save(db, entries, merits, {})
         return []
     keys = np.array(list(articles))
@@ -85,19 +88,29 @@ def _save(session: Session, entries: list[Entry]) -> list[events.Event]:
     formers = unindex(db, articles)
     leaving = {key: story for key, story in formers.items() if key not in staying}
     db.execute(f"UPDATE articles SET story = NULL WHERE key {IN_LIST}", (listed(leaving),))
-    # Those that stay are in their stories all along, and may be sampled.
-    records.save_encodings(db, staying, map(encodings.__getitem__, staying))
     published = np.array([a.published.timestamp() if a.published else 0 for a in articles.values()])
-    order = keys[content_order(encoded.vectors, published, [str(a.id) for a in articles.values()])]
-    order = order[~np.isin(order, list(staying))]
-    plan = placing.plan(session, order, [encodings[key] for key in order.tolist()], leaving)
+    order = content_order(encoded.vectors, published, [str(a.id) for a in articles.values()])
+    order = order[~np.isin(keys[order], list(staying))]
+    found = vectors.nearest(db, encoded.vectors[order], NEIGHBOURS)
+
+    def save_and_index(lead_vectors: NDArray[np.int8]) -> None:
+        records.save_texts(db, entries)
+        records.save_encodings(db, encodings, encodings.values())
+        vectors.add(db, keys, lead_vectors)
+        words.add(db, articles)
+
+    # SQLite works on one core, so it has that while the others group. Grouping needs no database.
+    with ThreadPoolExecutor(1) as beside:
+        saved = beside.submit(save_and_index, encoded.vectors)
+        grouping = group(encoded, order, session.strictness)
+        saved.result()
+    del encoded  # the plan reads the encodings again, together with stored ones
+    new = {key: encodings[key] for key in keys[order].tolist()}
+    plan = placing.plan(session, new, grouping, found, leaving)
 
     changed = {story for story, _ in plan.places.values()} | {*plan.merges.values()}
     before = events.snapshot(db, changed)
     records.save(db, entries, merits, staying | plan.places)
-    records.save_encodings(db, encodings, encodings.values())
-    vectors.add(db, keys, encoded.vectors)
-    words.add(db, articles)
     moved = absorb(db, plan.merges)
     db.executemany("UPDATE articles SET family = ? WHERE story = ? AND family = ?", plan.families)
 

@@ -11,7 +11,7 @@ import numpy as np
 from samestory.errors import InputError, NotFoundError
 from samestory.sources.identity import language_code
 from samestory.sources.writing import without_surrogates
-from samestory.store import records
+from samestory.store import outlines, records
 from samestory.store.database import IN_LIST, column, listed, to_seconds, to_time, value
 from samestory.store.membership import LARGEST_ID
 from samestory.store.results import Facet, Order, Page, StorySummary, Tally, Totals
@@ -128,13 +128,12 @@ def summaries(db: Connection, stories: Sequence[int]) -> list[StorySummary]:
     found = {row[0]: row[1:] for row in db.execute(query, (listed(stories),))}
     leads = records.articles(db, [row[2] for row in found.values()])
     newest = _end(db, "DESC")
-    counted = "SELECT name, articles FROM facets WHERE story = ? AND kind = ? ORDER BY 2 DESC, 1"
+    outline = outlines.read(db, stories)
 
     def summary(story: int) -> StorySummary:
         size, reports, lead, first, last = found[story]
-        own = "SELECT time FROM articles WHERE story = ?"
-        times = np.array(column(db, f"{own} AND dated", story) or column(db, own, story))
-        steps = (times - first) * _TIMELINE_STEPS // (last - first + 1)
+        times = outline[story].times
+        steps = (times - first) * _TIMELINE_STEPS / (last - first + 1)
         return StorySummary(
             story,
             size,
@@ -142,8 +141,8 @@ def summaries(db: Connection, stories: Sequence[int]) -> list[StorySummary]:
             leads[lead],
             to_time(first),
             to_time(last),
-            dict(db.execute(counted, (story, "lang"))),
-            dict(db.execute(counted, (story, "source"))),
+            outline[story].languages,
+            outline[story].sources,
             int((times > newest - _DAY).sum()),
             np.bincount(steps.astype(np.int64), minlength=_TIMELINE_STEPS).tolist(),
         )
@@ -153,9 +152,8 @@ def summaries(db: Connection, stories: Sequence[int]) -> list[StorySummary]:
 
 def _end(db: Connection, order: str) -> Any:
     """The first (ASC) or last (DESC) date in any story, or without dates, time of adding."""
-    placed = "FROM articles WHERE +story NOT NULL"
-    dated = value(db, f"SELECT EXISTS (SELECT 1 {placed} AND dated)")
-    return value(db, f"SELECT time {placed} AND dated = ? ORDER BY time {order} LIMIT 1", dated)
+    query = f"SELECT time FROM articles WHERE dated = ? AND +story ORDER BY time {order} LIMIT 1"
+    return date if (date := value(db, query, True)) is not None else value(db, query, False)
 
 
 def rows(db: Connection, where: Filter) -> Iterator[dict[str, Any]]:

@@ -13,7 +13,7 @@ from typing import Any
 
 from samestory.errors import InputError, StoreError
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"smst")
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Its parameter is `listed(values)`, of any length."""
@@ -52,8 +52,8 @@ class Database:
             raise StoreError(f"There is no store {path}. `samestory add` makes one.")
         try:
             with self._connection() as db:
-                if not self._is_store(db):
-                    self._create(db)
+                if self._format(db) < FORMAT:
+                    self._bring_up_to_date(db)
         except BaseException:
             self.close()
             raise
@@ -125,37 +125,43 @@ class Database:
             raise
         return db
 
-    def _is_store(self, db: Connection) -> bool:
-        """False for an empty file. Any other is refused before a byte of it changes."""
+    def _format(self, db: Connection) -> int:
+        """0 for an empty file. One that is no store is refused before a byte of it changes."""
         application, version, tables = _when_free(
             db,
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
             "FROM pragma_application_id, pragma_user_version",
         )
         if not (application or version or tables) and self._address.stat().st_size != 1:
-            return False  # SQLite takes a file of one byte for an empty one
+            return 0  # SQLite takes a file of one byte for an empty one
         if application != APPLICATION_ID:
             raise StoreError(f"{self.path}: {_CAUSES[sqlite3.SQLITE_NOTADB]}.")
         if version > FORMAT:
             raise StoreError(f"{self.path} was written by a newer samestory. Upgrade to use it.")
-        return True
+        return int(version)
 
-    def _create(self, db: Connection) -> None:
+    def _bring_up_to_date(self, db: Connection) -> None:
+        """Create the store or migrate it, in one transaction."""
         db.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
         _when_free(db, "PRAGMA journal_mode = WAL")
         _when_free(db, "BEGIN IMMEDIATE")
-        if self._is_store(db):  # another process was quicker
-            return
-        # `executescript` would end the transaction.
-        statement = ""
-        for line in files(__package__).joinpath("schema.sql").read_text("utf-8").splitlines(True):
-            statement += line
-            if sqlite3.complete_statement(statement):
-                db.execute(statement)
-                statement = ""
+        version = self._format(db)  # another process may have been quicker
+        migrations = [f"to_format_{number}.sql" for number in range(version + 1, FORMAT + 1)]
+        for script in migrations if version else ["schema.sql"]:
+            _run_script(db, script)
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {FORMAT}")
         db.commit()
+
+
+def _run_script(db: Connection, name: str) -> None:
+    """`executescript` would end the transaction."""
+    statement = ""
+    for line in files(__package__).joinpath(name).read_text("utf-8").splitlines(True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            db.execute(statement)
+            statement = ""
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -12,14 +12,14 @@ from samestory.store import vectors
 from samestory.store.database import IN_LIST, listed, take_numbers
 from samestory.store.membership import Sample, kept_apart, sample_of
 from samestory.store.session import Session
-from samestory.stories.candidates import NEIGHBOURS
 from samestory.stories.clustering import best_of_each, number_by_size
 from samestory.stories.extending import Groups, extend
-from samestory.stories.grouping import NEARLY, SURE_LINK, Grouping, group
+from samestory.stories.grouping import NEARLY, SURE_LINK, Grouping
 from samestory.stories.linkage import components
 from samestory.stories.near_misses import near_stories
 from samestory.stories.reprints import share_wording
 
+_PAIRS_OF_A_PART = 8
 _NO_STORY = np.iinfo(np.int64).max
 
 
@@ -45,10 +45,20 @@ class _Neighbours:
     is_copy: NDArray[np.bool_]
 
 
-def plan(session: Session, keys: Rows, records: list[bytes], formers: Mapping[int, int]) -> Plan:
-    """`formers` has the story that an updated article was in, which it may well belong in still."""
-    db, strictness, count = session.db, session.strictness, len(keys)
-    near = _neighbours(session, records)
+def plan(
+    session: Session,
+    new: Mapping[int, bytes],
+    grouping: Grouping,
+    found: tuple[Rows, Rows],
+    formers: Mapping[int, int],
+) -> Plan:
+    """Place the `new` encodings, given their own grouping and the stored keys `found` near them.
+
+    `formers` has the story that an updated article was in, which it may well belong in still.
+    """
+    db, strictness, count = session.db, session.strictness, len(new)
+    keys, records = np.fromiter(new, np.int64), list(new.values())
+    near = _neighbours(session, records, grouping.story, *found)
     former = np.array([formers.get(key, _NO_STORY) for key in keys.tolist()], np.int64)
     known, known_keys = sample_of(db, np.union1d(near.story, former))
     encoded = session.decode(known_keys, first=records)
@@ -56,7 +66,6 @@ def plan(session: Session, keys: Rows, records: list[bytes], formers: Mapping[in
     def row_of(stories: Rows) -> Rows:
         return count + np.searchsorted(known, stories)
 
-    grouping = group(encoded, np.arange(count), strictness)
     parts = np.concatenate([_parts(grouping, near, row_of(near.story)), row_of(known)])
     linked = near.link >= strictness
     returning = np.flatnonzero(np.isin(former, known))
@@ -94,8 +103,9 @@ def plan(session: Session, keys: Rows, records: list[bytes], formers: Mapping[in
     )
 
 
-def _neighbours(session: Session, records: list[bytes]) -> _Neighbours:
-    row, found = vectors.nearest(session.db, session.model.decode(records).vectors, NEIGHBOURS)
+def _neighbours(
+    session: Session, records: list[bytes], parts: Rows, row: Rows, found: Rows
+) -> _Neighbours:
     keys, place = np.unique(found, return_inverse=True)
     query = f"SELECT story, family FROM articles WHERE key {IN_LIST} AND +story ORDER BY key"
     table = np.fromiter(session.db.execute(query, (listed(keys),)), np.dtype((np.int64, 2)))
@@ -107,8 +117,11 @@ def _neighbours(session: Session, records: list[bytes]) -> _Neighbours:
     row, story, family = row[few], story[few], family[few]
     keys, place = np.unique(found[few], return_inverse=True)
     encoded = session.decode(keys, first=records)
-    links = encoded.link(row, len(records) + place)
     is_copy = share_wording(encoded.sketches, row, len(records) + place)
+    # A large part joins a story as a whole, so a few of its pairs tell as much as all of them.
+    few = is_copy | (Groups.of(parts[row] << 32 | story).places() < _PAIRS_OF_A_PART)
+    row, story, family, place, is_copy = (a[few] for a in (row, story, family, place, is_copy))
+    links = encoded.link(row, len(records) + place)
     is_copy &= links >= session.strictness
     near = links >= NEARLY * session.strictness
     return _Neighbours(row[near], story[near], family[near], links[near], is_copy[near])

@@ -117,6 +117,9 @@ def save(
             for entry, merit in zip(entries, merits, strict=True)
         ),
     )
+
+
+def save_texts(db: Connection, entries: list[Entry]) -> None:
     db.executemany(
         "INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         map(_text_row, entries),

@@ -18,7 +18,8 @@ def remove(session: Session, ids: list[ArticleId], before: datetime | None) -> i
     db = session.db
     keys = {records.key_of(db, id_) for id_ in ids}
     if before:
-        keys.update(column(db, "SELECT key FROM articles WHERE time < ?", to_seconds(before)))
+        older = "SELECT key FROM articles WHERE dated IN (0, 1) AND time < ?"
+        keys.update(column(db, older, to_seconds(before)))
     stories = set(unindex(db, keys).values())
     chosen = listed(keys)
     for table in ("articles", "texts", "encodings", "pins"):

@@ -1,4 +1,4 @@
--- Format 1. docs/monitoring.md describes it. Times are seconds since 1970, in UTC.
+-- Format 2. docs/monitoring.md describes it. Times are seconds since 1970, in UTC.
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO settings VALUES ('revision', 0), ('last_article', 0), ('last_story', 0);
@@ -21,7 +21,7 @@ CREATE TABLE articles (
     link REAL
 );
 CREATE INDEX articles_by_story ON articles (story, key, family, copy_of, time, dated, length, merit, link);
-CREATE INDEX articles_by_time ON articles (time);
+CREATE INDEX articles_by_time ON articles (dated, time);
 CREATE INDEX articles_by_source ON articles (source) WHERE length > 0;
 
 -- Each article as cleaned alone, and what is left of it without its outlet's boilerplate.
@@ -53,6 +53,20 @@ CREATE TABLE stories (
 CREATE INDEX stories_by_size ON stories (size, last, first);
 CREATE INDEX stories_by_last ON stories (last, size, first);
 CREATE INDEX stories_by_heat ON stories (heat, size, last, first);
+
+-- What a list shows of a large story, ready to read. A story without a row is worked out.
+CREATE TABLE outlines (
+    story INTEGER PRIMARY KEY,
+    languages TEXT NOT NULL,
+    sources TEXT NOT NULL,
+    times BLOB NOT NULL
+);
+CREATE TRIGGER story_saved AFTER INSERT ON stories BEGIN
+    DELETE FROM outlines WHERE story = new.id;
+END;
+CREATE TRIGGER story_removed AFTER DELETE ON stories BEGIN
+    DELETE FROM outlines WHERE story = old.id;
+END;
 
 CREATE TABLE merged (id INTEGER PRIMARY KEY, story INTEGER NOT NULL);
 

@@ -21,7 +21,7 @@ from samestory.store.browsing import Filter
 from samestory.store.database import IN_LIST, listed
 from samestory.store.membership import members_of, resolve
 from samestory.store.results import Hit, StoryDetail
-from samestory.store.session import Session
+from samestory.store.session import Session, quick
 
 _MOST_WORDS = 8
 _LONGEST_WORDS = 80
@@ -38,6 +38,7 @@ _OFTEN = 3
 _LEAST_COSINE_OF_AN_ARTICLE = 0.2
 _RELATED_BELOW = 2.75
 _RELATED_SHOWN = 6
+_JUDGED = 8
 
 
 @dataclass(frozen=True)
@@ -72,20 +73,26 @@ def story_detail(session: Session, id_: int) -> StoryDetail:
     [summary] = browsing.summaries(db, [story])
     lead = session.decode(np.array([records.key_of(db, summary.lead.id)]))
     own = members_of(db, [story])["key"]
-    hits = _hits(session, _like(session, lead, own), Filter(), _RELATED_SHOWN)
+    hits = _hits(session, _like(session, lead, own, judged=0), Filter(), _RELATED_SHOWN)
     related = [replace(hit, match="related") for hit in hits]
     members = records.members(db, "a.story = ?", story)
     return StoryDetail(**vars(summary), members=members, related=related)
 
 
-def _like(session: Session, query: Encoded, apart_from: Rows | tuple[()] = ()) -> Iterator[_Match]:
+def _like(
+    session: Session, query: Encoded, apart_from: Rows | tuple[()] = (), judged: int = _JUDGED
+) -> Iterator[_Match]:
+    """A slow judge, where the model has one, is asked only about the `judged` best links."""
     count = _CANDIDATES + len(apart_from)
     _, keys = vectors.nearest(session.db, query.vectors, count, _LEAST_COSINE_OF_AN_ARTICLE)
     keys = keys[~np.isin(keys, apart_from)][:_CANDIDATES]
     encoded = session.decode(keys, first=query.records())
-    pairs = np.zeros(len(keys), np.int64), np.arange(1, len(keys) + 1)
-    overall, links = encoded.score(*pairs).overall.tolist(), encoded.link(*pairs).tolist()
-    for key, score, link in zip(keys.tolist(), overall, links, strict=True):
+    left, right, fast = np.zeros(len(keys), np.int64), np.arange(1, len(keys) + 1), quick(encoded)
+    overall, links = fast.score(left, right).overall, fast.link(left, right)
+    if fast is not encoded:
+        best = np.argsort(-links, kind="stable")[:judged]
+        links[best] = encoded.link(left[best], right[best])
+    for key, score, link in zip(keys.tolist(), overall.tolist(), links.tolist(), strict=True):
         if link >= session.strictness:
             yield _Match(key, "same", (4 - score) / 3)
         elif score < _RELATED_BELOW:

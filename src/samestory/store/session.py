@@ -9,6 +9,11 @@ from samestory.models.protocol import Encoded, Model, Rows
 from samestory.store.database import listed
 
 
+def quick(encoded: Encoded) -> Encoded:
+    """The same articles for the fast model alone, where a slow judge stands behind it."""
+    return getattr(encoded, "fast", encoded)
+
+
 @dataclass(frozen=True)
 class Session:
     db: Connection

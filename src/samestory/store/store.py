@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
 from samestory.article import Article
+from samestory.cleaning.language import load_detector
 from samestory.errors import InputError
 from samestory.models.protocol import Model
 from samestory.sources.objects import ArticleLike, to_article, to_articles
@@ -100,8 +102,10 @@ class Store:
 
     def add_batches(self, articles: Iterable[Article]) -> Iterator[Added]:
         """Add what `samestory.read` streams, and yield each batch once it is on disk."""
-        for batch in adding.cleaned_batches(articles):
-            yield self._engine.write(adding.add_batch, batch)
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(load_detector)  # while the articles are read
+            for batch in adding.cleaned_batches(articles):
+                yield self._engine.write(adding.add_batch, batch)
 
     def remove(
         self, ids: ArticleId | Iterable[ArticleId] = (), *, before: datetime | None = None

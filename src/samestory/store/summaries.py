@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.models.protocol import Rows
-from samestory.store import doubts
+from samestory.store import doubts, outlines
 from samestory.store.database import IN_LIST, listed
 from samestory.store.membership import Sample, members_of, sample_of
-from samestory.store.session import Session
+from samestory.store.session import Session, quick
 from samestory.stories.clustering import best_of_each, centrality, number_by_size
 from samestory.stories.extending import Groups
 from samestory.stories.near_misses import PARTNERS, member_links
@@ -41,7 +41,8 @@ def count_facets(db: Connection, gained: Iterable[int], shrunk: Collection[int])
 def refresh(session: Session, stories: Collection[int], sample: Sample | None = None) -> None:
     """Work out again the reprints, links, lead, times and size of stories that have changed.
 
-    `sample` saves reading the encodings, if it has some articles of each of the stories.
+    `sample` saves reading the encodings, if it has some articles of each of the stories. Without
+    it no judge is asked, so that a decision or a removal keeps no other writer waiting.
     """
     db = session.db
     members = members_of(db, stories)
@@ -51,13 +52,14 @@ def refresh(session: Session, stories: Collection[int], sample: Sample | None = 
     _mark_copies(db, members)
     if sample is None:
         keys = np.union1d(sample_of(db, stories)[1], members["key"][np.isnan(members["link"])])
-        sample = Sample(session.decode(keys), keys)
+        sample = Sample(quick(session.decode(keys)), keys)
     _, places, rows = np.intersect1d(members["key"], sample.keys, return_indices=True)
     sampled = members[places]
     number, sizes = number_by_size(sampled["story"])
     merit = centrality(sample.encoded.vectors, rows, number, sizes) + sampled["merit"]
     lead = sampled["key"][best_of_each(number, sampled["copy_of"] > 0, -merit)]
     _save(db, members, lead[np.unique(sampled["story"], return_index=True)[1]])
+    outlines.save(db, stories)
 
     # A link is measured once, and again while it is weak or its story is small.
     is_sound = (sampled["link"] >= doubts.sound_link(session)) & (sizes[number] > PARTNERS)

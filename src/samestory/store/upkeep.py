@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from samestory.errors import InputError, StoreError
-from samestory.models.folder import load_model
+from samestory.models.folder import BUILT_IN, load_model
 from samestory.models.protocol import Model
 from samestory.progress import track
 from samestory.store import records, vectors, words
@@ -83,8 +83,8 @@ class Engine:
             save_setting(db, "fingerprint", model.fingerprint)
             save_setting(db, "strictness", session.strictness)
             if isinstance(self._chosen, str | Path):
-                folder = Path(self._chosen)
-                save_setting(db, "model", str(folder.absolute() if folder.is_dir() else folder))
+                name = self._chosen if self._chosen in BUILT_IN else Path(self._chosen).absolute()
+                save_setting(db, "model", str(name))
             elif stale:
                 name = setting(db, "model") or "fast"
                 save_setting(db, "model", name if self._chosen is None else None)

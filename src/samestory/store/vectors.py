@@ -127,12 +127,13 @@ def _search(index: faiss.IndexBinary, codes: Codes, count: int) -> tuple[NDArray
 
 
 def _centres(db: Connection, width: int) -> tuple[Rows, faiss.IndexBinaryFlat]:
-    rows = db.execute("SELECT cell, centre FROM centres ORDER BY cell").fetchall()
-    if not all(isinstance(centre, bytes) and len(centre) == width for _, centre in rows):
+    query = "SELECT cell, CAST(ifnull(centre, '') AS BLOB) FROM centres ORDER BY cell"
+    centres = dict(db.execute(query))
+    if set(map(len, centres.values())) - {width}:
         raise DamagedIndexError
     index = faiss.IndexBinaryFlat(8 * width)
-    index.add(np.frombuffer(b"".join(centre for _, centre in rows), np.uint8).reshape(-1, width))
-    return np.array([cell for cell, _ in rows], np.int64), index
+    index.add(np.frombuffer(b"".join(centres.values()), np.uint8).reshape(-1, width))
+    return np.fromiter(centres, np.int64), index
 
 
 def _read(db: Connection, cells: Rows) -> Iterator[tuple[int, Rows, Codes]]:

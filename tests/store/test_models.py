@@ -1,0 +1,49 @@
+from dataclasses import dataclass, field
+
+import pytest
+
+from samestory import Store, load_model
+from samestory.models.cascade import CascadeModel
+from samestory.store import upkeep
+
+
+@dataclass
+class AgreeingJudge:
+    pairs: list = field(default_factory=list)
+    mean_score = 2.5
+
+    def read(self, articles):
+        return articles
+
+    def judge(self, pairs, first):
+        self.pairs += pairs
+        return first
+
+
+def test_a_slow_judge_is_asked_little_after_adding(tmp_path, examples, check):
+    judge = AgreeingJudge()
+    model = CascadeModel(load_model(), judge, doubtful=(0, 1))
+    with Store(tmp_path / "judged.db", model=model) as store:
+        store.add({**examples["a31"], "id": n} for n in range(30))
+        store.add(examples.values())
+        assert judge.pairs
+        judge.pairs.clear()
+        store.story(store.detach("a05").story)
+        store.undo()
+        store.remove("a32")
+        assert store.search("Erdbeben") and not judge.pairs
+        assert store.search(examples["a31"])[0].match == "same"
+        assert len(judge.pairs) == 8
+        check(store)
+
+
+@pytest.mark.parametrize("name", ["fast", "accurate", "mine"])
+def test_the_model_is_remembered_by_its_name_or_its_whole_path(tmp_path, monkeypatch, name):
+    asked = []
+    monkeypatch.setattr(upkeep, "load_model", lambda chosen: asked.append(chosen) or load_model())
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).mkdir()
+    for model in (name, None):
+        with Store("news.db", model=model) as store:
+            store.add(["Storm closes the port of Bergen"])
+    assert asked == [name, str(tmp_path / name) if name == "mine" else name]
