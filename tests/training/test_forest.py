@@ -159,19 +159,19 @@ def test_calibration_recovers_a_known_curve_and_bears_one_sided_ratings():
 
 
 def test_embedding_resumes_and_never_takes_another_encoders_vectors(tiny_encoder, tmp_path):
-    encoder, texts = load_sentence_encoder(tiny_encoder), [f"Bus {n}" for n in range(100)]
+    encoder, texts = load_sentence_encoder(tiny_encoder), [f"Bus {n}" for n in range(400)]
     whole, batches = embed_texts(texts, encoder, tmp_path / "whole"), []
 
-    def interrupt_the_third(module, inputs, outputs):
+    def interrupt_once(module, inputs, outputs):
         batches.append(len(outputs["sentence_embedding"]))
-        if len(batches) == 3:
+        if len(batches) == 18:
             raise KeyboardInterrupt
 
-    encoder[-1].register_forward_hook(interrupt_the_third)
+    encoder[-1].register_forward_hook(interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         embed_texts(texts, encoder, tmp_path)
     resumed = embed_texts(texts * 2, encoder, tmp_path)
-    assert sum(batches) == len(texts) + batches[2]
+    assert len(texts) < sum(batches) < len(texts) + 50
     assert all(np.array_equal(whole[text], resumed[text]) for text in texts)
 
     next(encoder.parameters()).data.neg_()

@@ -31,7 +31,7 @@ class Calibration:
     intercept: float
 
     def probability(self, expected: NDArray[np.float64]) -> NDArray[np.float64]:
-        return 1 / (1 + np.exp(-self.slope * expected - self.intercept))
+        return np.asarray(1 / (1 + np.exp(-self.slope * expected - self.intercept)))
 
 
 @dataclass(frozen=True)

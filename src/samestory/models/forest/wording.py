@@ -48,7 +48,8 @@ def overlap(a: Wording, b: Wording) -> list[float]:
     words = list(set(a.words).intersection(b.words))
     longer = np.maximum.outer(*([len(phrase) for phrase in side.phrases] for side in (a, b)))
     alike = cdist(a.phrases, b.phrases, scorer=LCSseq.similarity) >= _SUBSEQUENCE_SHARE * longer
-    phrases = [*compress(a.phrases, alike.any(axis=1)), *compress(b.phrases, alike.any(axis=0))]
+    has_match = np.concatenate([alike.any(axis=1), alike.any(axis=0)])
+    phrases = list(compress(a.phrases + b.phrases, has_match))
     return [
         *_measures(words + words, len(a.words) + len(b.words)),
         *_measures(phrases, len(a.phrases) + len(b.phrases)),

@@ -2,12 +2,13 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from samestory.errors import SamestoryError
@@ -16,43 +17,54 @@ from samestory.progress import track
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
-_TEXTS_IN_A_BATCH = 32
+_TEXTS_IN_A_CHECKPOINT = 256
+_TEXTS_IN_A_BATCH = 16
 
 
 def embed_texts(
     texts: Iterable[str], encoder: "SentenceTransformer", cache: Path
 ) -> dict[str, NDArray[np.float32]]:
     """A unit vector for each text. The cache folder holds hashes of the texts, not the texts."""
-    # Texts of one length need little padding, and a resumed run meets the same batches.
-    ordered = sorted(set(texts), key=lambda text: (len(text), text))
     path = cache / f"{_fingerprint(encoder)}.sqlite"
     try:
         cache.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
-            return _embed(ordered, encoder, database)
+            return _embed(set(texts), encoder, database)
     except (OSError, sqlite3.Error) as error:
         raise SamestoryError(f"The cache of embeddings, {path}, is unusable: {error}.") from error
 
 
 def _embed(
-    texts: list[str], encoder: "SentenceTransformer", database: sqlite3.Connection
+    texts: set[str], encoder: "SentenceTransformer", database: sqlite3.Connection
 ) -> dict[str, NDArray[np.float32]]:
     vectors = {}
     for text in texts:
         found = database.execute("SELECT vector FROM vectors WHERE key = ?", [_key(text)])
         if row := found.fetchone():
             vectors[text] = np.frombuffer(row[0], np.float32)
-    missing = [text for text in texts if text not in vectors]
-    starts = range(0, len(missing), _TEXTS_IN_A_BATCH)
-    batches = (missing[start : start + _TEXTS_IN_A_BATCH] for start in starts)
-    for batch in track(batches, "Embedding texts", total=len(missing), size=len):
-        made = encoder.encode(batch, batch_size=len(batch), normalize_embeddings=True)
-        vectors.update(zip(batch, made, strict=True))
+    # Texts with as many tokens need no padding, and a resumed run meets the same batches.
+    missing = sorted(texts - vectors.keys(), key=lambda t: (len(encoder.tokenizer.encode(t)), t))
+    parts = _parts(missing, _TEXTS_IN_A_CHECKPOINT)
+    for part in track(parts, "Embedding texts", total=len(missing), size=len):
+        for batch in _parts(part, _TEXTS_IN_A_BATCH):
+            vectors.update(zip(batch, _encode(batch, encoder), strict=True))
         with database:
-            rows = [(_key(text), vectors[text].tobytes()) for text in batch]
+            rows = [(_key(text), vectors[text].tobytes()) for text in part]
             database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
     return vectors
+
+
+def _parts(texts: list[str], size: int) -> Iterator[list[str]]:
+    return (texts[start : start + size] for start in range(0, len(texts), size))
+
+
+def _encode(texts: list[str], encoder: "SentenceTransformer") -> NDArray[np.float32]:
+    """In bfloat16 on the processors that have it: there it is much faster, and elsewhere slower."""
+    able = encoder.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    with torch.autocast("cpu", torch.bfloat16, enabled=able):
+        vectors = encoder.encode(texts, batch_size=len(texts), convert_to_tensor=True)
+    return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
 
 
 def _key(text: str) -> bytes:
