@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 pytest.importorskip("sentencepiece", reason="needs the papers extra")
+pytest.importorskip("sentence_transformers", reason="needs the papers extra")
 
 from samestory.article import Article
 from samestory.errors import SamestoryError
