@@ -34,6 +34,7 @@ from samestory.store import adding
 
 COMMAND = [sys.executable, "-m", "samestory"]
 BATCHES = 20
+SHUFFLES = 5
 
 
 def read(path):
@@ -76,17 +77,20 @@ def batches(data, work, split):
     for name, rows in sets.items():
         gold = [row["story"] for row in rows]
         whole = score_stories(samestory.cluster(rows).labels, gold).bcubed.f1
-        shuffled = random.Random(0).sample(rows, len(rows))
-        orders = {"shuffled": shuffled, "by story": sorted(shuffled, key=lambda r: r["story"])}
-        line = f"{name:<16}{len(rows):>7,}  cluster {whole:.3f}"
-        for order, ordered in orders.items():
-            with samestory.Store(work / f"{name} {order}.db") as store:
+        shuffled = [random.Random(seed).sample(rows, len(rows)) for seed in range(SHUFFLES)]
+        by_story = sorted(shuffled[0], key=lambda row: row["story"])
+        scores = []
+        for number, ordered in enumerate([by_story, *shuffled]):
+            with samestory.Store(work / f"{name} {number}.db") as store:
                 for n in range(BATCHES):
                     store.add(ordered[n * len(rows) // BATCHES : (n + 1) * len(rows) // BATCHES])
                 story = {row["id"]: row["story"] for row in store.rows()}
-            f1 = score_stories([story[row["id"]] for row in rows], gold).bcubed.f1
-            line += f"  {order} {f1:.3f} ({f1 - whole:+.3f})"
-        print(line, flush=True)
+            scores.append(score_stories([story[row["id"]] for row in rows], gold).bcubed.f1)
+        print(
+            f"{name:<16}{len(rows):>7,}  cluster {whole:.3f}  by story {scores[0]:.3f}  shuffled",
+            *(f"{f1:.3f}" for f1 in sorted(scores[1:])),
+            flush=True,
+        )
 
 
 def scale(data, work, _):

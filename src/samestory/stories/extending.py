@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,10 @@ from samestory.stories.candidates import distinct_pairs
 from samestory.stories.grouping import join_parts, mean_links
 
 _SMALL_PART = 4
+_FRAGMENT = 5
+_YOUNG_STORY = 8
+_ODDS_TO_MERGE = 2.0
+_ODDS_WHILE_YOUNG = 1.5
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,29 @@ def extend(
     left = np.concatenate([new, among_new[0][freed], rows[loose]])
     right = np.concatenate([known, among_new[1][freed], parts[loose]])
     parts = np.where(loose, rows, parts)
-    stories = join_parts(encoded, rows, parts, left, right, strictness, linked, stored)
+    caution = partial(_caution, stored)
+    stories = join_parts(encoded, rows, parts, left, right, strictness, linked, caution)
     for story in {stories[a] for a, b in apart if stories[a] == stories[b]}:
         rows = np.flatnonzero(stories == story)
         stories[rows] = _join_except(encoded, parts, parts[rows], apart, strictness)
     return stories
+
+
+def _caution(
+    stored: NDArray[np.bool_], labels: Rows, one: Rows, other: Rows
+) -> NDArray[np.float64]:
+    """How many times the usual odds each two groups need, since a join is for good.
+
+    Stored stories are compared again and again, so two of like size need more; a fragment still
+    joins a large story as usual. A young story needs more too: what nearly fits it is often the
+    first article of a look-alike story, whose others are yet to come.
+    """
+    sizes, is_stored = np.bincount(labels), np.bincount(labels, stored) > 0
+    alike = (sizes[one] <= _FRAGMENT) == (sizes[other] <= _FRAGMENT)
+    merging = is_stored[one] & is_stored[other] & alike
+    larger = np.maximum(sizes[one], sizes[other])
+    young = (is_stored[one] | is_stored[other]) & (larger > 1) & (larger <= _YOUNG_STORY)
+    return np.where(merging, _ODDS_TO_MERGE, 1.0) * np.where(young, _ODDS_WHILE_YOUNG, 1.0)
 
 
 def _join_except(

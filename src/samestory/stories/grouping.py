@@ -1,5 +1,6 @@
 """Groups encoded articles into stories."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,6 @@ from samestory.stories.reprints import likely_copies, share_wording
 SURE_LINK = 0.9
 _PAIRS_SAMPLED = 16
 _WEIGHT_OF_NUMBERS = 0.4
-_FRAGMENT = 5
 NEARLY = 0.6
 """A link of this part of the strictness is a near miss."""
 
@@ -68,13 +68,13 @@ def join_parts(
     right: Rows,
     strictness: float,
     grew: NDArray[np.bool_] | None = None,
-    settled: NDArray[np.bool_] | None = None,
+    caution: Callable[[Rows, Rows, Rows], NDArray[np.float64]] | None = None,
 ) -> Rows:
     """Merge groups that a link or their centres bring together, if their mean link holds up.
 
     It starts from the groups whose rows are marked in `grew`; by default, all of two or more.
-    Two groups that both have a row marked in `settled` need twice the odds: they are compared again
-    and again, and a merge is for good. A fragment still joins a large group at the usual link.
+    Given each row's group and some pairs of groups, `caution` says how many times the usual odds
+    each pair needs.
     """
     if grew is None:
         grew = np.bincount(labels, minlength=len(labels))[labels] > 1
@@ -93,10 +93,8 @@ def join_parts(
         news = changed[one] | changed[other]
         one, other = one[news], other[news]
         links = mean_links(encoded, members, starts, sizes, one, other, strictness)
-        if settled is not None:
-            is_settled, is_fragment = np.bincount(labels, settled) > 0, sizes <= _FRAGMENT
-            wary = is_settled[one] & is_settled[other] & (is_fragment[one] == is_fragment[other])
-            links = np.where(wary, links / (2 - links), links)
+        if caution:
+            links /= links + (1 - links) * caution(labels, one, other)
         merged = average_linkage(sizes, one, other, links, strictness)
         grew = (np.bincount(merged)[merged] > 1)[labels]
         labels = firsts[merged[labels]]
