@@ -51,6 +51,7 @@ def store_of(data, work, size, consecutive=False):
     if not path.exists():
         rows.write_text("".join(headlines(data, size, consecutive)), encoding="utf-8")
         subprocess.run([*COMMAND, "add", rows, "--offline", "--db", path], check=True)
+    path.read_bytes()  # into the system's cache, like a store that is in use
     return path
 
 

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from itertools import product
 
 import pytest
 
@@ -50,9 +51,7 @@ def test_search_takes_filters(filled):
     assert len(filled.search("Erdbeben", limit=1)) == 1
 
 
-@pytest.mark.parametrize("few", [0, 2000])
-def test_filters(filled, monkeypatch, few):
-    monkeypatch.setattr(browsing, "_FEW_STORIES", few)
+def test_filters(filled):
     assert set(names(filled.stories(source="ledgerline"))) == {
         "kisaragi-earnings",
         "veltrano-earnings",
@@ -74,6 +73,15 @@ def test_orders_and_paging(filled, monkeypatch):
     monkeypatch.setattr(browsing, "COUNTED_AHEAD", 3)
     page = filled.stories(min_size=2, limit=2)
     assert (len(page), page.total, page.exact) == (2, 3, False)
+
+
+@pytest.mark.parametrize("order", ["size", "growth", "recent"])
+def test_a_filtered_page_is_a_slice_of_the_whole_list(filled, order):
+    everything = filled.stories(order=order, limit=100)
+    for lang, least, offset in product((["en"], ["de"], ["es", "en"], ["xx"]), (1, 4), range(4)):
+        wanted = [s for s in everything if s.languages.keys() >= {*lang} and s.size >= least]
+        page = filled.stories(order=order, lang=lang, min_size=least, limit=2, offset=offset)
+        assert (page.items, page.total) == (wanted[offset : offset + 2], len(wanted))
 
 
 def test_a_story_knows_its_history(filled):

@@ -26,14 +26,17 @@ _TIMELINE_STEPS = 24
 _DAY = 24 * 3600
 _ROWS_AT_ONCE = 2000
 _MOST_COMPARED = 500
-# With an outlet or a language of fewer stories, it is quickest to start from those.
-_FEW_STORIES = 2000
+_ANY = "1"
 _ORDERS = {
     "size": "s.size DESC, s.last DESC, s.first DESC, s.id DESC",
     "growth": "s.heat DESC, s.size DESC, s.last DESC, s.first DESC, s.id DESC",
     "recent": "s.last DESC, s.size DESC, s.first DESC, s.id DESC",
 }
-_HAS_FACET = "EXISTS (SELECT 1 FROM facets WHERE story = s.id AND kind = ? AND name = ?)"
+# By name, the stories of one outlet lie together, so asking for many of them reads few pages.
+_HAS_FACET = (
+    "EXISTS (SELECT 1 FROM facets INDEXED BY facets_by_name "
+    "WHERE kind = ? AND name = ? AND story = {})"
+)
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,9 @@ class Filter:
             if name
         ]
 
-    def sql(self) -> tuple[str, list[Any]]:
-        """A condition on `stories s`, and its parameters."""
+    def sql(self, having: tuple[str, str] | None = None) -> tuple[str, list[Any]]:
+        """A condition on `stories s`, and its parameters. `facets f` may supply one `having`."""
+        has_facet = _HAS_FACET.format("f.story" if having else "s.id")
         bounds: dict[str, Any] = {
             "s.last >= ?": self.since and to_seconds(self.since),
             "s.first <= ?": self.until and to_seconds(self.until),
@@ -64,10 +68,10 @@ class Filter:
             "s.size <= ?": self.max_size and _bounded(self.max_size),
         }
         terms = [(term, [bound]) for term, bound in bounds.items() if bound is not None]
-        terms += [(_HAS_FACET, [*pair]) for pair in self.facets]
+        terms += [(has_facet, [*pair]) for pair in self.facets if pair != having]
         if self.without:
-            terms.append((f"NOT {_HAS_FACET}", [self.without[0], _spelt(*self.without)]))
-        return " AND ".join(t for t, _ in terms) or "1", [p for _, own in terms for p in own]
+            terms.append((f"NOT {has_facet}", [self.without[0], _spelt(*self.without)]))
+        return " AND ".join(t for t, _ in terms) or _ANY, [p for _, own in terms for p in own]
 
 
 def facet(by: str) -> Any:
@@ -104,19 +108,26 @@ def list_stories(
     if order not in _ORDERS:
         raise InputError(f"The order must be size, growth or recent, and is {order!r}.")
     condition, parameters = where.sql()
-    ordered = counted = f"FROM stories s WHERE {condition}", parameters
-    if counts := {pair: _stories_with(db, *pair) for pair in where.facets}:
-        rarest = min(counts, key=counts.__getitem__)
-        tables = "facets f CROSS JOIN stories s ON s.id = f.story"
+    chosen, paging = f"FROM stories s WHERE {condition}", window(limit, offset)
+    in_order, stories = f"ORDER BY {_ORDERS[order]}", None
+    counts = {pair: _stories_with(db, *pair) for pair in where.facets}
+    if rarest := min(counts, key=counts.__getitem__, default=None):
+        # Often the first stories in the order fill the page. Trying costs no more than the rest.
+        first = f"SELECT id, size, first, last FROM stories s {in_order} LIMIT ?"
+        query = f"SELECT id FROM ({first}) s WHERE {condition} LIMIT ? OFFSET ?"
+        stories = column(db, query, counts[rarest], *parameters, *paging)
+        condition, parameters = where.sql(having=rarest)
+        # SQLite leaves out a left join that nothing uses.
+        tables = "facets f LEFT JOIN stories s ON s.id = f.story"
         chosen = f"FROM {tables} WHERE f.kind = ? AND f.name = ? AND {condition}"
-        # Counting needs no order, so it always gains by starting there.
-        counted = chosen, [*rarest, *parameters]
-        ordered = counted if counts[rarest] < _FEW_STORIES else ordered
-    query = f"SELECT s.id {ordered[0]} ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
-    items = summaries(db, column(db, query, *ordered[1], *window(limit, offset)))
-    if where == Filter():
-        return Page(items, _stories_with(db, "all", ""))
-    return page(db, items, *counted, offset)
+        parameters = [*rarest, *parameters]
+    if stories is None or len(stories) < limit:
+        query = f"SELECT s.id {chosen} {in_order} LIMIT ? OFFSET ?"
+        stories = column(db, query, *parameters, *paging)
+    items = summaries(db, stories)
+    if condition == _ANY:
+        return Page(items, _stories_with(db, *rarest or ("all", "")))
+    return page(db, items, chosen, parameters, offset)
 
 
 def _stories_with(db: Connection, kind: str, name: str) -> int:

@@ -8,7 +8,8 @@ from samestory.store.database import Database, column
 
 # It looks at only some of a story's articles, so that a large story costs no more than a small one.
 _SPREAD = """
-    SELECT key FROM articles WHERE key IN (SELECT key FROM articles WHERE story = ? LIMIT 24)
+    SELECT key
+    FROM (SELECT key, copy_of, source, lang, merit FROM articles WHERE story = ? LIMIT 24)
     ORDER BY copy_of > 0,
         row_number() OVER (PARTITION BY source ORDER BY merit DESC, key),
         row_number() OVER (PARTITION BY lang ORDER BY merit DESC, key), merit DESC, key

@@ -20,7 +20,8 @@ CREATE TABLE articles (
     copy_of INTEGER NOT NULL DEFAULT 0,
     link REAL
 );
-CREATE INDEX articles_by_story ON articles (story, key, family, copy_of, time, dated, length, merit, link);
+CREATE INDEX articles_by_story
+ON articles (story, key, family, copy_of, time, dated, length, merit, link, lang, source);
 CREATE INDEX articles_by_time ON articles (dated, time);
 CREATE INDEX articles_by_source ON articles (source) WHERE length > 0;
 

@@ -1,5 +1,9 @@
 -- From format 1. A story gets its outline when it next changes.
 
+DROP INDEX articles_by_story;
+CREATE INDEX articles_by_story
+ON articles (story, key, family, copy_of, time, dated, length, merit, link, lang, source);
+
 DROP INDEX articles_by_time;
 CREATE INDEX articles_by_time ON articles (dated, time);
 
