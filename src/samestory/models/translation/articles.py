@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import islice
 
 from samestory.article import Article
-from samestory.cleaning.language import detect_language
 
 Translate = Callable[[Sequence[str], str], list[str]]
 """Takes texts and the code of their language."""
@@ -21,6 +20,8 @@ def given_in_english(article: Article, field: str) -> str:
 
 def in_english(fields: Sequence[tuple[Article, str]], translate: Translate) -> list[str]:
     """The English for each article's named field."""
+    from samestory.cleaning.language import detect_language  # too heavy for `--help`
+
     texts = []
     foreign: dict[str, list[int]] = {}
     for row, (article, field) in enumerate(fields):
