@@ -144,3 +144,21 @@ def test_cleaning_is_idempotent_and_changes_only_a_copy(title, description, text
     assert article == original
     assert (cleaned.id, cleaned.source, cleaned.extra) == ("007", source, {"desk": 3})
     assert clean(cleaned) == cleaned
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We will send the news to you as it happens.\nSign up!",
+        "Nós e empresas parceiras usamos dados da sua navegação para escolher a publicidade. "
+        "Ao fechar este aviso, você concorda com isso.",
+    ],
+)
+def test_a_wall_in_unusual_words_goes_where_it_ignores_the_headline(text):
+    assert clean(Article(title=HEADLINE, text=text)) == Article(title=HEADLINE)
+
+
+def test_a_short_report_that_speaks_to_the_reader_stays():
+    text = "If you booked the ferry from Bergen, sign in to your account and we will refund you."
+    article = Article(title="Bergen ferry offers refunds to passengers", text=text)
+    assert clean(article) == article

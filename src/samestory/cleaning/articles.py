@@ -3,7 +3,7 @@
 from samestory.article import Article
 from samestory.cleaning.bodies import trim_body
 from samestory.cleaning.characters import repair, repair_line
-from samestory.cleaning.notices import page_problem, stands_alone, stock_title_problem
+from samestory.cleaning.notices import hides_report, page_problem, stands_alone, stock_title_problem
 from samestory.cleaning.sections import is_teaser_list
 from samestory.cleaning.titles import (
     first_sentence,
@@ -60,6 +60,8 @@ def _trim(
         if len(title) < _SHORT_TITLE and is_teaser_list(text, generic):
             return title, description, text, _SECTION_PAGE
         text, wall = trim_body(text, title)
+        if text and not generic and hides_report(title, text):
+            text = ""
         if description in _WITHDRAWN or text in _WITHDRAWN:
             description, text = ("" if part in _WITHDRAWN else part for part in (description, text))
 

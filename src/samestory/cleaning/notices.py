@@ -32,6 +32,7 @@ _PLAIN = (65, 125)
 """This many letters without a cue are the report: at the very end, and once a notice has begun."""
 _BUTTON = 30
 _BARE_TEXT = 180
+_SHORT_WALL = 450
 _SHORT_PAGE = 900
 _SHORT_TITLE = 40
 
@@ -155,6 +156,17 @@ def page_problem(title: str, text: str) -> str | None:
     if is_headline(title) and (stands_alone(title) or _points(found) < 7):
         return None
     return None if is_brief(title, text) else _problem(found)
+
+
+def hides_report(title: str, text: str) -> bool:
+    """Whether a short body talks to the visitor about the site, and not of its headline's news."""
+    if size(text) > _SHORT_WALL or speaks_of(text, title):
+        return False
+    found = tally(text)
+    topical = _subjects(found) + _phrases(found) > 0
+    if found["address"] < 2 or _points(found) < (3.5 if topical else 5):
+        return False
+    return _is_dense(found, text) and stands_alone(title) and not announces(title, text)
 
 
 def _is_dense(found: Tally, text: str) -> bool:
