@@ -95,3 +95,17 @@ def test_a_closed_pipe_or_a_full_disk_ends_without_a_traceback(examples_folder, 
     assert (done.returncode, "Exception" in done.stderr) == (1, False)
     assert done.stderr.endswith(said)
     assert "Traceback" not in done.stderr
+
+
+def test_a_report_never_replaces_an_input(run_command, tmp_path):
+    (page := tmp_path / "page.html").write_text("<html><title>Storm closes the port</title></html>")
+    done = run_command("cluster", page, "--report", page)
+    assert (done.returncode, "Give --report another name" in done.stderr) == (1, True)
+    assert "Storm closes the port</title></html>" in page.read_text()
+
+
+def test_compare_passes_on_the_notes_of_reading(run_command, examples_folder, tmp_path):
+    (tmp_path / "a.csv").write_text("title,date\nStorm closes the port of Bergen,soon\n")
+    done = run_command("compare", tmp_path / "a.csv", examples_folder / "b.json")
+    assert "Note: " in done.stderr
+    assert "'soon' in 'date' cannot be read as a date" in done.stderr

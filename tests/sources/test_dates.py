@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samestory.errors import InputError
-from samestory.sources.dates import parse_date
+from samestory.sources.dates import AmbiguousDateError, DateColumn, UnreadableDateError
 from samestory.sources.objects import to_articles
 from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
 
@@ -43,14 +43,15 @@ def days(cells, **options):
     ],
 )
 def test_date_forms(cell, expected):
-    assert parse_date(cell).isoformat() == expected
+    assert DateColumn().read(cell).isoformat() == expected
 
 
 @pytest.mark.parametrize(
     "cell", ["2024", "March 2024", "2 hours ago", "31/02/2024", "0001-01-01", "01/02/2024", True]
 )
 def test_no_date_is_invented(cell):
-    assert parse_date(cell) is None
+    with pytest.raises((UnreadableDateError, AmbiguousDateError)):
+        DateColumn().read(cell)
 
 
 def test_a_later_row_settles_the_order():

@@ -51,7 +51,7 @@ def read(tmp_path):
     def read(name, content, counts=None, **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_articles([path], ReadOptions(**options), counts))
+        return list(read_articles([path], ReadOptions(**options), counts or ReadCounts()))
 
     return read
 
@@ -184,11 +184,37 @@ def test_a_lone_quote_does_not_swallow_rows(read, separator):
     assert articles[-1].origin.endswith("row 4")
 
 
+def test_two_stray_quotes_that_make_valid_csv_do_not_merge_rows(read):
+    rows = [["id", "title", "desk"], ["1", '"Rain', "a"], ["2", "Sun", "b"], ["3", 'Snow 12"', "c"]]
+    articles = read("a.csv", "".join(",".join(row) + "\n" for row in rows))
+    assert [[a.id, a.title, a.extra["desk"]] for a in articles] == rows[1:]
+
+
+def test_lines_that_may_be_rows_or_one_text_are_noted(read):
+    counts = ReadCounts()
+    [article] = read("a.csv", 'title,desk\n"Rain,north\nSnow 12",south\n', counts)
+    assert article.title == "Rain,north\nSnow 12"
+    assert "row 2 has a quoted text of 2 lines" in counts.notices["quotes"].first
+
+
+@pytest.mark.parametrize("text", ["Floods\n5,000 fled", "Floods\n2024, a wet year"])
+def test_a_text_with_a_comma_on_each_line_stays_one_text(read, text):
+    counts = ReadCounts()
+    assert [a.text for a in read("a.csv", f'id,text\n1,"{text}"\n', counts)] == [text]
+    assert not counts.notices
+
+
 def test_a_row_cut_short_is_noted_and_a_sep_line_is_not(read):
     counts = ReadCounts()
     read("a.csv", "sep=;\nid;text;desk\n1;Rain fell\nall day;North\n", counts)
     assert list(counts.notices) == ["short"]
     assert "row 3 has only 2 of the header's 3 cells" in counts.notices["short"].first
+
+
+def test_without_counts_a_note_is_a_warning(tmp_path):
+    (tmp_path / "a.csv").write_text("title,date\nRain,soon\nSnow,later\n")
+    with pytest.warns(UserWarning, match=r"row 2: 'soon' .* \(1 more like it"):
+        list(read_articles([tmp_path / "a.csv"]))
 
 
 def test_a_value_is_not_taken_for_the_header(read):

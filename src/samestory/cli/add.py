@@ -11,12 +11,12 @@ from samestory.cli.store_options import (
     StoreModel,
     StorePath,
     Strictness,
-    counted,
     parse_cutoff,
     print_json,
     say,
     say_problems,
 )
+from samestory.plurals import counted
 from samestory.sources.options import ReadCounts, ReadOptions
 
 

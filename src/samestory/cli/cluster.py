@@ -1,15 +1,14 @@
 """The `cluster` command."""
 
-import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from samestory.cli.inputs import Inputs, report_counts, with_reading_options
+from samestory.cli.inputs import Inputs, report_counts, report_lines, with_reading_options
 from samestory.cli.options import ModelName, PartitionSize, RayAddress, output_option, printable
 from samestory.distributed import PARTITION_SIZE
+from samestory.plurals import counted
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.stories import DEFAULT_STRICTNESS
 
@@ -48,7 +47,7 @@ def cluster(
     from samestory.models.folder import load_model
     from samestory.progress import showing_progress, track
     from samestory.sources.reading import read_articles
-    from samestory.sources.writing import check_output, check_writable, write_rows
+    from samestory.sources.writing import check_output, write_rows
     from samestory.stories.clustering import cluster_articles
     from samestory.stories.results import COLUMNS, DETAILS
 
@@ -62,15 +61,9 @@ def cluster(
             ray, inputs, output, reading, model, strictness, partition_size, counts
         )
         report_counts(counts)
-        print(f"{summary}.", file=sys.stderr)
+        report_lines(f"{summary}.")
         return
     check_output(output)
-    if report:
-        if report.suffix.lower() not in (".html", ".htm"):
-            raise typer.BadParameter("Its name must end in .html.", param_hint="--report")
-        check_writable(report)
-        # A report from an earlier run may lie in an input folder, and is no article.
-        reading = replace(reading, report=report)
     counts, scorer = ReadCounts(), load_model(model)
     with showing_progress():
         stories = cluster_articles(read_articles(inputs, reading, counts), scorer, strictness)
@@ -88,11 +81,10 @@ def cluster(
     unplaced = [p.article for p in stories.placements if p.article.problem]
     counts.problems = len(unplaced)
     report_counts(counts)
-    for article in unplaced[:_PROBLEMS_SHOWN]:
-        print(printable(f"  {article.origin}: {article.problem}"), file=sys.stderr)
-    print(f"{stories.summary()}.", file=sys.stderr)
+    problems = (f"  {article.origin}: {article.problem}" for article in unplaced[:_PROBLEMS_SHOWN])
+    report_lines(*problems, f"{stories.summary()}.")
     if report:
-        print(printable(f"The report is in {report}."), file=sys.stderr)
+        report_lines(f"The report is in {report}.")
 
 
 def _print_largest(stories: "Stories", top: int) -> None:
@@ -112,7 +104,7 @@ def _print_largest(stories: "Stories", top: int) -> None:
 
 
 def _facts(story: "Story") -> str:
-    facts = [f"{len(story):,} article{'' if len(story) == 1 else 's'}"]
+    facts = [counted(len(story), "article")]
     if story.independent_reports < len(story):
         facts.append(f"{story.independent_reports:,} independent")
     if len(story.sources) > 1:

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from samestory.article import Article
-from samestory.cli.inputs import with_reading_options
+from samestory.cli.inputs import report_lines, with_reading_options
 from samestory.cli.options import ModelName, printable
 from samestory.errors import InputError
-from samestory.sources.options import ReadOptions
+from samestory.sources.options import ReadCounts, ReadOptions
 
 _SIDE = "A file or a page URL that holds one article, or - for standard input."
 
@@ -47,10 +47,12 @@ def compare(
 def _only_article(name: str, reading: ReadOptions) -> Article:
     from samestory.sources.reading import read_articles
 
-    articles = list(islice(read_articles([name], reading), 2))
+    counts = ReadCounts()
+    articles = list(islice(read_articles([name], reading, counts), 2))
     if len(articles) > 1:
         raise InputError(
             f"{name} holds more than one article, and `compare` takes one a side. "
             "Use `samestory cluster` or `samestory score` for many."
         )
+    report_lines(*counts.notes())
     return articles[0] if articles else Article(problem=f"there is nothing in {name}")

@@ -1,14 +1,14 @@
 """The `evaluate` commands."""
 
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from samestory.cli.inputs import report_counts, with_reading_options
+from samestory.cli.inputs import report_counts, report_lines, with_reading_options
+from samestory.cli.options import printable
 from samestory.sources.options import ReadCounts, ReadOptions
 
 if TYPE_CHECKING:
@@ -45,12 +45,8 @@ def pairs(
     from samestory.evaluation.pairs import evaluate_pairs
     from samestory.evaluation.report import render_report
     from samestory.evaluation.tables import PAIR_LEGEND, pair_notes, pair_tables
-    from samestory.sources.writing import atomic_path, check_writable
+    from samestory.sources.writing import atomic_path
 
-    if report:
-        if report.suffix.lower() not in (".html", ".htm"):
-            raise typer.BadParameter(f"{report} must end in .html.", param_hint="--report")
-        check_writable(report)
     counts = ReadCounts()
     result = evaluate_pairs(
         read_predictions(predictions, counts),
@@ -126,7 +122,7 @@ def _print_tables(tables: "list[Table]", legend: str = "") -> None:
                 min_width=0 if position else len("with bodies"),
             )
         for row in table.rows:
-            drawn.add_row(*row)
+            drawn.add_row(*map(printable, row))
         console.print(table.title, style="bold")
         console.print(drawn)
         console.print()
@@ -137,5 +133,4 @@ def _print_tables(tables: "list[Table]", legend: str = "") -> None:
 def _print_notes(notes: list[str], counts: ReadCounts) -> None:
     if counts.empty_rows:
         notes = [*notes, f"Empty rows (skipped): {counts.empty_rows:,}."]
-    for note in (*notes, *(notice.first for notice in counts.notices.values())):
-        print("".join(filter(str.isprintable, note)), file=sys.stderr)
+    report_lines(*notes, *counts.notes())

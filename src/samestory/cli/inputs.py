@@ -11,7 +11,9 @@ from typing import Annotated, Any
 
 import typer
 
+from samestory.cli.options import printable
 from samestory.errors import SamestoryError
+from samestory.plurals import counted
 from samestory.sources.columns import FIELDS
 from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
 from samestory.sources.web.options import ArchiveMode, DownloadOptions
@@ -107,7 +109,7 @@ def with_reading_options(
 ) -> Callable[..., None]:
     """Give a command the reading options. It receives them as `reading: ReadOptions`.
 
-    Only a command that works `in_place` may write over one of its inputs.
+    Its `report` is checked first. Only a command that works `in_place` may write over an input.
     """
     offered = inspect.signature(_read_options).parameters
     shared = {name: p for name, p in offered.items() if only is None or name in only}
@@ -117,9 +119,13 @@ def with_reading_options(
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         reading = _read_options(**{name: arguments.pop(name) for name in shared})
-        if not in_place:
-            _protect_inputs(arguments)
-        command(**arguments, reading=replace(reading, output=arguments.get("output")))
+        output, report = arguments.get("output"), arguments.get("report")
+        if output and not in_place:
+            _protect_inputs(output, "-o", arguments)
+        if report:
+            _check_report(report)
+            _protect_inputs(report, "--report", arguments)
+        command(**arguments, reading=replace(reading, output=output, report=report))
 
     # Typer builds a command's options from its signature.
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -127,36 +133,40 @@ def with_reading_options(
     return run
 
 
-def _protect_inputs(arguments: dict[str, Any]) -> None:
-    output: Path | None = arguments.get("output")
+def _check_report(report: Path) -> None:
+    from samestory.sources.writing import check_writable
+
+    if report.suffix.lower() not in (".html", ".htm"):
+        raise typer.BadParameter("Its name must end in .html.", param_hint="--report")
+    check_writable(report)
+
+
+def _protect_inputs(output: Path, option: str, arguments: dict[str, Any]) -> None:
     for parameter in ("inputs", "articles", "more_articles", "pairs"):
         given = arguments.get(parameter) or []
         for name in given if isinstance(given, list) else [given]:
             with suppress(OSError):
-                if output and output.is_file() and output.samefile(name):
-                    raise SamestoryError(f"{output} is also an input. Give -o another name.")
+                if output.is_file() and output.samefile(name):
+                    raise SamestoryError(f"{output} is also an input. Give {option} another name.")
 
 
 def report_counts(counts: ReadCounts) -> None:
     """Tell standard error what was read, skipped and downloaded."""
-    lines = [f"Could not download {url}: {reason}." for url, reason in counts.downloads.failures]
-    for notice in counts.notices.values():
-        others = f" ({notice.count - 1:,} more like it.)" if notice.count > 1 else ""
-        lines.append(f"Note: {notice.first}{others}")
+    lines = counts.notes()
     downloads = [f"{count:,} {method}" for method, count in counts.downloads.methods.items()]
     if counts.downloads.failures:
         downloads.append(f"{len(counts.downloads.failures):,} failed")
     if downloads:
         lines.append(f"Downloads: {', '.join(downloads)}.")
-    summary = f"Read {_counted(counts.rows, 'article')}"
+    summary = f"Read {counted(counts.rows, 'article')}"
     if counts.problems:
         summary += f", {counts.problems:,} with a problem"
     if counts.empty_rows:
-        summary += f"; skipped {_counted(counts.empty_rows, 'empty row')}"
-    for line in (*lines, f"{summary}."):
-        # A URL or a file's name may hold a terminal's control codes.
-        print("".join(c if c.isprintable() else " " for c in line), file=sys.stderr)
+        summary += f"; skipped {counted(counts.empty_rows, 'empty row')}"
+    report_lines(*lines, f"{summary}.")
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def report_lines(*lines: str) -> None:
+    """Print to standard error. A URL or a file's name may hold a terminal's control codes."""
+    for line in lines:
+        print(printable(line), file=sys.stderr)

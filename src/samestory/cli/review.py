@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from samestory.cli.options import output_option, printable
-from samestory.cli.store_options import AsJson, StoreModel, Top, counted, print_json, say
+from samestory.cli.store_options import AsJson, StoreModel, Top, print_json, say
+from samestory.plurals import counted
 
 if TYPE_CHECKING:
     from samestory.store.results import Doubt

@@ -1,6 +1,5 @@
 """The `score` command."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from samestory.article import Article
-from samestory.cli.inputs import report_counts, with_reading_options
+from samestory.cli.inputs import report_counts, report_lines, with_reading_options
 from samestory.cli.options import (
     ArticleInputs,
     ModelName,
@@ -18,6 +17,7 @@ from samestory.cli.options import (
     output_option,
 )
 from samestory.distributed import PARTITION_SIZE
+from samestory.plurals import counted
 from samestory.sources.columns import Row
 from samestory.sources.options import ReadCounts, ReadOptions
 
@@ -67,7 +67,7 @@ def score(
             ray, pairs, inputs, output, reading, model, fill, partition_size, counts
         )
         report_counts(counts)
-        print(f"{summary}.", file=sys.stderr)
+        report_lines(f"{summary}.")
         return
     check_output(output)
     counts, scorer = ReadCounts(), load_model(model)
@@ -91,9 +91,9 @@ def score(
         written = list(rows(sides))
     write_rows(written, output, (*_pair_columns(table), *SCORE_COLUMNS), ".csv")
     report_counts(counts)
-    print(f"Scored {len(table) - len(unscored):,} of {len(table):,} pairs.", file=sys.stderr)
+    report_lines(f"Scored {len(table) - len(unscored):,} of {counted(len(table), 'pair')}.")
     if unscored:
-        print(f"The first that could not be scored is {unscored[0]}.", file=sys.stderr)
+        report_lines(f"The first that could not be scored is {unscored[0]}.")
 
 
 def _pair_columns(table: "list[Pair]") -> list[str]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from samestory.cli.options import printable
+from samestory.plurals import counted
 
 if TYPE_CHECKING:
     from samestory.store.results import Outcome, StorySummary
@@ -84,10 +85,6 @@ Sources = Annotated[
 MinSize = Annotated[int, typer.Option(min=1, help="Only stories of at least this many articles.")]
 Top = Annotated[int, typer.Option(min=1, help="How many to print.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def say(message: str) -> None:

@@ -16,11 +16,11 @@ from samestory.cli.store_options import (
     StorePath,
     Top,
     Until,
-    counted,
     print_json,
     print_story,
     say,
 )
+from samestory.plurals import counted
 
 if TYPE_CHECKING:
     from samestory.store.results import StoryDetail

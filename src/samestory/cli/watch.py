@@ -13,7 +13,6 @@ from samestory.cli.store_options import (
     StoreModel,
     StorePath,
     Strictness,
-    counted,
     parse_age,
     parse_span,
     print_json,
@@ -21,6 +20,7 @@ from samestory.cli.store_options import (
     say_problems,
 )
 from samestory.errors import SamestoryError
+from samestory.plurals import counted
 from samestory.sources.options import ReadOptions
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from samestory.evaluation.metrics import PairScores
 from samestory.evaluation.pairs import PairEvaluation
 from samestory.evaluation.story_files import StoryEvaluation
+from samestory.plurals import counted
 
 PAIR_LEGEND = (
     "F1 1: 'same' against the rest. F1 1+2: 'same' and 'close' against the rest. "
@@ -49,8 +50,8 @@ def pair_notes(result: PairEvaluation) -> list[str]:
 def story_table(result: StoryEvaluation) -> Table:
     scores = result.scores
     return Table(
-        f"{scores.articles:,} articles in {scores.predicted_stories:,} predicted "
-        f"and {scores.gold_stories:,} gold stories",
+        f"{counted(scores.articles, 'article')} in {scores.predicted_stories:,} predicted "
+        f"and {counted(scores.gold_stories, 'gold story', 'gold stories')}",
         ("", "precision", "recall", "F1"),
         [
             (name, *map(_decimal, (measure.precision, measure.recall, measure.f1)))
@@ -76,7 +77,7 @@ def _notes(*tallies: tuple[str, int]) -> list[str]:
 def _pair_row(name: str, scores: PairScores) -> tuple[str, ...]:
     interval = scores.pearson_interval
     return (
-        "".join(filter(str.isprintable, name)),  # A language is the user's text.
+        name,
         f"{scores.pairs:,}",
         _decimal(scores.pearson),
         ", ".join(map(_decimal, interval)) if interval else "-",

@@ -31,14 +31,6 @@ class AmbiguousDateError(ValueError):
     """The value is another day in each order that the column allows so far."""
 
 
-def parse_date(value: Any) -> datetime | None:
-    """A date that stands alone, as in a feed or a page. None if it is unreadable or ambiguous."""
-    try:
-        return DateColumn().read(value) if value else None
-    except (UnreadableDateError, AmbiguousDateError):
-        return None
-
-
 class DateColumn:
     """Reads dates, and learns from those like 25/03/2024 which order the column uses."""
 

@@ -1,7 +1,6 @@
 """Turn Python values into articles: an Article, a dict, a string, or a frame of them."""
 
 import sys
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from typing import Any
@@ -55,8 +54,7 @@ def _convert(
         tally.rows += 1
         yield article
     if counts is None:
-        for notice in tally.notices.values():
-            warnings.warn(notice.first, stacklevel=3)
+        tally.warn()
 
 
 def _items(objs: Any) -> Iterable[Any]:

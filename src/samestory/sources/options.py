@@ -1,5 +1,6 @@
 """The settings of reading, and its tally."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -49,6 +50,9 @@ class Notice:
     first: str
     count: int = 0
 
+    def __str__(self) -> str:
+        return self.first + (f" ({self.count - 1:,} more like it.)" if self.count > 1 else "")
+
 
 @dataclass(slots=True)
 class ReadCounts:
@@ -65,3 +69,13 @@ class ReadCounts:
         if kind not in self.notices:
             self.notices[kind] = Notice(message)
         self.notices[kind].count += 1
+
+    def notes(self) -> list[str]:
+        """A sentence for each failed download and each kind of notice."""
+        failed = [f"Could not download {url}: {reason}." for url, reason in self.downloads.failures]
+        return [*failed, *(f"Note: {notice}" for notice in self.notices.values())]
+
+    def warn(self) -> None:
+        """Tell a Python caller what a command would print."""
+        for message in self.notes():
+            warnings.warn(message, stacklevel=3)

@@ -33,8 +33,11 @@ def read_articles(
     options: ReadOptions = DEFAULT_OPTIONS,
     counts: ReadCounts | None = None,
 ) -> Iterator[Article]:
-    """Stream one article, not yet cleaned, for each row, page and feed item, in order."""
-    counts = counts or ReadCounts()
+    """Stream one article, not yet cleaned, for each row, page and feed item, in order.
+
+    Without `counts`, what a command would print as a note becomes a warning.
+    """
+    warns, counts = counts is None, counts or ReadCounts()
     names = [str(name) for name in inputs]
     for name in names:
         if options.offline and is_url(name):
@@ -60,6 +63,8 @@ def read_articles(
             )
         counts.rows += 1
         yield article
+    if warns:
+        counts.warn()
 
 
 def _exists(name: str) -> bool:

@@ -12,6 +12,7 @@ from babel.dates import format_timedelta
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from samestory.article import Article
+from samestory.plurals import counted
 from samestory.sources.identity import is_url
 from samestory.sources.web.addresses import without_password
 from samestory.stories.results import headline_of
@@ -23,10 +24,6 @@ STATIC = Path(__file__).with_name("static")
 def render(template: str, **values: Any) -> bytes:
     # Half an emoji, left by an export that cut a text, cannot be written as UTF-8.
     return _TEMPLATES.get_template(template).render(values).encode(errors="replace")
-
-
-def _counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 @lru_cache(maxsize=1024)
@@ -72,7 +69,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals["address"] = address
 _TEMPLATES.filters |= {
     "bars": bars,
-    "counted": _counted,
+    "counted": counted,
     "duration": _duration,
     "headline": headline_of,
     "language": _language_name,
