@@ -110,6 +110,15 @@ def test_dated_stories_agree_with_the_local_path(nodes, tmp_path):
     assert_agrees(output, folder, tmp_path)
 
 
+def test_a_story_of_many_partitions_stays_whole(nodes, tmp_path):
+    [quake, *others] = (row for _, row in read_rows(EXAMPLES / "articles.jsonl"))
+    copies = [quake | {"id": n, "text": f"{quake['text']} Desk {n}."} for n in range(200)]
+    write_rows(copies + others, source := tmp_path / "news.jsonl", ())
+    output = tmp_path / "stories.jsonl"
+    finish(start("cluster", source, "-o", output, "--ray", nodes.address, "--partition-size", 30))
+    assert [row["story"] for _, row in read_rows(output)][:200] == [1] * 200
+
+
 def kill_a_busy_worker(nodes, job):
     """Only a process that this test's own nodes started, and in the middle of a task."""
     import psutil

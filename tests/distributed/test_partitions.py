@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from samestory.distributed.bundles import bundle_rows
+from samestory.distributed.bundles import Links, bundle_rows
 from samestory.distributed.partitions import lay_out, partitions_of
 from samestory.stories.linkage import components
 
@@ -50,14 +50,20 @@ def test_an_empty_sample_gives_one_partition():
 @given(st.lists(st.tuples(st.integers(0, 39), st.integers(0, 39))), st.integers(1, 40))
 def test_linked_rows_share_a_bundle_unless_it_would_be_too_large(links, size):
     left, right = np.array(links, np.int64).reshape(-1, 2).T.copy()
-    whole = bundle_rows(40, lambda: [(left, right)], size, 40)
+    whole = bundle_rows(40, lambda: [Links(left, right)], size, 40)
     assert (whole == whole[components(40, left, right)]).all()
-    assert np.bincount(bundle_rows(40, lambda: [(left, right)], size, size)).max() <= size
+    assert np.bincount(bundle_rows(40, lambda: [Links(left, right)], size, size)).max() <= size
 
 
 def test_a_chain_is_cut_between_stories():
     stories = np.arange(60) // 10 * 10
-    links = [(stories[::10][:-1] + 5, stories[::10][1:] + 3), (stories, np.arange(60))]
+    links = [Links(stories[::10][:-1] + 5, stories[::10][1:] + 3), Links(stories, np.arange(60))]
     bundles = bundle_rows(60, lambda: links[::-1], 10, 25)
     assert (bundles == bundles[stories]).all()
     assert np.bincount(bundles).max() == 20
+
+
+def test_a_story_larger_than_any_bundle_stays_whole_and_takes_in_its_stragglers():
+    story = Links(np.zeros(49, np.int64), np.arange(1, 50), binding=True)
+    bundles = bundle_rows(60, lambda: [story, Links(np.array([7]), np.array([55]))], 5, 20)
+    assert np.flatnonzero(bundles == bundles[0]).tolist() == [*range(50), 55]

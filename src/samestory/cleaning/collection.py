@@ -1,5 +1,6 @@
 """Cleaning that depends on the rest of the collection: constant titles and repeated footers."""
 
+import itertools
 import marshal
 import tempfile
 import zlib
@@ -8,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
-from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -139,7 +139,7 @@ def _without_repeats(text: str, repeats: Callable[[str], int], title: str) -> st
 def _removable(lines: list[str], repeats: list[int], title: str, shortest: int) -> int:
     """How many of the first lines are boilerplate. Lines that repeat together go together."""
     removed = 0
-    for count, group in groupby(repeats):
+    for count, group in itertools.groupby(repeats):
         end = removed + len(list(group))
         block = " ".join(lines[removed:end])
         # A block that goes on past the lines observed may be a body under another first line.
@@ -166,32 +166,41 @@ def _is_constant(title: str, count: int, body: str) -> bool:
 
 def clean_collection(articles: Iterable[Article]) -> Iterator[Article]:
     """Clean each article, then strip what the collection shows to be boilerplate. Keeps order."""
-    return (article for stage, article in cleaning_stages(articles) if stage is not Stage.DRAFT)
+    return (article for stage, article in _stages(articles) if stage is not _Stage.DRAFT)
 
 
-class Stage(Enum):
+def drafts_and_revisions(articles: Iterable[Article]) -> Iterator[tuple[int, Article]]:
+    """Each article's position and its draft, cleaned alone; then those that lose boilerplate.
+
+    Few drafts are revised, so work on them can begin while the rest are still being read.
+    """
+    drafts, finals = itertools.count(), itertools.count()
+    for stage, article in _stages(articles):
+        position = next(drafts if stage is _Stage.DRAFT else finals)
+        if stage is not _Stage.CONFIRMED:
+            yield position, article
+
+
+class _Stage(Enum):
     DRAFT = auto()
     CONFIRMED = auto()
     REVISED = auto()
 
 
-def cleaning_stages(articles: Iterable[Article]) -> Iterator[tuple[Stage, Article]]:
-    """Every article twice: all as drafts, cleaned alone, then all without their boilerplate.
-
-    Most drafts are confirmed, so work on them can begin while the rest are still being read.
-    """
+def _stages(articles: Iterable[Article]) -> Iterator[tuple[_Stage, Article]]:
+    """Every article twice: all as drafts, then all without their boilerplate."""
     boilerplate = Boilerplate()
     spooled: deque[tuple[list[Article], int]] = deque()
     batch: list[Article] = []
     held = 0
 
-    def final(draft: Article) -> tuple[Stage, Article]:
+    def final(draft: Article) -> tuple[_Stage, Article]:
         stripped = boilerplate.strip(draft)
-        return Stage.CONFIRMED if stripped is draft else Stage.REVISED, stripped
+        return _Stage.CONFIRMED if stripped is draft else _Stage.REVISED, stripped
 
     with tempfile.SpooledTemporaryFile(max_size=1) as spool:
         for article in map(clean, articles):
-            yield Stage.DRAFT, article
+            yield _Stage.DRAFT, article
             boilerplate.observe([article])
             batch.append(article)
             held += len(article.text) + len(article.description)

@@ -1,6 +1,7 @@
 """Joins the stories that overlapping partitions found, and packs them into bundles."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,17 +11,29 @@ from samestory.models.protocol import Rows
 _SMALLER_SIDES = (1, 8, 64)
 
 
-def bundle_rows(
-    rows: int, links: Callable[[], Iterable[tuple[Rows, Rows]]], size: int, largest: int
-) -> Rows:
+class Links(NamedTuple):
+    """Pairs of rows that a partition put in one story."""
+
+    left: Rows
+    right: Rows
+    binding: bool = False
+    """Their story fills so much of the partition that it may be larger than any bundle."""
+
+
+def bundle_rows(rows: int, links: Callable[[], Iterable[Links]], size: int, largest: int) -> Rows:
     """Each row's bundle, of about `size` rows. Linked rows share one, up to `largest` of them.
 
     In dense news, links chain most stories together. Small sets are therefore joined first, so
-    that a chain which has to be cut is cut between stories, and not inside one.
+    that a chain which has to be cut is cut between stories, and not inside one. Binding links
+    are never cut: a bundle grows to hold their story, which counts as `size` rows at most.
     """
     parent, sizes = np.arange(rows), np.ones(rows, np.int64)
+    for left, right, binding in links():
+        if binding:
+            _unite(parent, sizes, left, right, rows, rows)
+    np.minimum(sizes, size, out=sizes)
     for smaller in (*_SMALLER_SIDES, largest):
-        for left, right in links():
+        for left, right, _ in links():
             _unite(parent, sizes, left, right, smaller, largest)
     _number_bundles(parent, sizes, size)
     return sizes

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.distributed.bundles import bundle_rows
+from samestory.distributed.bundles import Links, bundle_rows
 from samestory.distributed.encoding import Entry, encode_collection
 from samestory.distributed.job import Job
 from samestory.distributed.parcels import Parcels, Shared, by_key
@@ -27,6 +27,7 @@ from samestory.stories.results import COLUMNS, DETAILS, Placement
 
 _LOOSENESS = 0.7
 _PARTITIONS_IN_THE_LARGEST_BUNDLE = 4
+_BINDING_SHARE = 0.25
 _SECONDS_A_DAY = 86_400
 
 Member = tuple[int, bytes]
@@ -47,12 +48,10 @@ def cluster_on_ray(
 
     def place(bundle: int, parts: list[list[Entry]]) -> Iterator[tuple[int, Placed]]:
         members = sorted((entry for part in parts for entry in part), key=lambda entry: entry.row)
-        placements = {entry.row: Placement(entry.article) for entry in members}
         if readable := [entry for entry in members if entry.record]:
             encoded = job.model.decode(entry.record for entry in readable)
-            lengths = [entry.length for entry in readable]
-            place_articles([placements[e.row] for e in readable], lengths, encoded, strictness)
-        yield bundle, list(placements.items())
+            place_articles([entry.placement for entry in readable], encoded, strictness)
+        yield bundle, [(entry.row, entry.placement) for entry in members]
 
     announce("Settling the stories")
     placed = entries.parcels.map(to_bundles).gather(1 + entries.rows // size, place).kept()
@@ -83,7 +82,7 @@ def _bundles(job: Job, entries: Chunks[Entry], strictness: float, size: int) -> 
 
 def _rough_stories(
     job: Job, entries: Chunks[Entry], strictness: float, size: int
-) -> Parcels[tuple[Rows, Rows]]:
+) -> Parcels[Links]:
     """Pairs of rows that some partition puts in one story. Larger stories have lower keys."""
     periods = _lay_out(job, entries, size)
     count, shared = sum(len(period.centres) for period in periods), Shared(periods)
@@ -93,7 +92,7 @@ def _rough_stories(
             for key, places in partitions_of(shared.get(), *_coordinates(job, readable)):
                 yield key, [(readable[at].row, readable[at].record) for at in places.tolist()]
 
-    def link(key: int, parts: list[list[Member]]) -> Iterator[tuple[int, tuple[Rows, Rows]]]:
+    def link(key: int, parts: list[list[Member]]) -> Iterator[tuple[int, Links]]:
         members = sorted((m for part in parts for m in part), key=lambda m: (_draw(m[1]), m[0]))
         rows = np.array([row for row, _ in members])
         encoded = job.model.decode(record for _, record in members)
@@ -102,7 +101,8 @@ def _rough_stories(
         first, magnitude = rows[firsts[story]], np.log2(np.bincount(story)[story]).astype(int)
         for level in np.unique(magnitude).tolist():
             chosen = (magnitude == level) & (first != rows)
-            yield key - level * count, (first[chosen], rows[chosen])
+            binding = 2**level >= _BINDING_SHARE * size
+            yield key - level * count, Links(first[chosen], rows[chosen], binding)
 
     announce(f"Finding stories in {count:,} overlapping partitions")
     return entries.parcels.map(to_partitions).gather(count, link)
@@ -124,7 +124,7 @@ def _draw(record: bytes) -> int:
 
 
 def _coordinates(job: Job, entries: list[Entry]) -> tuple[NDArray[np.int8], Days]:
-    dates = (entry.article.published for entry in entries)
+    dates = (entry.placement.article.published for entry in entries)
     days = np.array([date.timestamp() / _SECONDS_A_DAY if date else np.nan for date in dates])
     return job.model.decode(entry.record for entry in entries).vectors, days
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from samestory.distributed.folders import check_destination
 from samestory.distributed.job import Job, pieces_of
 from samestory.distributed.session import connected
+from samestory.plurals import counted
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.stories.results import summary_of
 
@@ -47,4 +48,4 @@ def score(
         from samestory.distributed.scoring import score_on_ray
 
         total, scored = score_on_ray(job, pieces, output, fill, partition_size, counts)
-    return f"Scored {scored:,} of {total:,} pairs"
+    return f"Scored {scored:,} of {counted(total, 'pair')}"

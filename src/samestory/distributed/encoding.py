@@ -15,7 +15,7 @@ from samestory.distributed.parcels import Shared
 from samestory.distributed.reading import Chunks, announce, read_chunks
 from samestory.sources.options import ReadCounts
 from samestory.sources.reading import read_articles
-from samestory.stories.clustering import without_body
+from samestory.stories.results import Placement
 
 ARTICLES_IN_A_CHUNK = 2048
 _CHUNKS_IN_A_RANGE = 256
@@ -27,8 +27,7 @@ class Entry(NamedTuple):
     """An encoded article. One with a problem has an empty record."""
 
     row: int
-    article: Article
-    length: int
+    placement: Placement
     record: bytes
 
 
@@ -48,7 +47,7 @@ def encode_collection(job: Job, counts: ReadCounts) -> Chunks[Entry]:
         articles = [boilerplate.strip(article) for article in articles]
         records = iter(job.model.encode(a for a in articles if not a.problem).records())
         entries = [
-            Entry(row, without_body(a), len(a.text), b"" if a.problem else next(records))
+            Entry(row, Placement.of(a), b"" if a.problem else next(records))
             for row, a in enumerate(articles, start)
         ]
         yield start, entries

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from typing import Any
 from unittest import mock
 
-from samestory.errors import MissingExtraError, SamestoryError
+from samestory.errors import SamestoryError
+from samestory.extras import require_extra
 
 LOOPBACK = "127.0.0.1"
 _BLOCK_BYTES = 32 << 20
@@ -27,10 +28,9 @@ def import_ray(address: str) -> Any:
         # Whoever can reach Ray can run code as its user, and others may share this machine.
         os.environ.setdefault("RAY_AUTH_MODE", "token")
         os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    try:
-        import ray.data
-    except ImportError as error:
-        raise MissingExtraError("--ray", "ray") from error
+    require_extra("ray", "--ray")
+    import ray.data
+
     return ray
 
 

@@ -1,19 +1,18 @@
 """From a stream of articles to each one's place in a story."""
 
 from collections.abc import Iterable, Iterator
-from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samestory.article import Article
-from samestory.cleaning.collection import Stage, cleaning_stages
+from samestory.cleaning.collection import drafts_and_revisions
 from samestory.models.protocol import Encoded, Model, Rows
 from samestory.progress import track
 from samestory.stories.grouping import centres_of, group
+from samestory.stories.reprints import with_cut_copies
 from samestory.stories.results import Placement, Stories
 
-_TEXT_KEPT = 200
 _TITLE_LENGTHS = (25, 120)
 _ROWS_AT_ONCE = 8192
 
@@ -21,40 +20,30 @@ _ROWS_AT_ONCE = 8192
 def cluster_articles(articles: Iterable[Article], model: Model, strictness: float) -> Stories:
     """Drafts are encoded while reading goes on, and those that lose boilerplate once more."""
     placements: list[Placement] = []
-    encodings: list[Placement] = []
-    lengths: list[int] = []
-    rows: list[int] = []
+    positions: list[int] = []  # of the article in each encoded row
 
     def to_encode() -> Iterator[Article]:
-        positions = count()
-        for stage, article in cleaning_stages(track(articles, "Reading and encoding")):
-            position = len(placements) if stage is Stage.DRAFT else next(positions)
-            if stage is not Stage.CONFIRMED:
-                placements[position : position + 1] = [Placement(without_body(article))]
-                rows[position : position + 1] = [-1 if article.problem else len(lengths)]
-                if not article.problem:
-                    encodings.append(placements[position])
-                    lengths.append(len(article.text))
-                    yield article
+        for position, article in drafts_and_revisions(track(articles, "Reading and encoding")):
+            placements[position : position + 1] = [Placement.of(article)]
+            if not article.problem:
+                positions.append(position)
+                yield article
 
     encoded = model.encode(to_encode())
-    if lengths:
-        current = np.isin(np.arange(len(lengths)), rows)
-        place_articles(encodings, lengths, encoded, strictness, current)
+    if positions:
+        rows = np.arange(len(positions))
+        is_latest = best_of_each(np.array(positions), -rows) == rows
+        place_articles([placements[at] for at in positions], encoded, strictness, is_latest)
     return Stories(placements)
 
 
 def place_articles(
     placed: list[Placement],
-    lengths: list[int],
     encoded: Encoded,
     strictness: float,
     wanted: NDArray[np.bool_] | None = None,
 ) -> None:
-    """Fill in the placement of each encoded article, or of each wanted one.
-
-    `lengths` are those of the whole texts.
-    """
+    """Fill in the placement of each encoded article, or of each wanted one."""
     published = np.array(
         [p.article.published.timestamp() if p.article.published else np.inf for p in placed]
     )
@@ -65,8 +54,10 @@ def place_articles(
     grouping = group(encoded, order, strictness)
 
     story, sizes = number_by_size(grouping.story)
-    length = np.array(lengths)[order]
-    original = best_of_each(grouping.reprints, published[order], -length)
+    length = np.array([placement.text_length for placement in placed])
+    texts = [placement.article.text for placement in placed]
+    reprints = with_cut_copies(grouping.reprints, story, texts, length, encoded.sketches, order)
+    original = best_of_each(reprints, published[order], -length)
     is_copy = original != np.arange(len(order))
     merit = centrality(encoded.vectors, order, story, sizes) + presentability(placed, length)
     lead = best_of_each(story, is_copy, -merit)
@@ -78,16 +69,6 @@ def place_articles(
         placement.story, placement.story_size, placement.lead = number + 1, size, its_lead == place
         if its_original != place:
             placement.copy_of = placed[its_original].article.id
-
-
-def without_body(a: Article) -> Article:
-    """Half a million bodies do not fit in a laptop's memory."""
-    if len(a.text) + len(a.description) <= _TEXT_KEPT:
-        return a
-    text = (a.text or a.description)[:_TEXT_KEPT]
-    return Article(
-        a.id, a.title, "", text, a.lang, a.published, a.url, a.source, a.problem, a.extra, a.origin
-    )
 
 
 def content_order(

@@ -5,9 +5,11 @@ from numpy.typing import NDArray
 
 from samestory.models.protocol import Rows
 from samestory.stories.candidates import distinct_pairs
+from samestory.stories.linkage import components
 
 _LEAST_SHARED_WORDING = 0.5
 _BAND = 4
+_OPENING = 120
 
 
 def likely_copies(sketches: NDArray[np.uint16], order: Rows) -> tuple[Rows, Rows]:
@@ -29,8 +31,40 @@ def likely_copies(sketches: NDArray[np.uint16], order: Rows) -> tuple[Rows, Rows
 
 def share_wording(sketches: NDArray[np.uint16], left: Rows, right: Rows) -> NDArray[np.bool_]:
     """Whether half or more of the two articles' word triples are common to both."""
+    least = _LEAST_SHARED_WORDING * sketches.shape[1]
+    shared: NDArray[np.bool_] = _equal_hashes(sketches, left, right) >= least
+    return shared
+
+
+def with_cut_copies(
+    reprints: Rows,
+    story: Rows,
+    texts: list[str],
+    lengths: Rows,
+    sketches: NDArray[np.uint16],
+    order: Rows,
+) -> Rows:
+    """The labels of reprints, with each copy that was cut short joined to the longest one.
+
+    Such a copy has too little in common for the sketches alone. It opens with the same words,
+    and about half of its own triples, or more, are in the longer text. All but `sketches` follow
+    `order`, and `texts` need only their start.
+    """
+    cut = np.flatnonzero((lengths >= _OPENING) & (np.bincount(story)[story] > 1))
+    cut = cut[np.argsort(-lengths[cut], kind="stable")]
+    longest: dict[tuple[int, str], int] = {}
+    found = zip(cut.tolist(), story[cut].tolist(), strict=True)
+    firsts = [longest.setdefault((number, texts[at][:_OPENING]), at) for at, number in found]
+    full = np.array(firsts, np.int64)
+    # A sketch's share of equal hashes is that of the common triples among those of both texts.
+    common = _LEAST_SHARED_WORDING * lengths[cut]
+    least = np.floor(sketches.shape[1] * common / (lengths[full] + lengths[cut] - common))
+    is_copy = _equal_hashes(sketches, order[full], order[cut]) >= least
+    return components(len(order), reprints[full[is_copy]], reprints[cut[is_copy]])[reprints]
+
+
+def _equal_hashes(sketches: NDArray[np.uint16], left: Rows, right: Rows) -> NDArray[np.uint8]:
     equal = np.zeros(len(left), np.uint8)
     for column in np.ascontiguousarray(sketches.T):
         equal += column[left] == column[right]
-    shared: NDArray[np.bool_] = equal >= _LEAST_SHARED_WORDING * sketches.shape[1]
-    return shared
+    return equal

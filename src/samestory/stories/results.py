@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from html import escape
-from typing import Any, overload
+from typing import Any, Self, overload
 
 from samestory.article import Article
+from samestory.plurals import counted
 from samestory.sources.records import with_extra
 
 COLUMNS = ("id", "story", "story_size", "lead", "copy_of", "problem")
 DETAILS = ("title", "published", "source", "url")
 _SHOWN = 10
+_TEXT_KEPT = 200
 
 
 @dataclass(slots=True)
@@ -25,6 +27,17 @@ class Placement:
     story_size: int | None = None
     lead: bool = False
     copy_of: str | int | None = None
+    text_length: int = field(default=0, repr=False)
+    """That of the whole text."""
+
+    @classmethod
+    def of(cls, article: Article) -> Self:
+        """An article yet to be placed. Half a million bodies do not fit in a laptop's memory."""
+        length = len(article.text)
+        if length + len(article.description) > _TEXT_KEPT:
+            start = (article.text or article.description)[:_TEXT_KEPT]
+            article = replace(article, description="", text=start)
+        return cls(article, text_length=length)
 
     def to_dict(self) -> dict[str, Any]:
         article = self.article
@@ -148,8 +161,8 @@ class Stories(Sequence[Story]):
 
 def summary_of(articles: int, stories: int, shared: int) -> str:
     return (
-        f"{articles:,} article{'' if articles == 1 else 's'} in {stories:,} "
-        f"stor{'y' if stories == 1 else 'ies'}, {shared:,} with more than one article"
+        f"{counted(articles, 'article')} in {counted(stories, 'story', 'stories')}, "
+        f"{shared:,} with more than one article"
     )
 
 
