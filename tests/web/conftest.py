@@ -5,10 +5,11 @@ import os
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 import httpx
 import pytest
+from mock_site import QuietHandler, serving
 
 from samestory.sources.options import ReadOptions
 from samestory.sources.web.options import DownloadOptions
@@ -89,25 +90,17 @@ def doubtful(serve, examples, tmp_path):
     return serve()
 
 
-class Outlet(BaseHTTPRequestHandler):
+class Outlet(QuietHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
-        status, headers, body = self.server.routes.get(self.path, (404, {}, b""))
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *args):
-        pass
+        self.reply(*self.server.routes.get(self.path, (404, {}, b"")))
 
 
 @pytest.fixture
 def outlet(examples, monkeypatch):
     """Serves the first examples as /0 and /1. `outlet.reading` makes it the archive too."""
     monkeypatch.setattr("samestory.sources.web.connection.getproxies", dict)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Outlet) as server:
+    with serving(ThreadingHTTPServer(("127.0.0.1", 0), Outlet)) as server:
         server.asked, server.routes = [], {}
         for number, article in enumerate(examples[:2]):
             title, text = article["title"], article["text"]
@@ -117,9 +110,7 @@ def outlet(examples, monkeypatch):
         server.url = f"http://127.0.0.1:{server.server_port}"
         download = DownloadOptions(archive_url=f"{server.url}/archive", cache=False, delay=0)
         server.reading = ReadOptions(download=download)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 # Playwright keeps an event loop running, which the tests of other modules must not meet.

@@ -1,11 +1,11 @@
 """A loopback server that plays every site and the archive. No name resolves anywhere else."""
 
-import threading
 from collections import namedtuple
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 import pytest
+from mock_site import QuietHandler, serving
 
 from samestory.sources.web import addresses, client, connection
 from samestory.sources.web.fetching import Link, fetch_articles
@@ -25,7 +25,7 @@ class Public(str):
     """A loopback address that the guard is told is public."""
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     def do_GET(self):
         host = self.headers["Host"].rsplit(":", 1)[0]
         self.server.requests.append(Request(host, self.path, self.headers))
@@ -35,12 +35,7 @@ class Handler(BaseHTTPRequestHandler):
             if callable(reply):
                 reply = reply(self)
             if reply:
-                status, headers, body = reply if isinstance(reply, tuple) else (200, {}, reply)
-                self.send_response(status)
-                for name, value in {"Content-Length": len(body), **headers}.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(body)
+                self.reply(*reply if isinstance(reply, tuple) else (200, {}, reply))
 
     def do_CONNECT(self):
         """As a proxy, whose every tunnel ends at this same server."""
@@ -53,9 +48,6 @@ class Handler(BaseHTTPRequestHandler):
                     Handler(inner, self.client_address, self.server)
             else:
                 self.handle_one_request()
-
-    def log_message(self, *args):
-        pass
 
 
 class Web(ThreadingHTTPServer):
@@ -105,14 +97,12 @@ class Web(ThreadingHTTPServer):
 
 @pytest.fixture
 def web(tmp_path, monkeypatch):
-    with Web(tmp_path / "cache") as server:
+    with serving(Web(tmp_path / "cache")) as server:
         monkeypatch.setattr(addresses, "resolve", server.resolve)
         monkeypatch.setattr(addresses, "is_private", lambda found: not isinstance(found, Public))
         monkeypatch.setattr(connection, "getproxies", dict)
         monkeypatch.setattr(client, "ARCHIVE_GAP", 0)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="session")
