@@ -1,4 +1,6 @@
 import csv
+import errno
+import tempfile
 from datetime import UTC, datetime, timedelta, timezone
 
 import openpyxl
@@ -96,3 +98,20 @@ def test_an_interrupted_run_leaves_the_earlier_output(tmp_path, suffix):
 def test_a_bad_output_is_refused(tmp_path, name, message):
     with pytest.raises(SamestoryError, match=message):
         check_output(tmp_path / name)
+
+
+def test_text_that_looks_like_a_workbooks_own_markup_stays_text(tmp_path):
+    row = {"title": "<r><t>Rain</t> & snow</r>"}
+    write_rows([row], tmp_path / "a.xlsx", ())
+    assert [found for _, found in read_rows(tmp_path / "a.xlsx")] == [row]
+
+
+def test_a_full_disk_under_a_workbook_gets_a_sentence_and_leaves_nothing(tmp_path, monkeypatch):
+    def fill_up(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("xlsxwriter.workbook.ZipFile", fill_up)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with pytest.raises(SamestoryError, match=r"a\.xlsx cannot be written: No space"):
+        write_rows([{"title": "Rain"}], tmp_path / "a.xlsx", ())
+    assert list(tmp_path.iterdir()) == []

@@ -180,18 +180,25 @@ def _write_xlsx(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) 
         return value if is_number else _text(value)
 
     fitted = (split_long_cells({name: as_cell(v) for name, v in row.items()}) for row in rows)
-    with _spooled(fitted, columns) as table:
+    # XlsxWriter leaves its temporary files, with the rows in them, if it does not finish.
+    scratch = tempfile.TemporaryDirectory(prefix="samestory-", ignore_cleanup_errors=True)
+    with scratch as folder, _spooled(fitted, columns) as table:
         if table.rows > _MAX_SHEET_ROWS or len(table.columns) > _MAX_SHEET_COLUMNS:
             raise SamestoryError("The result is too large for a sheet. Write .csv or .parquet.")
-        with xlsxwriter.Workbook(stream, {"constant_memory": True, "use_zip64": True}) as workbook:
-            sheet = workbook.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            for number, cells in enumerate(table):
-                for position, cell in enumerate(cells):
-                    if not isinstance(cell, str):
-                        sheet.write(number, position, cell)
-                    elif cell:
-                        sheet.write_string(number, position, cell)
+        settings = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
+        workbook = xlsxwriter.Workbook(stream, settings)
+        sheet = workbook.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for number, cells in enumerate(table):
+            for position, cell in enumerate(cells):
+                if not isinstance(cell, str):
+                    sheet.write(number, position, cell)
+                elif cell:
+                    sheet.write_string(number, position, cell)
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None  # the OSError that it wraps, as of a full disk
 
 
 class ParquetColumns:

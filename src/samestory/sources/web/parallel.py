@@ -33,7 +33,7 @@ class Extractor:
         self._lock = Lock()
         self._workers: loky.ProcessPoolExecutor | None = None
         # A daemon process may have no children.
-        self.cores: int = 1 if multiprocessing.current_process().daemon else loky.cpu_count()
+        self.cores = 1 if multiprocessing.current_process().daemon else _cores()
 
     def submit(self, page: Page) -> Future[Article]:
         """Start on a page. Safe to call from several threads."""
@@ -48,6 +48,13 @@ class Extractor:
     def close(self) -> None:
         if self._workers:
             self._workers.shutdown()
+
+
+def _cores() -> int:
+    from samestory.compiled import cores  # not at the top, or each worker would load Numba
+
+    # loky also knows a container's quota, and Windows' limit on workers.
+    return min(cores(), int(loky.cpu_count()))
 
 
 def extract_pages(
