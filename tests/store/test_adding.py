@@ -39,6 +39,13 @@ def test_stories_keep_their_ids_in_any_order_of_arrival(store, examples, groups,
     assert store.member("a34").copy_of == "a31"
 
 
+def test_a_copy_that_was_cut_short_is_a_reprint(store, examples):
+    whole = examples["a31"]
+    cut = {"id": "cut", "title": whole["title"], "text": whole["text"][: len(whole["text"]) // 3]}
+    store.add([whole, cut])
+    assert store.member("cut").copy_of == "a31"
+
+
 def test_events(store, examples):
     def events(id_):
         return [(e.event, e.size, e.articles, e.lang) for e in store.add([examples[id_]]).events]

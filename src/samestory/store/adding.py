@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.cleaning.language import detect_languages
+from samestory.models.protocol import Encoded, Rows
 from samestory.progress import track
 from samestory.sources.writing import without_surrogates
 from samestory.store import doubts, events, intake, placing, records, summaries, vectors, words
@@ -22,7 +23,8 @@ from samestory.store.results import Added
 from samestory.store.session import Session
 from samestory.stories.candidates import NEIGHBOURS
 from samestory.stories.clustering import content_order, presentability
-from samestory.stories.grouping import group
+from samestory.stories.grouping import Grouping, group
+from samestory.stories.reprints import with_cut_copies
 from samestory.stories.results import Placement
 
 # A batch is grouped as a whole, which is quickest, and is held in memory.
@@ -102,7 +104,7 @@ def _save(session: Session, entries: list[Entry]) -> list[events.Event]:
     # SQLite works on one core, so it has that while the others group. Grouping needs no database.
     with ThreadPoolExecutor(1) as beside:
         saved = beside.submit(save_and_index, encoded.vectors)
-        grouping = group(encoded, order, session.strictness)
+        grouping = _group(encoded, order, list(articles.values()), session.strictness)
         saved.result()
     del encoded  # the plan reads the encodings again, together with stored ones
     new = {key: encodings[key] for key in keys[order].tolist()}
@@ -125,6 +127,14 @@ def _save(session: Session, entries: list[Entry]) -> list[events.Event]:
         if formers.get(key) != story
     ]
     return events.since(db, before, arrivals, plan.merges)
+
+
+def _group(encoded: Encoded, order: Rows, articles: list[Article], strictness: float) -> Grouping:
+    found = group(encoded, order, strictness)
+    texts = [articles[row].text for row in order.tolist()]
+    lengths = np.array([len(text) for text in texts], np.int64)
+    reprints = with_cut_copies(found.reprints, found.story, texts, lengths, encoded.sketches, order)
+    return replace(found, reprints=reprints)
 
 
 def _staying(db: Connection, encodings: dict[int, bytes]) -> dict[int, tuple[int, int]]:

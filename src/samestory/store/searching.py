@@ -8,7 +8,6 @@ from itertools import compress, islice
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
@@ -16,6 +15,7 @@ from samestory.cleaning.characters import repair_line
 from samestory.cleaning.cues import size
 from samestory.errors import InputError
 from samestory.models.protocol import Encoded, Rows
+from samestory.models.vectors import unit
 from samestory.store import browsing, records, vectors, words
 from samestory.store.browsing import Filter
 from samestory.store.database import IN_LIST, listed
@@ -109,7 +109,7 @@ def _with_words(
     in_title = _holding(session, f"title: ({wanted})", where)
     sure = near | in_title | _holding(session, as_spelt, where)
     keys = np.array(sorted(sure | _holding(session, wanted, where)), np.int64)
-    rows = _unit_vectors(session.decode(keys, first=encoded.records()))
+    rows = unit(session.decode(keys, first=encoded.records()).vectors)
     for key, cosine in zip(keys.tolist(), (rows[1:] @ rows[0]).clip(0, 1).tolist(), strict=True):
         # A translation may be a different word in a third language.
         if key in sure or cosine >= _LEAST_COSINE_OF_WORDS:
@@ -126,17 +126,11 @@ def _spellings(
     shared = {key: _shared(session, query, article).items() for key, article in read}
     uses = Counter(pair for pairs in shared.values() for pair in pairs)
     # Evidence also pairs names that only sound alike, which is too loose for a word alone.
-    rows = _unit_vectors(session.model.encode(Article(title=w) for pair in uses for w in pair))
+    rows = unit(session.model.encode(Article(title=w) for pair in uses for w in pair).vectors)
     least = [_SAME_WORD if count < _OFTEN else _PART_OF_A_NAME for count in uses.values()]
     good = sorted(compress(uses, np.vecdot(rows[::2], rows[1::2]) >= least), key=lambda p: -uses[p])
     spellings = [[term, *[b for a, b in good if a == term][:_SPELLINGS]] for term in terms]
     return spellings, {key for key, pairs in shared.items() if len(pairs & good) >= len(terms)}
-
-
-def _unit_vectors(encoded: Encoded) -> NDArray[np.float32]:
-    rows = encoded.vectors.astype(np.float32)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
-    return rows
 
 
 def _terms(session: Session, query: Article) -> set[str]:
