@@ -120,7 +120,7 @@ def _neighbours(
     is_copy = share_wording(encoded.sketches, row, len(records) + place)
     # A large part joins a story as a whole, so a few of its pairs tell as much as all of them.
     few = is_copy | (Groups.of(parts[row] << 32 | story).places() < _PAIRS_OF_A_PART)
-    row, story, family, place, is_copy = (a[few] for a in (row, story, family, place, is_copy))
+    row, story, family, place, is_copy = row[few], story[few], family[few], place[few], is_copy[few]
     links = encoded.link(row, len(records) + place)
     is_copy &= links >= session.strictness
     near = links >= NEARLY * session.strictness
