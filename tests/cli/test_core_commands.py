@@ -109,3 +109,10 @@ def test_compare_passes_on_the_notes_of_reading(run_command, examples_folder, tm
     done = run_command("compare", tmp_path / "a.csv", examples_folder / "b.json")
     assert "Note: " in done.stderr
     assert "'soon' in 'date' cannot be read as a date" in done.stderr
+
+
+def test_control_codes_in_a_files_text_do_not_reach_the_terminal(run_command, tmp_path):
+    row = {"id": "1", "title": "Storm closes the port of Bergen", "problem": "gone\x1b[2J"}
+    fields = dict.fromkeys(("description", "text", "lang", "published", "url", "source"))
+    (tmp_path / "a.json").write_text(json.dumps(row | fields))
+    assert "gone [2J" in run_command("cluster", tmp_path / "a.json").stderr

@@ -114,6 +114,16 @@ def test_workbook_with_a_notes_sheet_and_a_title(tmp_path):
         list(read_articles([tmp_path / "news.xlsx"], ReadOptions(sheet="May")))
 
 
+def test_a_hidden_sheet_is_skipped_with_a_note(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "news.xlsx") as workbook:
+        for name in ("Rain", "Snow"):
+            (sheet := workbook.add_worksheet(name)).write_column(0, 0, ["title", name])
+        sheet.hide()
+    counts = ReadCounts()
+    assert [a.title for a in read_articles([tmp_path / "news.xlsx"], counts=counts)] == ["Rain"]
+    assert "'Snow' is hidden" in counts.notices["sheet"].first
+
+
 EXPORTS = {
     "gdelt": {
         "articles": [{"url": URL, "title": TITLE, "seendate": "20240325T000000Z"}
@@ -284,7 +294,7 @@ def test_look_alike_columns_stay_the_users(read):
 
 
 def test_stable_ids_ignore_tracking(read):
-    urls = [f"{URL}?p=1", f"{URL}/?utm_source=x&p=1&fbclid=y#top", f"{URL}?p=2", "", ""]
+    urls = [f"{URL}?p=1&q", f"{URL}/?q&utm_source=x&p=1&fbclid=y#top", f"{URL}?p=2", "", ""]
     ids = [a.id for a in read("a.json", json.dumps([{"title": "Rain", "url": u} for u in urls]))]
     assert ids[0] == ids[1]
     assert ids[3] == ids[4]

@@ -115,3 +115,16 @@ def test_a_full_disk_under_a_workbook_gets_a_sentence_and_leaves_nothing(tmp_pat
     with pytest.raises(SamestoryError, match=r"a\.xlsx cannot be written: No space"):
         write_rows([{"title": "Rain"}], tmp_path / "a.xlsx", ())
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+SUM(A1)", "-A1", "@SUM(A1)", " =1+1", "\tx"])
+def test_no_csv_cell_starts_a_formula(tmp_path, text):
+    write_rows([{"title": text}], tmp_path / "a.csv", ())
+    assert (tmp_path / "a.csv").read_text().splitlines()[1] == f"'{text}"
+
+
+def test_a_private_output_stays_private(tmp_path):
+    (path := tmp_path / "a.csv").touch(0o600)
+    mode = path.stat().st_mode
+    write_rows([{"title": "Rain"}], path, ())
+    assert path.stat().st_mode == mode

@@ -343,3 +343,9 @@ print(next(stream).title)"""
 def test_importing_it_loads_no_http_or_html_library():
     code = "import sys, samestory.sources.web.fetching; print({'httpx', 'lxml'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_page_with_less_text_does_not_replace_the_rows_own(web, page):
+    text = f"{page.body} The county will debate a new tender next month."
+    [article] = web.fetch(Article(text=text, url=web.serve("a.test/x", page())), bodies=True)
+    assert (article.title, article.text) == (page.title, text)
