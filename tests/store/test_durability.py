@@ -119,6 +119,8 @@ def test_a_damaged_index_is_rebuilt(filled, examples, check, damage):
     execute(filled.path, damage)
     [outcome] = filled.add([examples["a02"] | {"id": "new"}]).outcomes
     assert outcome.story == filled.member("a02").story
+    # Adding does not read the word index, so only a search finds its damage.
+    assert len(filled.search("Erdbeben")) == 2
     check(filled)
 
 

@@ -110,7 +110,9 @@ class Database:
             return None
 
     def _connect(self) -> Connection:
-        db = sqlite3.connect(self._address, 0.2, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(
+            self._address, timeout=0.2, isolation_level=None, check_same_thread=False
+        )
         try:
             for pragma in (
                 "synchronous = FULL",
