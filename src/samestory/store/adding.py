@@ -106,9 +106,10 @@ def _save(session: Session, entries: list[Entry]) -> list[events.Event]:
         saved = beside.submit(save_and_index, encoded.vectors)
         grouping = _group(encoded, order, list(articles.values()), session.strictness)
         saved.result()
-    del encoded  # the plan reads the encodings again, together with stored ones
-    new = {key: encodings[key] for key in keys[order].tolist()}
-    plan = placing.plan(session, new, grouping, found, leaving)
+    # The plan reads them again together with stored ones, and that is the peak of memory.
+    del encoded
+    encodings.clear()
+    plan = placing.plan(session, keys[order], grouping, found, leaving)
 
     changed = {story for story, _ in plan.places.values()} | {*plan.merges.values()}
     before = events.snapshot(db, changed)

@@ -47,21 +47,21 @@ class _Neighbours:
 
 def plan(
     session: Session,
-    new: Mapping[int, bytes],
+    keys: Rows,
     grouping: Grouping,
     found: tuple[Rows, Rows],
     formers: Mapping[int, int],
 ) -> Plan:
-    """Place the `new` encodings, given their own grouping and the stored keys `found` near them.
+    """Place the new `keys`, given their own grouping and the stored keys `found` near them.
 
     `formers` has the story that an updated article was in, which it may well belong in still.
     """
-    db, strictness, count = session.db, session.strictness, len(new)
-    keys, records = np.fromiter(new, np.int64), list(new.values())
-    near = _neighbours(session, records, grouping.story, *found)
+    db, strictness, count = session.db, session.strictness, len(keys)
+    near = _neighbours(session, keys, grouping.story, *found)
     former = np.array([formers.get(key, _NO_STORY) for key in keys.tolist()], np.int64)
     known, known_keys = sample_of(db, np.union1d(near.story, former))
-    encoded = session.decode(known_keys, first=records)
+    loaded_keys = np.concatenate([keys, known_keys])
+    encoded = session.decode(loaded_keys)
 
     def row_of(stories: Rows) -> Rows:
         return count + np.searchsorted(known, stories)
@@ -99,13 +99,11 @@ def plan(
         merges,
         sorted({(new, story, old) for new, story, old in changes.tolist() if new != old}),
         list(zip(*(part.tolist() for part in misses), strict=True)),
-        Sample(encoded, np.concatenate([keys, known_keys])),
+        Sample(encoded, loaded_keys),
     )
 
 
-def _neighbours(
-    session: Session, records: list[bytes], parts: Rows, row: Rows, found: Rows
-) -> _Neighbours:
+def _neighbours(session: Session, new: Rows, parts: Rows, row: Rows, found: Rows) -> _Neighbours:
     keys, place = np.unique(found, return_inverse=True)
     query = f"SELECT story, family FROM articles WHERE key {IN_LIST} AND +story ORDER BY key"
     table = np.fromiter(session.db.execute(query, (listed(keys),)), np.dtype((np.int64, 2)))
@@ -116,12 +114,12 @@ def _neighbours(
     few = Groups.of(row << 32 | story).places() < 2
     row, story, family = row[few], story[few], family[few]
     keys, place = np.unique(found[few], return_inverse=True)
-    encoded = session.decode(keys, first=records)
-    is_copy = share_wording(encoded.sketches, row, len(records) + place)
+    encoded = session.decode(np.concatenate([new, keys]))
+    is_copy = share_wording(encoded.sketches, row, len(new) + place)
     # A large part joins a story as a whole, so a few of its pairs tell as much as all of them.
     few = is_copy | (Groups.of(parts[row] << 32 | story).places() < _PAIRS_OF_A_PART)
     row, story, family, place, is_copy = row[few], story[few], family[few], place[few], is_copy[few]
-    links = encoded.link(row, len(records) + place)
+    links = encoded.link(row, len(new) + place)
     is_copy &= links >= session.strictness
     near = links >= NEARLY * session.strictness
     return _Neighbours(row[near], story[near], family[near], links[near], is_copy[near])
