@@ -35,7 +35,9 @@ def forest(
     encoder: Annotated[
         str,
         typer.Option(
-            metavar="NAME|DIR", help="The sentence encoder: on Hugging Face, or a folder."
+            metavar="NAME|DIR",
+            help="The sentence encoder: on Hugging Face, or a folder.",
+            show_default="LaBSE",
         ),
     ] = DEFAULT_ENCODER,
     seed: Seed = 0,
@@ -44,6 +46,8 @@ def forest(
 
     Example: samestory train forest --pairs rated.csv --articles news.jsonl -o my-model
     """
+    if not encoder:
+        raise typer.BadParameter("It needs a name or a folder.", param_hint="--encoder")
     require_extra("papers", "Training a forest")
     from samestory.sources.web.cache import cache_root
     from samestory.training.forest.run import Settings, train_forest
