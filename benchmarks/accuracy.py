@@ -19,10 +19,10 @@ import samestory
 from samestory.evaluation.labels import read_labelled_pairs
 from samestory.evaluation.metrics import calibration_error, pearson, pearson_interval
 from samestory.evaluation.stories import score_stories
-from samestory.training.fast.corpora import read_corpora
+from samestory.training.examples.corpora import read_corpora
+from samestory.training.examples.pairs import as_examples
 from samestory.training.fast.curriculum import SCORING, make_lessons
 from samestory.training.fast.recipe import cross_validate
-from samestory.training.fast.run import as_examples
 from samestory.training.rated_pairs import join_ratings
 
 CASES = Path(__file__).with_name("cases")
@@ -63,7 +63,7 @@ def body_cv(data: Path, model, peers: bool) -> None:
     lessons = make_lessons(rated, read_corpora(data), model.reader, np.random.default_rng(0))
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
-    _, aside = cross_validate(rated, lessons, model.reader, SCORING, seed=0)
+    aside = cross_validate(rated, lessons, model.reader, SCORING, seed=0)
     torch.set_num_threads(threads)
 
     row_of = {frozenset((str(pair.a.id), str(pair.b.id))): n for n, pair in enumerate(rated)}

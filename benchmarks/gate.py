@@ -11,8 +11,8 @@ from measures import bcubed_f1, partly_overlapping, read, scores_of
 import samestory
 from samestory.evaluation.labels import read_labelled_pairs
 from samestory.evaluation.metrics import pearson
-from samestory.training.fast.corpora import HELD_OUT, gate_pairs, read_corpora
-from samestory.training.fast.shapes import headline
+from samestory.training.examples.corpora import HELD_OUT, gate_pairs, read_corpora
+from samestory.training.examples.shapes import headline
 from samestory.training.rated_pairs import join_ratings
 
 RECORD = Path(__file__).with_name("gate.json")

@@ -44,7 +44,8 @@ def test_too_few_pairs_are_refused(run_command, ratings, tmp_path):
 
 
 def test_translations_merge_and_signs_keep_angles():
-    from samestory.training.fast.concepts import merge_translations, to_signs, unit
+    from samestory.models.vectors import unit
+    from samestory.training.fast.concepts import merge_translations, to_signs
 
     rng = np.random.default_rng(0)
     english = unit(rng.normal(size=(300, 384)))

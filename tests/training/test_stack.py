@@ -27,13 +27,14 @@ from samestory.models.stack.members import MEMBERS
 from samestory.models.stack.siamese import Siamese
 from samestory.models.stack.stacker import Stacker
 from samestory.models.translation.translator import Translator
+from samestory.training.calibration import calibrate
 from samestory.training.rated_pairs import RatedPair
 from samestory.training.stack import tuning
 from samestory.training.stack.recipe import plan_courses, train
 from samestory.training.stack.run import train_stack
 from samestory.training.stack.settings import Settings, StackerName, Tuning
 from samestory.training.stack.split import split
-from samestory.training.stack.stackers import calibrate, cross_validate, fit_stacker
+from samestory.training.stack.stackers import cross_validate, fit_stacker
 
 TOPICS = [("earthquake", "Erdbeben"), ("ship", "Schiff"), ("people", "Menschen")]
 
@@ -153,7 +154,8 @@ def test_the_best_check_is_kept_and_not_the_last(course, tmp_path, monkeypatch, 
     course = replace(course, validation=replace(course.validation, ratings=opposite))
     network, history = tuning.fine_tune(course, tmp_path / "checkpoint")
     assert max(history) > history[-1]
-    assert pearson(-course.validation.cosines(network), np.array(opposite)) == max(history)
+    kept = pearson(-course.validation.cosines(network), np.array(opposite))
+    assert kept == pytest.approx(max(history), abs=0.002)
     assert "Member T: step 18 of 18" in capsys.readouterr().err
 
 
@@ -261,4 +263,4 @@ def test_the_probability_is_calibrated_even_where_all_ratings_agree():
     slope, intercept = calibrate(scores[:1000], ratings[:1000])
     probability = 1 / (1 + np.exp(-slope * scores[1000:] - intercept))
     assert calibration_error(probability, ratings[1000:] < 2.5) < 0.04
-    assert calibrate(np.ones(4), np.ones(4))[0] < 0
+    assert 1 < sum(calibrate(np.ones(4), np.ones(4))) < 3

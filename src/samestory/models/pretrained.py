@@ -24,6 +24,20 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """In hardware. Emulated, it is many times slower than float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """For training: bfloat16, on the devices that have it."""
+    # cuDNN would plan its attention anew for every length of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
 def load_pretrained(load: Callable[..., Loaded], name: str | Path, **options: Any) -> Loaded:
     """Call a loader such as `AutoModel.from_pretrained` on a model's name or folder."""
     _quieten_libraries()

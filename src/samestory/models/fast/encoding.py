@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.compiled import kernel
+from samestory.models.dates import day_of
 from samestory.models.fast.alphabet import Alphabet, code_points
 from samestory.models.fast.lexicon import (
     BITS,
@@ -40,7 +41,6 @@ VIEWS = 3
 _MOST_CHARACTERS = 4500
 _LONGEST_TITLE = 300
 _FIRST_SENTENCE = re.compile(r".{20,160}?(?:[.!?](?=\s)|[。！？।؟]|$)|.{0,120}", re.MULTILINE)
-_SECONDS_A_DAY = 86_400
 
 SUMMARY = np.dtype(
     [
@@ -86,9 +86,7 @@ def encode(
     texts = [readable_text(article) for article in articles]
     count = len(texts)
     summaries = np.zeros(count, SUMMARY)
-    summaries["day"] = [
-        a.published.timestamp() / _SECONDS_A_DAY if a.published else np.nan for a in articles
-    ]
+    summaries["day"] = list(map(day_of, articles))
     encoding = Encoding(
         summaries,
         vectors=np.zeros((count, VIEWS, BITS), np.int8),

@@ -6,11 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.compiled import kernel
-from samestory.models.scale import DIMENSIONS
-
-OVERALL, LINK, FIRST_DIMENSION = range(3)
-OUTPUTS = FIRST_DIMENSION + len(DIMENSIONS)
-"""Each output is a logit, high where the two articles agree."""
+from samestory.models.outputs import OUTPUTS
 
 
 class Network(NamedTuple):
@@ -50,11 +46,3 @@ def _layer(
         for index in range(len(inputs)):
             total += weights[unit, index] * inputs[index]
         out[unit] = max(total, floor)
-
-
-def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:
-    return 0.5 + 0.5 * np.tanh(logits.astype(np.float64) / 2)
-
-
-def to_scale(logits: NDArray[np.floating]) -> NDArray[np.float64]:
-    return 4 - 3 * sigmoid(logits)

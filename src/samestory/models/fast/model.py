@@ -20,17 +20,14 @@ from samestory.models.fast.alphabet import Alphabet
 from samestory.models.fast.encoding import LEAD, Encoding, encode, from_records, join, to_records
 from samestory.models.fast.explanation import explain
 from samestory.models.fast.features import FEATURES, pair_features
-from samestory.models.fast.head import (
-    FIRST_DIMENSION,
+from samestory.models.fast.head import Network, predict
+from samestory.models.fast.lexicon import Lexicon, load_lexicon, save_lexicon
+from samestory.models.outputs import (
     LINK,
     OUTPUTS,
-    OVERALL,
-    Network,
-    predict,
     sigmoid,
-    to_scale,
+    to_scores,
 )
-from samestory.models.fast.lexicon import Lexicon, load_lexicon, save_lexicon
 from samestory.models.protocol import Rows, Scores
 from samestory.progress import track
 
@@ -137,12 +134,7 @@ class FastEncoded:
         logits = np.concatenate(
             [np.empty((0, OUTPUTS)), *self._logits(self.model.scoring, left, right)]
         )
-        slope, intercept = self.model.calibration
-        return Scores(
-            overall=to_scale(logits[:, OVERALL]),
-            probability=sigmoid(slope * logits[:, OVERALL] + intercept),
-            dimensions=to_scale(logits[:, FIRST_DIMENSION:]),
-        )
+        return to_scores(logits, self.model.calibration)
 
     def link(self, left: Rows, right: Rows) -> NDArray[np.float32]:
         parts = [

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy.linalg import eigh
 
 from samestory.models.fast.lexicon import BITS
-
-Vectors = NDArray[np.float32]
+from samestory.models.vectors import Vectors, unit
 
 _DIMENSIONS = 384
 _NEIGHBOURS = 8
@@ -28,11 +27,6 @@ class Concepts:
     """By concept, the nearest concept that has an English word."""
     reach: Vectors
     """By concept, its cosine with that one."""
-
-
-def unit(vectors: NDArray[np.floating]) -> Vectors:
-    scaled: Vectors = (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
-    return scaled
 
 
 def nearest(queries: Vectors, items: Vectors, count: int) -> tuple[Vectors, NDArray[np.int64]]:

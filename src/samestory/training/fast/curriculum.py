@@ -7,12 +7,11 @@ import numpy as np
 
 from samestory.models.fast.model import Reader
 from samestory.progress import track
-from samestory.training.fast.corpora import Corpora
-from samestory.training.fast.examples import Example, Lesson, make_lesson
-from samestory.training.fast.fitting import Course
-from samestory.training.fast.look_alikes import look_alikes
-from samestory.training.fast.rated_examples import has_bodies, reshaped, translated
-from samestory.training.fast.story_examples import (
+from samestory.training.examples.corpora import Corpora
+from samestory.training.examples.look_alikes import look_alikes
+from samestory.training.examples.pairs import Example, has_bodies
+from samestory.training.examples.rated import reshaped, translated
+from samestory.training.examples.stories import (
     DIFFERENT,
     across_languages,
     in_other_shapes,
@@ -20,6 +19,8 @@ from samestory.training.fast.story_examples import (
     plain_cases,
     strangers,
 )
+from samestory.training.fast.fitting import Course
+from samestory.training.fast.lessons import Lesson, make_lesson
 
 # Examples in a batch, for the network that scores and for the one that links.
 _PER_BATCH = {

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from samestory.models.fast.features import COSINES, FEATURES
-from samestory.models.fast.head import OUTPUTS, Network
+from samestory.models.fast.head import Network
+from samestory.models.outputs import OUTPUTS
 from samestory.progress import track
-from samestory.training.fast.examples import Lesson
+from samestory.training.fast.lessons import Lesson
 
 _RATE = 6e-3
 _ADAPTING_RATE = 4e-4

@@ -18,9 +18,9 @@ from samestory.models.fast.lexicon import (
     offsets,
     word_key,
 )
+from samestory.models.vectors import Vectors
 from samestory.training.fast.concepts import (
     Concepts,
-    Vectors,
     merge_translations,
     nearest,
     remove_language,

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from samestory.models.fast.encoding import LEAD
 from samestory.models.fast.lexicon import Lexicon
 from samestory.models.fast.model import Reader
+from samestory.models.vectors import unit
+from samestory.training.examples.corpora import HELD_OUT, Corpora, Story
+from samestory.training.examples.pairs import Example
+from samestory.training.examples.shapes import cut
 from samestory.training.fast.alphabet import build_alphabet
-from samestory.training.fast.concepts import unit
-from samestory.training.fast.corpora import HELD_OUT, Corpora, Story
-from samestory.training.fast.examples import Example
 from samestory.training.fast.gazetteer import read_places
 from samestory.training.fast.glosses import read_glosses
 from samestory.training.fast.lexicon import build_lexicon
-from samestory.training.fast.shapes import cut
 from samestory.training.fast.term_weights import count_currency, learn_term_weights
 from samestory.training.fast.vocabulary import choose_vocabulary
 from samestory.training.fast.word_vectors import embed_words

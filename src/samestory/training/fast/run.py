@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from samestory.models.fast.head import OVERALL, predict, to_scale
+from samestory.models.fast.head import predict
 from samestory.models.folder import built_in_model, save_folder
-from samestory.training.fast.card import score_table, write_card
-from samestory.training.fast.corpora import read_corpora
-from samestory.training.fast.examples import Example, features_of
+from samestory.models.outputs import OVERALL, to_scale
+from samestory.training.examples.corpora import read_corpora
+from samestory.training.examples.pairs import as_examples
+from samestory.training.fast.card import write_card
+from samestory.training.fast.lessons import features_of
 from samestory.training.fast.recipe import adapt, train_anew
 from samestory.training.rated_pairs import RatedPair
 
@@ -45,10 +47,6 @@ def train_fast(pairs: Sequence[RatedPair], settings: Settings, folder: Path, com
             rng = np.random.default_rng(settings.seed)
             reader = build_reader(settings.encoder, corpora, rated, settings.cache, rng)
         model, held_aside = train_anew(rated, corpora, reader, settings.seed)
-    scores = score_table(rated, held_aside, before)
+    scores = held_aside.table(before)
     save_folder(folder, model, write_card(command, scores, adapted=before is not None))
     return scores
-
-
-def as_examples(pairs: Sequence[RatedPair]) -> list[Example]:
-    return [Example(p.a, p.b, p.fold, p.overall, dimensions=p.dimensions) for p in pairs]

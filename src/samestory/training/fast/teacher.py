@@ -6,8 +6,8 @@ from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.svm import SVR
 
 from samestory.models.fast.features import COSINES, SHARED, SIDE
-from samestory.models.fast.head import OUTPUTS, OVERALL
-from samestory.training.fast.examples import Lesson
+from samestory.models.outputs import OUTPUTS, OVERALL
+from samestory.training.fast.lessons import Lesson
 
 _BLENDS_A_PAIR = 6
 

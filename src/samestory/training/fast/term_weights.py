@@ -24,8 +24,8 @@ from samestory.models.fast.terms import (
 )
 from samestory.models.fast.words import DOUBTFUL_PART, MOST_WORDS, TOKEN, read_words
 from samestory.progress import track
+from samestory.training.examples.shapes import headline
 from samestory.training.fast.concepts import nearest
-from samestory.training.fast.shapes import headline
 
 _STORIES_IN_A_BATCH = 48
 _NEGLIGIBLE_SHARE = 0.004

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from samestory.models.vectors import unit
 from samestory.progress import track
 
 _WORDS_PER_CHECKPOINT = 20_000
@@ -58,7 +59,4 @@ class _Encoder:
             output = self._model.forward_batch([tokens[i] for i in order[start : start + _BATCH]])
             batches.append(np.array(output.pooler_output))
         vectors = np.concatenate(batches)[np.argsort(order)]
-        unit: NDArray[np.float16] = (vectors / np.linalg.norm(vectors, axis=1)[:, None]).astype(
-            np.float16
-        )
-        return unit
+        return unit(vectors).astype(np.float16)

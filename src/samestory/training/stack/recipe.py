@@ -16,10 +16,11 @@ from samestory.models.stack.siamese import Siamese
 from samestory.models.stack.stacker import Floats
 from samestory.models.translation.translator import Translator
 from samestory.progress import track
+from samestory.training.calibration import calibrate
 from samestory.training.rated_pairs import RatedPair
 from samestory.training.stack.settings import Settings, StackerName
 from samestory.training.stack.split import Examples, split
-from samestory.training.stack.stackers import calibrate, cross_validate, fit_stacker
+from samestory.training.stack.stackers import cross_validate, fit_stacker
 from samestory.training.stack.tuning import Course, fine_tune
 
 

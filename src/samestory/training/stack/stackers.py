@@ -4,13 +4,12 @@ import warnings
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, Ridge
+from sklearn.linear_model import ElasticNet, Lasso, Ridge
 from sklearn.model_selection import KFold
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
-from samestory.models.scale import CUTS
 from samestory.models.stack.stacker import Floats, Stacker
 from samestory.training.rated_pairs import FOLDS
 from samestory.training.stack.settings import StackerName
@@ -59,11 +58,3 @@ def cross_validate(name: StackerName, cosines: Floats, ratings: Floats, seed: in
             cosines[aside]
         )
     return scores
-
-
-def calibrate(scores: Floats, ratings: Floats) -> tuple[float, float]:
-    """The slope and intercept from a held-aside score to the log-odds of a rating below 2.5."""
-    # A few pairs at each end of the scale keep the line sane where the real ones are few or alike.
-    ends = np.repeat([1.0, 4.0], 3)
-    line = LogisticRegression().fit(np.r_[scores, ends][:, None], np.r_[ratings, ends] < CUTS[1])
-    return line.coef_.item(), line.intercept_.item()

@@ -13,6 +13,7 @@ import torch
 
 from samestory.errors import SamestoryError
 from samestory.evaluation.metrics import pearson
+from samestory.models.pretrained import mixed_precision
 from samestory.models.stack.members import Member
 from samestory.models.stack.siamese import Siamese
 from samestory.progress import track
@@ -104,7 +105,7 @@ def _batches(pairs: int, tuning: Tuning) -> list[list[int]]:
 def _learn(state: State, examples: Examples, batch: list[int], s_min: float) -> None:
     network = state.network.train()
     for rows in _passes(network, examples, batch):
-        with _mixed_precision(network.device):
+        with mixed_precision(network.device):
             vectors = network(
                 [side[row] for side in (examples.left, examples.right) for row in rows]
             )
@@ -135,16 +136,8 @@ def _passes(network: Siamese, examples: Examples, batch: list[int]) -> list[list
 
 
 def _validate(network: Siamese, examples: Examples) -> float:
-    with _mixed_precision(network.device):
+    with mixed_precision(network.device):
         cosines = examples.cosines(network)
     if not np.isfinite(cosines).all():
         raise SamestoryError("Training diverged. Lower --learning-rate.")
     return pearson(-cosines, np.array(examples.ratings)) or 0.0
-
-
-def _mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16, on the GPUs that have it."""
-    able = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    if able:  # cuDNN would plan its attention anew for every length of batch
-        torch.backends.cuda.enable_cudnn_sdp(False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=able)

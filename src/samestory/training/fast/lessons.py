@@ -1,4 +1,4 @@
-"""Pairs of articles with their targets, as the head learns from them."""
+"""Examples as the features that the head learns from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,22 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.article import Article
-from samestory.models.fast.head import LINK, OUTPUTS, OVERALL
 from samestory.models.fast.model import Reader
-from samestory.models.protocol import implied_link
-
-
-@dataclass(frozen=True)
-class Example:
-    a: Article
-    b: Article
-    fold: int
-    overall: float = np.nan
-    link: float = np.nan
-    """Where it is not given, it follows from `overall`."""
-    dimensions: Sequence[float] = (np.nan,) * (OUTPUTS - 2)
-    twin: tuple[Article, Article] | None = None
-    """For a pair without labels: another pair, whose scores it should get."""
+from samestory.training.examples.pairs import Example, sides_of, targets_of
 
 
 @dataclass(frozen=True)
@@ -45,21 +31,15 @@ class Lesson:
 
 
 def make_lesson(examples: Sequence[Example], reader: Reader) -> Lesson:
-    scores = np.array([(e.overall, e.link, *e.dimensions) for e in examples], np.float32)
-    targets = ((4 - scores) / 3).astype(np.float32)
-    implied = implied_link(scores[:, OVERALL])
-    targets[:, LINK] = np.where(np.isnan(scores[:, LINK]), implied, scores[:, LINK])
     twins = [example.twin for example in examples if example.twin]
     return Lesson(
         rows=features_of([(example.a, example.b) for example in examples], reader),
-        targets=targets,
+        targets=targets_of(examples),
         folds=np.array([example.fold for example in examples]),
         twins=features_of(twins, reader) if twins else None,
     )
 
 
 def features_of(pairs: Sequence[tuple[Article, Article]], reader: Reader) -> NDArray[np.float32]:
-    distinct = {id(article): article for pair in pairs for article in pair}
-    place = {key: number for number, key in enumerate(distinct)}
-    left, right = (np.array([place[id(pair[side])] for pair in pairs]) for side in (0, 1))
-    return reader.features(reader.read(distinct.values()), left, right)
+    articles, left, right = sides_of(pairs)
+    return reader.features(reader.read(articles), left, right)

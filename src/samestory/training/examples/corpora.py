@@ -12,11 +12,21 @@ from typing import TypeVar
 from samestory.article import Article
 from samestory.cleaning.collection import clean_collection
 from samestory.sources.reading import ReadOptions, read_articles
-from samestory.training.fast.examples import Example
+from samestory.training.examples.pairs import Example
 from samestory.training.rated_pairs import FOLDS, RatedPair
 
 HELD_OUT = 4
 """The fold that the built-in model leaves to the accuracy gate."""
+
+SOURCES = """\
+| SemEval-2022 Task 8 (Chen et al., 2022) | its annotators' ratings | Zenodo record 6507872 |
+| AllSides, through NeuS (Lee et al., 2022) and Baly et al., 2020 | stories | see those releases |
+| ECB+ (Cybulska and Vossen, 2014) | look-alike events | CC BY 3.0 |
+| NTREX (Federmann et al., 2022) | translations | CC BY-SA 4.0 |
+| UCI News Aggregator (Gasparetti, 2016) | headlines | see the UCI repository |
+| Telegram's 2019 Data Clustering Contest | texts; model-labelled stories | see the contest |
+"""
+"""Rows for a model card: each source, its use and its licence."""
 
 _HEADLINES_A_STORY = 4
 

@@ -8,15 +8,16 @@ import numpy as np
 from samestory.article import Article
 from samestory.models.fast.encoding import LEAD
 from samestory.models.fast.model import Reader
+from samestory.models.vectors import unit
 from samestory.stories.candidates import distinct_pairs, near_pairs
-from samestory.training.fast.corpora import Story
-from samestory.training.fast.examples import Example
-from samestory.training.fast.shapes import any_shape, headline
+from samestory.training.examples.corpora import Story
+from samestory.training.examples.pairs import Example
+from samestory.training.examples.shapes import any_shape, headline
 from samestory.training.rated_pairs import FOLDS
 
 SAME, RELATED, DIFFERENT, UNRELATED = 1.3, 2.6, 3.7, 4.0
 # Languages of which users hold the most news are drawn more often than the rest.
-_WIDESPREAD = ("ar", "de", "es", "fr", "hi", "ja", "ko", "pt", "ru", "tr", "zh")
+WIDESPREAD = ("ar", "de", "es", "fr", "hi", "ja", "ko", "pt", "ru", "tr", "zh")
 
 
 def neighbours(stories: Sequence[Story], reader: Reader, other: float) -> Iterator[Example]:
@@ -37,8 +38,7 @@ def strangers(
     """Pairs with only a little in common. A stream has so many that rare mistakes add up."""
     for fold in range(FOLDS):
         members = [(a, story) for story in stories if story.fold == fold for a in story.articles]
-        vectors = reader.read(a for a, _ in members).vectors[:, LEAD].astype(np.float32)
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
+        vectors = unit(reader.read(a for a, _ in members).vectors[:, LEAD])
         cosines = np.triu(vectors @ vectors.T, 1)
         faint = np.argwhere((cosines > 0.15) & (cosines < 0.3))
         for left, right in rng.permutation(faint)[: count // FOLDS]:
@@ -86,7 +86,7 @@ def _aligned_versions(story: Story) -> list[list[str]]:
     versions = [
         [article.title, *article.text.split("\n")]
         for article in ordered
-        for _ in range(8 if article.lang in _WIDESPREAD else 1)
+        for _ in range(8 if article.lang in WIDESPREAD else 1)
     ]
     return [lines for lines in versions if len(lines) == len(versions[0])]
 

@@ -11,8 +11,8 @@ from samestory.article import Article
 from samestory.models.fast.encoding import readable_text
 from samestory.models.fast.lexicon import PLACE, WEEKDAY, WORD
 from samestory.models.fast.model import Reader
-from samestory.training.fast.examples import Example
-from samestory.training.fast.shapes import any_shape, cut, headline
+from samestory.training.examples.pairs import Example
+from samestory.training.examples.shapes import any_shape, cut, headline
 
 _NUMBER = re.compile(r"[0-9]+")
 _YEAR = re.compile(r"(?:19|20)[0-9][0-9]")

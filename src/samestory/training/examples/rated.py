@@ -6,12 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from samestory.article import Article
-from samestory.training.fast.examples import Example
-from samestory.training.fast.shapes import any_shape, cut, headline
-
-
-def has_bodies(example: Example) -> bool:
-    return bool(example.a.text and example.b.text)
+from samestory.training.examples.pairs import Example
+from samestory.training.examples.shapes import any_shape, cut, headline
 
 
 def reshaped(rated: Sequence[Example], rng: np.random.Generator) -> Iterator[Example]:

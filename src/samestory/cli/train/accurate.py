@@ -1,0 +1,48 @@
+"""The `train accurate` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samestory.cli.inputs import with_reading_options
+from samestory.cli.options import ArticleInputs, MoreArticleInputs
+from samestory.cli.train.common import ModelFolder, RatedPairs, Seed, run_recipe
+from samestory.extras import require_extra
+from samestory.sources.options import ReadOptions
+
+
+@with_reading_options
+def accurate(
+    pairs: RatedPairs,
+    articles: ArticleInputs,
+    output: ModelFolder,
+    reading: ReadOptions,
+    more_articles: MoreArticleInputs = None,
+    corpora: Annotated[
+        Path | None,
+        typer.Option(help="The folder of public corpora. With it, the adapter starts anew."),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(help="With --corpora, a BERT or XLM-R encoder in place of LaBSE."),
+    ] = None,
+    seed: Seed = 0,
+) -> None:
+    """Adapt the accurate model to your ratings, or with --corpora train it anew.
+
+    Example: samestory train accurate --pairs rated.csv --articles news.jsonl -o my-model
+    """
+    if encoder and not corpora:
+        raise typer.BadParameter("It needs --corpora too.", param_hint="--encoder")
+    require_extra("train", "Training")
+    from samestory.training.accurate.run import Settings, train_accurate
+
+    settings = Settings(corpora, encoder, seed)
+    run_recipe(
+        lambda rated, command: train_accurate(rated, settings, output, command),
+        pairs,
+        [*articles, *(more_articles or [])],
+        reading,
+        output,
+    )

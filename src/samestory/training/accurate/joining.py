@@ -1,0 +1,89 @@
+"""Fits the weights that join the transformer's logits with the fast model's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from samestory.models.accurate.adapter import Adapter
+from samestory.models.accurate.encoder import Encoder
+from samestory.models.accurate.judge import Join
+from samestory.models.accurate.reading import TERMS, Findings, findings_of, read
+from samestory.models.fast.model import FastModel
+from samestory.models.judge import Opinion
+from samestory.models.outputs import LINK, OUTPUTS, sigmoid
+from samestory.progress import track
+from samestory.training.examples.pairs import Example, sides_of, targets_of
+
+_ARTICLES_IN_A_BATCH = 512
+_TERM_PENALTY = 1.0
+_PRODUCT_PENALTY = 0.002
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Examples as the join sees them."""
+
+    terms: NDArray[np.float64]
+    products: NDArray[np.float32]
+    targets: NDArray[np.float32]
+    folds: NDArray[np.int64]
+
+    def only(self, chosen: NDArray[np.bool_]) -> Self:
+        return type(self)(*(array[chosen] for array in vars(self).values()))
+
+    def without_links(self) -> Self:
+        return replace(self, targets=np.where(np.arange(OUTPUTS) == LINK, np.nan, self.targets))
+
+    def logits(self, join: Join) -> NDArray[np.float64]:
+        return join.logits(Findings(self.terms, self.products))
+
+
+def observe(
+    examples: Sequence[Example], fast: FastModel, adapter: Adapter, encoder: Encoder
+) -> Observed:
+    articles, left, right = sides_of([(example.a, example.b) for example in examples])
+    encoded = fast.encode(articles)
+    first = Opinion(encoded.score(left, right), encoded.link(left, right))
+    readings = [
+        reading
+        for start in track(range(0, len(articles), _ARTICLES_IN_A_BATCH), "Reading")
+        for reading in read(articles[start : start + _ARTICLES_IN_A_BATCH], encoder)
+    ]
+    pairs = [(readings[a], readings[b]) for a, b in zip(left, right, strict=True)]
+    folds = np.array([example.fold for example in examples])
+    return Observed(*findings_of(pairs, first, adapter), targets_of(examples), folds)
+
+
+def fit_join(observed: Observed, start: Join, with_products: bool = False) -> Join:
+    """Logistic regression for each output, held near `start`. One without labels stays there."""
+    weights = np.hstack(start)
+    width = weights.shape[1] if with_products else TERMS
+    penalties = np.where(np.arange(width) < TERMS, _TERM_PENALTY, _PRODUCT_PENALTY)
+    for output, targets in enumerate(observed.targets.T):
+        known = ~np.isnan(targets)
+        rows = np.hstack([observed.terms[known, output], observed.products[known]])
+        offsets = rows @ weights[output]
+        weights[output, :width] += _change(rows[:, :width], offsets, targets[known], penalties)
+    return Join(*map(np.ascontiguousarray, np.hsplit(weights, [TERMS])))
+
+
+def _change(
+    rows: NDArray[np.float64],
+    offsets: NDArray[np.float64],
+    targets: NDArray[np.float32],
+    penalties: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    scale = penalties**-0.5
+    scaled = rows * scale
+
+    def cost(change: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits = offsets + scaled @ change
+        loss = np.sum(np.logaddexp(0, logits) - targets * logits) + change @ change / 2
+        return float(loss), scaled.T @ (sigmoid(logits) - targets) + change
+
+    found: NDArray[np.float64] = minimize(cost, np.zeros(len(scale)), jac=True, method="L-BFGS-B").x
+    return found * scale

@@ -1,0 +1,51 @@
+"""Runs the accurate recipe from start to finish."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from samestory.models.accurate.judge import load_judge
+from samestory.models.folder import CHECKPOINTS, built_in_folder, built_in_model, save_folder
+from samestory.training.accurate.recipe import adapt, train_anew
+from samestory.training.cards import model_card
+from samestory.training.examples.corpora import SOURCES, read_corpora
+from samestory.training.examples.pairs import as_examples
+from samestory.training.rated_pairs import RatedPair
+
+LABSE = "sentence-transformers/LaBSE"
+
+
+@dataclass(frozen=True)
+class Settings:
+    corpora: Path | None
+    encoder: str | None
+    seed: int
+
+
+def train_accurate(
+    pairs: Sequence[RatedPair], settings: Settings, folder: Path, command: str
+) -> str:
+    """Write the model folder, and return its table of scores."""
+    rated, fast = as_examples(pairs), built_in_model()
+    if settings.corpora is None:
+        judge, held_aside, before = adapt(rated, load_judge(built_in_folder("accurate")), fast)
+        summary = "The built-in `accurate` model, adapted to the pairs that the command names."
+        method, scores = "Five-fold cross-validation.", held_aside.table(before)
+    else:
+        base = settings.encoder or LABSE
+        base = str(Path(base).resolve()) if Path(base).is_dir() else base
+        corpora = read_corpora(settings.corpora)
+        judge, held_aside = train_anew(
+            rated, corpora, fast, base, settings.seed, folder / CHECKPOINTS
+        )
+        summary = "A low-rank adapter for a transformer, and weights that join it with `fast`."
+        method = "On fold 0, by an adapter and a fast model that were trained without that fold."
+        scores = held_aside.table()
+    sources = (
+        f"The transformer is `{judge.adapter.base}`. It is downloaded on first use, and keeps its "
+        f"own licence.\n\n| source | used for | licence |\n| --- | --- | --- |\n{SOURCES}\n"
+        "The articles belong to their publishers, and the model holds none of their text.\n"
+    )
+    card = model_card("accurate", summary, command, f"{method}\n\n{scores}", sources)
+    save_folder(folder, judge, card)
+    return scores

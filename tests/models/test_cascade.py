@@ -1,0 +1,89 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+
+import samestory
+from samestory.article import Article
+from samestory.models.cascade import CascadeModel
+from samestory.models.excerpts import excerpt, pack, unpack
+from samestory.models.folder import built_in_model
+from samestory.models.judge import Opinion
+from samestory.sources.objects import to_articles
+
+
+class Contrarian:
+    """A judge that says the opposite of the fast model, and counts what it reads."""
+
+    mean_score = 2.5
+
+    def __init__(self):
+        self.titles = []
+
+    def read(self, articles):
+        self.titles += [article.title for article in articles]
+        return articles
+
+    def judge(self, pairs, first):
+        return Opinion(replace(first.scores, overall=5 - first.scores.overall), 1 - first.links)
+
+
+@pytest.fixture
+def articles(example_rows):
+    return list(to_articles(example_rows))
+
+
+@pytest.fixture
+def every_pair(articles):
+    return np.triu_indices(len(articles), 1)
+
+
+def test_only_doubtful_links_reach_the_judge(articles, every_pair):
+    judge = Contrarian()
+    first = built_in_model().encode(articles).link(*every_pair)
+    doubtful = (first >= 0.3) & (first <= 0.8)
+    links = CascadeModel(built_in_model(), judge, (0.3, 0.8)).encode(articles).link(*every_pair)
+    assert 0 < doubtful.sum() < len(articles) / 2
+    assert links.tolist() == np.where(doubtful, 1 - first, first).tolist()
+    asked = {articles[row].title for side in every_pair for row in side[doubtful]}
+    assert set(judge.titles) == asked
+
+
+def test_every_score_is_the_judges_and_each_article_is_read_once(articles, every_pair):
+    judge = Contrarian()
+    model = CascadeModel(built_in_model(), judge)
+    first = built_in_model().encode(articles).score(*every_pair).overall
+    assert model.encode(articles).score(*every_pair).overall.tolist() == (5 - first).tolist()
+    model.encode(articles).score(*every_pair)
+    assert len(judge.titles) == len({pack(article) for article in articles})
+
+
+def test_records_hold_all_that_the_judge_needs(articles, every_pair):
+    encoded = CascadeModel(built_in_model(), Contrarian()).encode(articles)
+    judge = Contrarian()
+    decoded = CascadeModel(built_in_model(), judge).decode(encoded.records())
+    assert (
+        decoded.score(*every_pair).overall.tolist() == encoded.score(*every_pair).overall.tolist()
+    )
+    assert set(judge.titles) == {article.title for article in articles}
+
+
+def test_no_pairs_and_no_articles_are_no_error():
+    model = CascadeModel(built_in_model(), Contrarian())
+    assert samestory.score([], model=model) == []
+    assert len(samestory.cluster([], model=model)) == 0
+
+
+def test_an_excerpt_keeps_the_date_and_the_translations_but_no_other_field():
+    article = Article(
+        id="7",
+        title="Überschrift",
+        text="слово " * 5000,
+        published=datetime(2024, 3, 1, 12, tzinfo=UTC),
+        extra={"title_en": "Headline", "text_en": float("nan"), "desk": "foreign"},
+    )
+    kept = unpack(pack(article))
+    assert kept == excerpt(article)
+    assert (kept.id, kept.published, len(kept.text)) == ("", article.published, 4000)
+    assert kept.extra == {"title_en": "Headline"}

@@ -1,0 +1,206 @@
+import itertools
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import samestory
+
+pytest.importorskip("peft", reason="needs the train extra")
+
+import torch
+
+from samestory.article import Article
+from samestory.errors import SamestoryError
+from samestory.models.accurate import encoder as encoding
+from samestory.models.accurate.encoder import Encoder
+from samestory.models.accurate.passages import MOST_TOKENS, passages_of
+from samestory.models.accurate.reading import read
+from samestory.models.folder import built_in_model, save_folder
+from samestory.sources.objects import to_articles
+from samestory.training.accurate import curriculum, recipe, tuning
+from samestory.training.accurate.drills import scaled
+from samestory.training.accurate.packing import pack
+from samestory.training.accurate.siamese import Siamese
+from samestory.training.examples.corpora import Corpora, Story
+from samestory.training.examples.pairs import Example
+from samestory.training.fast import curriculum as fast_curriculum
+
+
+def short_stage(drills, steps, rate, contrast):
+    return tuning.Stage(scaled(drills, 0.3), 3, 0.02, contrast)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def private_cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(encoding, "user_cache_path", lambda name: folder)
+        yield
+
+
+@pytest.fixture(scope="module")
+def stories(examples_folder):
+    found = samestory.cluster(samestory.read(examples_folder / "articles.jsonl"))
+    articles = {a.id: a for a in samestory.read(examples_folder / "articles.jsonl")}
+    return [[articles[member.id] for member in story.articles] for story in found]
+
+
+@pytest.fixture(scope="module")
+def rated(stories):
+    articles = [(number, a) for number, story in enumerate(stories) for a in story]
+    pairs = list(itertools.combinations(articles, 2))
+    rng = random.Random(0)
+    return [
+        Example(a, b, rng.randrange(5), 1.0 if one == other else 4.0)
+        for (one, a), (other, b) in pairs
+        if one == other or rng.random() < 0.1
+    ]
+
+
+@pytest.fixture(scope="module")
+def corpora(stories):
+    def in_every_fold():
+        return [
+            Story([replace(a, extra={"variant": "eng"}) for a in story], fold, f"{fold} {number}")
+            for fold in range(5)
+            for number, story in enumerate(stories[:4])
+        ]
+
+    return Corpora(*(in_every_fold() for _ in range(6)), [a for story in stories for a in story])
+
+
+@pytest.fixture(scope="module")
+def trained(rated, corpora, tiny_encoder, tmp_path_factory):
+    """The whole recipe, on a tiny encoder and with few steps."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(curriculum, "Stage", short_stage)
+        patch.setattr(recipe, "SCORING", replace(recipe.SCORING, steps=60))
+        patch.setattr(fast_curriculum, "_corpus_plan", lambda *_: ())
+        checkpoints = tmp_path_factory.mktemp("checkpoints")
+        return recipe.train_anew(
+            rated, corpora, built_in_model(), str(tiny_encoder), 0, checkpoints
+        )
+
+
+@pytest.fixture(scope="module")
+def folder(trained, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("accurate")
+    save_folder(folder, trained[0], "card")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def stages(rated, corpora, trained):
+    tokenizer = trained[0].encoder.tokenizer
+    made = curriculum.make_curriculum(rated, corpora, built_in_model().reader, tokenizer, 0)
+    return [short_stage(**vars(stage)) for stage in made.without(0)]
+
+
+def test_packing_keeps_every_sequence_whole():
+    rng = np.random.default_rng(0)
+    for count in (1, 2, 7, 60):
+        sequences = [rng.integers(1, 99, rng.integers(1, 40)).tolist() for _ in range(count)]
+        tokens, positions, owners = pack(sequences)
+        for number, sequence in enumerate(sequences):
+            assert tokens[owners == number].tolist() == sequence
+            assert positions[owners == number].tolist() == list(range(len(sequence)))
+            assert (owners == number).any(axis=1).sum() == 1
+    assert np.mean(owners == count) < 0.15
+
+
+def test_a_passage_is_the_headline_and_the_start_of_the_body(trained):
+    tokenizer = trained[0].encoder.tokenizer
+    long, bare = Article(title="ship", text="people " * 900), Article(title="ship")
+    long, bare = passages_of([long, bare], tokenizer)
+    assert len(long.tokens()) == MOST_TOKENS
+    assert long.tokens(0) == long.tokens()[:3] == bare.tokens()
+
+
+def test_the_held_out_pairs_are_in_no_drill(stages):
+    assert all(4 not in drill.folds for drill in stages[0].drills)
+    assert all(0 not in drill.folds for drill in stages[1].drills[:3])
+    assert all(drill.pairs for drill in stages[1].drills[:3])
+
+
+def test_the_converted_encoder_reads_as_the_trained_one(
+    stages, stories, tiny_encoder, monkeypatch, tmp_path
+):
+    networks = []
+    monkeypatch.setattr(
+        tuning, "Siamese", lambda base: networks.append(Siamese(base)) or networks[0]
+    )
+    adapter = tuning.train_adapter(str(tiny_encoder), stages, 0, tmp_path)
+    encoder, articles = Encoder(adapter), stories[0] + stories[1]
+    converted = np.array([reading.vectors[0] for reading in read(articles, encoder)])
+    sequences = [passage.tokens() for passage in passages_of(articles, encoder.tokenizer)]
+    with torch.no_grad():
+        learnt, untrained = (
+            network.eval()(sequences).cpu().numpy()
+            for network in (networks[0], Siamese(str(tiny_encoder)))
+        )
+    assert np.abs(converted - learnt).max() < 0.02 < np.abs(untrained - learnt).max() / 3
+
+
+def test_a_killed_run_resumes_to_the_same_adapter(stages, tiny_encoder, monkeypatch, tmp_path):
+    unbroken = tuning.train_adapter(str(tiny_encoder), stages, 0, tmp_path / "unbroken")
+    steps, find_gradients = itertools.count(1), tuning._find_gradients
+
+    def dying_once(*arguments):
+        if next(steps) == 5:
+            raise KeyboardInterrupt
+        find_gradients(*arguments)
+
+    monkeypatch.setattr(tuning, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(tuning, "_find_gradients", dying_once)
+    with pytest.raises(KeyboardInterrupt):
+        tuning.train_adapter(str(tiny_encoder), stages, 0, tmp_path / "killed")
+    resumed = tuning.train_adapter(str(tiny_encoder), stages, 0, tmp_path / "killed")
+    assert (resumed.digest(), next(steps)) == (unbroken.digest(), 8)
+    other_seed = tuning.train_adapter(str(tiny_encoder), stages, 1, tmp_path / "killed")
+    assert other_seed.digest() != unbroken.digest()
+
+
+def test_a_pair_scores_the_same_in_any_order_and_batch(folder, example_rows):
+    articles = list(to_articles(example_rows))
+    left, right = np.random.default_rng(0).integers(len(articles), size=(2, 30))
+    together = samestory.load_model(folder).encode(articles).score(left, right)
+    for number in range(0, 30, 6):
+        alone = samestory.load_model(folder).encode(
+            [articles[right[number]], articles[left[number]]]
+        )
+        scores = alone.score(np.array([0]), np.array([1]))
+        assert scores.overall[0] == together.overall[number]
+        assert scores.dimensions[0].tolist() == together.dimensions[number].tolist()
+
+
+def test_the_recipe_reports_on_fold_0_alone(trained, rated):
+    held_aside = trained[1]
+    assert len(held_aside.pairs) == sum(pair.fold == 0 for pair in rated)
+    assert np.corrcoef(held_aside.overall, [pair.overall for pair in held_aside.pairs])[0, 1] > 0.5
+
+
+def test_adapting_follows_the_users_ratings_and_leaves_the_links(trained, rated):
+    base = trained[0]
+    contrary = [replace(pair, overall=5 - pair.overall) for pair in rated]
+    adapted, held_aside, before = recipe.adapt(contrary, base, built_in_model())
+    gold = [pair.overall for pair in contrary]
+    assert (
+        np.corrcoef(before, gold)[0, 1] < -0.5 < 0.5 < np.corrcoef(held_aside.overall, gold)[0, 1]
+    )
+    assert adapted.join.terms[1].tolist() == base.join.terms[1].tolist()
+
+
+def test_a_store_keeps_working_with_the_model(folder, example_rows, tmp_path):
+    with samestory.Store(tmp_path / "news.db", model=folder) as store:
+        store.add(example_rows[:20])
+    with samestory.Store(tmp_path / "news.db") as store:
+        store.add(example_rows[20:])
+        assert store.search(example_rows[0])
+
+
+def test_a_missing_encoder_is_named_and_leaves_no_half_made_copy(trained, tmp_path):
+    with pytest.raises(SamestoryError, match="absent"):
+        Encoder(replace(trained[0].adapter, base=str(tmp_path / "absent")), tmp_path)
+    assert not any(path.is_dir() for path in tmp_path.iterdir())
