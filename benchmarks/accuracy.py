@@ -1,6 +1,7 @@
-"""Measures the fast model's accuracy, with MiniLM and TF-IDF beside it.
+"""Measures a built-in model's accuracy, with MiniLM and TF-IDF beside it.
 
-Needs the `train` and `bench` extras. The whole takes about ten minutes on two cores.
+Needs the `train` and `bench` extras. On two cores the whole takes about ten minutes for `fast`.
+For `accurate`, `body_cv` trains twelve adapters, which takes hours without a GPU.
 """
 
 import argparse
@@ -12,17 +13,22 @@ import numpy as np
 import torch
 from measures import bcubed_f1, hard_cases, partly_overlapping, read, scores_of
 from peers import load_minilm, text_of
+from platformdirs import user_cache_path
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import samestory
 from samestory.evaluation.labels import read_labelled_pairs
 from samestory.evaluation.metrics import calibration_error, pearson, pearson_interval
+from samestory.evaluation.pairs import score_pairs
 from samestory.evaluation.stories import score_stories
+from samestory.models.cascade import CascadeModel
+from samestory.training.accurate.recipe import train_anew
 from samestory.training.examples.corpora import read_corpora
 from samestory.training.examples.pairs import as_examples
 from samestory.training.fast.curriculum import SCORING, make_lessons
 from samestory.training.fast.recipe import cross_validate
+from samestory.training.held_aside import HeldAside
 from samestory.training.rated_pairs import join_ratings
 
 CASES = Path(__file__).with_name("cases")
@@ -54,23 +60,34 @@ def minilm_on_bodies(data: Path) -> tuple[float, np.ndarray]:
     return pearson(-cosines, gold), np.polyfit(cosines, gold, 1)
 
 
-def body_cv(data: Path, model, peers: bool) -> None:
-    """The network that scores is trained five times, each without one fold of every set."""
-    labels, _, gold = labelled(data, "body_pairs.csv", "train_articles.jsonl.gz")
-    every_label = read_labelled_pairs(data / "semeval" / "train_pairs.csv")
+def held_aside(data: Path, model) -> HeldAside:
+    """What learns from ratings is trained five times, each without one fold of every set."""
+    labels = read_labelled_pairs(data / "semeval" / "train_pairs.csv")
     articles = read(data / "semeval" / "train_articles.jsonl.gz")
-    rated = as_examples(join_ratings(every_label, articles)[0])
-    lessons = make_lessons(rated, read_corpora(data), model.reader, np.random.default_rng(0))
+    rated, corpora = as_examples(join_ratings(labels, articles)[0]), read_corpora(data)
+    if isinstance(model, CascadeModel):
+        base, checkpoints = model.judge.adapters[0].base, user_cache_path("samestory") / "adapters"
+        return train_anew(rated, corpora, model.fast, base, 0, checkpoints)[1]
+    lessons = make_lessons(rated, corpora, model.reader, np.random.default_rng(0))
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     aside = cross_validate(rated, lessons, model.reader, SCORING, seed=0)
     torch.set_num_threads(threads)
+    return aside
 
+
+def body_cv(data: Path, model, peers: bool) -> None:
+    labels, _, gold = labelled(data, "body_pairs.csv", "train_articles.jsonl.gz")
+    aside = held_aside(data, model)
+    rated = aside.pairs
     row_of = {frozenset((str(pair.a.id), str(pair.b.id))): n for n, pair in enumerate(rated)}
     rows = np.array([row_of.get(frozenset(label.ids), -1) for label in labels])
     scores = np.where(rows >= 0, aside.overall[rows], model.mean_score)
     low, high = pearson_interval(scores, gold)
     print(f"Body CV: r {pearson(scores, gold):.4f} ({low:.3f} to {high:.3f}), {len(gold)} pairs")
+    first = np.array([label.fold == 0 for label in labels])
+    print(f"  Fold 0 alone: r {pearson(scores[first], gold[first]):.3f}")
+    print(f"  Micro F1 of the four classes: {score_pairs(scores, gold).micro_f1:.3f}")
     if peers:
         print(f"  MiniLM: {minilm_on_bodies(data)[0]:.3f}")
     crossing = np.array([label.lang1 != label.lang2 for label in labels])
@@ -88,7 +105,7 @@ def body_cv(data: Path, model, peers: bool) -> None:
 def titles(data: Path, model, peers: bool) -> None:
     labels, sides, gold = labelled(data, "test_pairs.csv", "test_titles.jsonl.gz")
     scores = scores_of(sides, model)
-    print(f"Official test, titles only: r {pearson(scores, gold):.3f}")
+    print(f"Official test, titles only: r {pearson(scores, gold):.4f}")
     if peers:
         print(f"  MiniLM: {pearson(-minilm_cosines(sides), gold):.3f}")
     languages = np.array([f"{label.lang1}-{label.lang2}" for label in labels])

@@ -14,22 +14,21 @@ import torch
 from samestory.article import Article
 from samestory.errors import SamestoryError
 from samestory.models.accurate import encoder as encoding
-from samestory.models.accurate.encoder import Encoder
-from samestory.models.accurate.passages import MOST_TOKENS, passages_of
-from samestory.models.accurate.reading import read
+from samestory.models.accurate.encoder import Encoder, Tokens
+from samestory.models.accurate.passages import MOST_TOKENS, passages_of, side_by_side
 from samestory.models.folder import built_in_model, save_folder
 from samestory.sources.objects import to_articles
 from samestory.training.accurate import curriculum, recipe, tuning
 from samestory.training.accurate.drills import scaled
+from samestory.training.accurate.networks import Cross, Siamese
 from samestory.training.accurate.packing import pack
-from samestory.training.accurate.siamese import Siamese
 from samestory.training.examples.corpora import Corpora, Story
 from samestory.training.examples.pairs import Example
 from samestory.training.fast import curriculum as fast_curriculum
 
 
-def short_stage(drills, steps, rate, contrast):
-    return tuning.Stage(scaled(drills, 0.3), 3, 0.02, contrast)
+def short_stage(drills, steps, rate, contrast=0):
+    return tuning.Stage(scaled(drills, 0.2), 3, 0.02, contrast)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -53,7 +52,7 @@ def rated(stories):
     pairs = list(itertools.combinations(articles, 2))
     rng = random.Random(0)
     return [
-        Example(a, b, rng.randrange(5), 1.0 if one == other else 4.0)
+        Example(a, b, rng.randrange(2), 1.0 if one == other else 4.0)
         for (one, a), (other, b) in pairs
         if one == other or rng.random() < 0.1
     ]
@@ -64,7 +63,7 @@ def corpora(stories):
     def in_every_fold():
         return [
             Story([replace(a, extra={"variant": "eng"}) for a in story], fold, f"{fold} {number}")
-            for fold in range(5)
+            for fold in (1, 4)
             for number, story in enumerate(stories[:4])
         ]
 
@@ -93,9 +92,9 @@ def folder(trained, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def stages(rated, corpora, trained):
-    tokenizer = trained[0].encoder.tokenizer
+    tokenizer = trained[0].transformers.siamese.tokenizer
     made = curriculum.make_curriculum(rated, corpora, built_in_model().reader, tokenizer, 0)
-    return [short_stage(**vars(stage)) for stage in made.without(0)]
+    return [short_stage(**vars(stage)) for stage in made.for_cross(without=0)]
 
 
 def test_packing_keeps_every_sequence_whole():
@@ -111,7 +110,7 @@ def test_packing_keeps_every_sequence_whole():
 
 
 def test_a_passage_is_the_headline_and_the_start_of_the_body(trained):
-    tokenizer = trained[0].encoder.tokenizer
+    tokenizer = trained[0].transformers.siamese.tokenizer
     long, bare = Article(title="ship", text="people " * 900), Article(title="ship")
     long, bare = passages_of([long, bare], tokenizer)
     assert len(long.tokens()) == MOST_TOKENS
@@ -124,27 +123,28 @@ def test_the_held_out_pairs_are_in_no_drill(stages):
     assert all(drill.pairs for drill in stages[1].drills[:3])
 
 
+@pytest.mark.parametrize("kind", [Siamese, Cross])
 def test_the_converted_encoder_reads_as_the_trained_one(
-    stages, stories, tiny_encoder, monkeypatch, tmp_path
+    kind, stages, stories, tiny_encoder, tmp_path
 ):
-    networks = []
-    monkeypatch.setattr(
-        tuning, "Siamese", lambda base: networks.append(Siamese(base)) or networks[0]
-    )
-    adapter = tuning.train_adapter(str(tiny_encoder), stages, 0, tmp_path)
-    encoder, articles = Encoder(adapter), stories[0] + stories[1]
-    converted = np.array([reading.vectors[0] for reading in read(articles, encoder)])
-    sequences = [passage.tokens() for passage in passages_of(articles, encoder.tokenizer)]
+    network = kind(str(tiny_encoder))
+    tuning._run_stage(network, stages[0], (0, 0), tmp_path / "checkpoint")
+    encoder = Encoder(network.to_adapter())
+    sequences = [passage.tokens() for passage in passages_of(stories[0][:4], encoder.tokenizer)]
+    if kind is Cross:
+        converted = encoder.vectors([Tokens(*side_by_side(*sequences[:2]))])
+    else:
+        converted = encoder.vectors(list(map(Tokens, sequences[:2]))).prod(0, keepdims=True)
     with torch.no_grad():
         learnt, untrained = (
-            network.eval()(sequences).cpu().numpy()
-            for network in (networks[0], Siamese(str(tiny_encoder)))
+            each.eval().read_pairs(sequences)[0][:1].cpu().numpy()
+            for each in (network, kind(str(tiny_encoder)))
         )
-    assert np.abs(converted - learnt).max() < 0.02 < np.abs(untrained - learnt).max() / 3
+    assert np.abs(converted - learnt).max() < np.abs(untrained - learnt).max() / 5
 
 
 def test_a_killed_run_resumes_to_the_same_adapter(stages, tiny_encoder, monkeypatch, tmp_path):
-    unbroken = tuning.train_adapter(str(tiny_encoder), stages, 0, tmp_path / "unbroken")
+    unbroken = tuning.train_adapter(Siamese, str(tiny_encoder), stages, 0, tmp_path / "unbroken")
     steps, find_gradients = itertools.count(1), tuning._find_gradients
 
     def dying_once(*arguments):
@@ -155,10 +155,10 @@ def test_a_killed_run_resumes_to_the_same_adapter(stages, tiny_encoder, monkeypa
     monkeypatch.setattr(tuning, "_SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(tuning, "_find_gradients", dying_once)
     with pytest.raises(KeyboardInterrupt):
-        tuning.train_adapter(str(tiny_encoder), stages, 0, tmp_path / "killed")
-    resumed = tuning.train_adapter(str(tiny_encoder), stages, 0, tmp_path / "killed")
+        tuning.train_adapter(Siamese, str(tiny_encoder), stages, 0, tmp_path / "killed")
+    resumed = tuning.train_adapter(Siamese, str(tiny_encoder), stages, 0, tmp_path / "killed")
     assert (resumed.digest(), next(steps)) == (unbroken.digest(), 8)
-    other_seed = tuning.train_adapter(str(tiny_encoder), stages, 1, tmp_path / "killed")
+    other_seed = tuning.train_adapter(Siamese, str(tiny_encoder), stages, 1, tmp_path / "killed")
     assert other_seed.digest() != unbroken.digest()
 
 
@@ -175,9 +175,9 @@ def test_a_pair_scores_the_same_in_any_order_and_batch(folder, example_rows):
         assert scores.dimensions[0].tolist() == together.dimensions[number].tolist()
 
 
-def test_the_recipe_reports_on_fold_0_alone(trained, rated):
+def test_the_recipe_reports_on_every_pair_held_aside(trained, rated):
     held_aside = trained[1]
-    assert len(held_aside.pairs) == sum(pair.fold == 0 for pair in rated)
+    assert len(held_aside.pairs) == len(rated)
     assert np.corrcoef(held_aside.overall, [pair.overall for pair in held_aside.pairs])[0, 1] > 0.5
 
 
@@ -202,5 +202,5 @@ def test_a_store_keeps_working_with_the_model(folder, example_rows, tmp_path):
 
 def test_a_missing_encoder_is_named_and_leaves_no_half_made_copy(trained, tmp_path):
     with pytest.raises(SamestoryError, match="absent"):
-        Encoder(replace(trained[0].adapter, base=str(tmp_path / "absent")), tmp_path)
+        Encoder(replace(trained[0].adapters[0], base=str(tmp_path / "absent")), tmp_path)
     assert not any(path.is_dir() for path in tmp_path.iterdir())

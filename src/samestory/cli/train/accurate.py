@@ -21,11 +21,11 @@ def accurate(
     more_articles: MoreArticleInputs = None,
     corpora: Annotated[
         Path | None,
-        typer.Option(help="The folder of public corpora. With it, the adapter starts anew."),
+        typer.Option(help="The folder of public corpora. With it, the adapters start anew."),
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option(help="With --corpora, a BERT or XLM-R encoder in place of LaBSE."),
+        typer.Option(help="With --corpora, a BERT encoder in place of LaBSE."),
     ] = None,
     seed: Seed = 0,
 ) -> None:

@@ -1,4 +1,4 @@
-"""What training adds to a pretrained encoder: a low-rank change, and a weighted cosine."""
+"""What training adds to a pretrained encoder: a low-rank change, and a linear layer on top."""
 
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -39,9 +39,9 @@ class Adapter:
         up, down = (self.factors[f"{layer}.{part}"].astype(np.float32) for part in ("up", "down"))
         return up @ down
 
-    def logits(self, products: Vectors) -> NDArray[np.float64]:
-        """From the products of each pair's two vectors, direction by direction."""
+    def logits(self, pairs: Vectors) -> NDArray[np.float64]:
+        """From a vector for each pair."""
         # A matrix product would round differently for each batch size.
-        sums = np.vecdot(products[..., None, :], self.similarity[:, :-1], dtype=np.float64)
+        sums = np.vecdot(pairs[..., None, :], self.similarity[:, :-1], dtype=np.float64)
         logits: NDArray[np.float64] = sums + self.similarity[:, -1]
         return logits

@@ -18,7 +18,7 @@ class _Merging(TransformersConverter):  # type: ignore[misc]
 
     def load_model(self, model_class: Any, name: str, **options: Any) -> Any:
         model = load_pretrained(model_class.from_pretrained, name, **options)
-        for layer, module in model.base_model.encoder.named_modules():
+        for layer, module in model.encoder.named_modules():
             if isinstance(module, torch.nn.Linear):
                 module.weight.data += torch.from_numpy(self._adapter.change_of(layer))
         return model

@@ -1,68 +1,92 @@
-"""Runs the adapted transformer."""
+"""Runs a transformer with an adapter merged into it."""
 
 import logging
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import ctranslate2
 import numpy as np
 from filelock import FileLock
-from numpy.typing import NDArray
 from platformdirs import user_cache_path
 from tokenizers import Tokenizer
 
 from samestory.compiled import cores, map_on_cores
 from samestory.errors import SamestoryError
 from samestory.models.accurate.adapter import Adapter
+from samestory.models.vectors import Vectors, unit
+from samestory.progress import track
 
 _TOKENS_IN_A_BATCH = 512
 
 
+class Tokens(NamedTuple):
+    ids: list[int]
+    sides: list[int] | None = None
+    """Where the ids hold two texts, 0 or 1 for each."""
+
+
 class Encoder:
-    """Its first use of an adapter converts the transformer, and keeps that in the cache."""
+    """The first use of an adapter converts the transformer, and keeps that in the cache."""
 
     def __init__(self, adapter: Adapter, cache: Path | None = None) -> None:
-        folder = (cache or user_cache_path("samestory") / "encoders") / adapter.digest()
+        self.adapter = adapter
+        self._folder = (cache or user_cache_path("samestory") / "encoders") / adapter.digest()
         try:
-            if not folder.is_dir():
-                _convert_once(adapter, folder)
-            self._model = ctranslate2.Encoder(str(folder), inter_threads=cores(), intra_threads=1)
+            if not self._folder.is_dir():
+                _convert_once(adapter, self._folder)
+            self._model = ctranslate2.Encoder(
+                str(self._folder), inter_threads=cores(), intra_threads=1
+            )
         except (OSError, RuntimeError) as error:
             raise SamestoryError(
-                f"The transformer cannot be kept in, or read from, {folder}: {error}. "
+                f"The transformer cannot be kept in, or read from, {self._folder}: {error}. "
                 "If that folder exists, delete it, and it is made again."
             ) from error
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
-    def states(self, sequences: Sequence[list[int]]) -> Iterator[tuple[int, NDArray[np.float32]]]:
-        """Each sequence's number, and a vector for each of its tokens, in any order."""
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
 
-        def run(batch: list[int]) -> Iterator[tuple[int, NDArray[np.float32]]]:
-            output = self._model.forward_batch([sequences[number] for number in batch])
-            return zip(batch, np.array(output.last_hidden_state), strict=True)
+    def vectors(self, sequences: Sequence[Tokens]) -> Vectors:
+        """The mean of each sequence's states, at unit length. Equal sequences are read once."""
+        distinct = {tuple(tokens.ids): tokens for tokens in sequences}
+        found: dict[tuple[int, ...], Vectors] = {}
+        batches = list(_batches(list(distinct.values())))
+        results = track(map_on_cores(self._read, batches), "Reading", len(batches))
+        for batch, vectors in zip(batches, results, strict=True):
+            found.update(zip((tuple(tokens.ids) for tokens in batch), vectors, strict=True))
+        return np.stack([found[tuple(tokens.ids)] for tokens in sequences])
 
-        for results in map_on_cores(run, _batches([len(tokens) for tokens in sequences])):
-            yield from results
+    def _read(self, batch: list[Tokens]) -> Vectors:
+        output = self._model.forward_batch(
+            [tokens.ids for tokens in batch],
+            token_type_ids=[tokens.sides or [0] * len(tokens.ids) for tokens in batch],
+        )
+        return unit(np.array(output.last_hidden_state).mean(1))
 
 
-def _batches(lengths: list[int]) -> Iterator[list[int]]:
+def _batches(sequences: list[Tokens]) -> Iterator[list[Tokens]]:
     """Of one length each: padding would make a result depend on the rest of its batch."""
-    in_order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-    for length, group in groupby(in_order, lengths.__getitem__):
-        numbers, size = list(group), max(1, _TOKENS_IN_A_BATCH // length)
-        yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
+    longest_first = sorted(sequences, key=lambda tokens: -len(tokens.ids))
+    for length, group in groupby(longest_first, lambda tokens: len(tokens.ids)):
+        alike, size = list(group), max(1, _TOKENS_IN_A_BATCH // length)
+        yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
 
 def _convert_once(adapter: Adapter, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")), TemporaryDirectory(dir=folder.parent) as temporary:
-        if not folder.is_dir():
-            logging.getLogger("samestory").info(
-                "First use: fetching %s and preparing it in %s, once.", adapter.base, folder
-            )
-            from samestory.models.accurate.conversion import convert
+    with FileLock(folder.with_suffix(".lock")):
+        if folder.is_dir():
+            return
+        logging.getLogger("samestory").info(
+            "First use: fetching %s and preparing it in %s, once.", adapter.base, folder
+        )
+        from samestory.models.accurate.conversion import convert
 
+        with TemporaryDirectory(dir=folder.parent) as temporary:
             convert(adapter, Path(temporary) / "model")
             (Path(temporary) / "model").replace(folder)

@@ -1,4 +1,4 @@
-"""The accurate model's judge: a weighted sum of the transformer's and the fast model's logits."""
+"""The accurate model's judge: a weighted sum of the transformers' and the fast model's logits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,11 +13,11 @@ from safetensors.numpy import load_file, save
 from samestory.article import Article
 from samestory.models.accurate.adapter import Adapter
 from samestory.models.accurate.encoder import Encoder
-from samestory.models.accurate.reading import Findings, Reading, findings_of, read
+from samestory.models.accurate.reading import Findings, Reading, Transformers
 from samestory.models.judge import Opinion
 from samestory.models.outputs import LINK, sigmoid, to_scores
 
-ADAPTER_FILE = "adapter.safetensors"
+ADAPTER_FILES = ("siamese.safetensors", "cross.safetensors")
 JOIN_FILE = "join.safetensors"
 _TERSE_TOKENS = 5
 
@@ -38,21 +38,22 @@ class Join(NamedTuple):
 class AccurateJudge:
     recipe: ClassVar[str] = "accurate"
 
-    adapter: Adapter
+    adapters: tuple[Adapter, Adapter]
+    """In the order of `Transformers`."""
     join: Join
     calibration: NDArray[np.float32]
     """Slope and intercept from the overall logit to the logit of the probability."""
     mean_score: float
 
     @cached_property
-    def encoder(self) -> Encoder:
-        return Encoder(self.adapter)
+    def transformers(self) -> Transformers:
+        return Transformers(*map(Encoder, self.adapters))
 
     def read(self, articles: Sequence[Article]) -> list[Reading]:
-        return read(articles, self.encoder)
+        return self.transformers.read(articles)
 
     def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Opinion:
-        findings = findings_of(pairs, first, self.adapter)
+        findings = self.transformers.findings(pairs, first)
         logits = self.join.logits(findings)
         # A word or two tell no story, however alike the transformer finds them.
         terse = np.array([min(a.tokens, b.tokens) <= _TERSE_TOKENS for a, b in pairs])
@@ -62,14 +63,16 @@ class AccurateJudge:
 
     def save(self, folder: Path) -> None:
         arrays = {"calibration": self.calibration, "mean_score": np.array([self.mean_score])}
-        (folder / ADAPTER_FILE).write_bytes(self.adapter.to_bytes())
+        for name, adapter in zip(ADAPTER_FILES, self.adapters, strict=True):
+            (folder / name).write_bytes(adapter.to_bytes())
         (folder / JOIN_FILE).write_bytes(save(self.join._asdict() | arrays))
 
 
 def load_judge(folder: Path) -> AccurateJudge:
     saved = load_file(folder / JOIN_FILE)
+    siamese, cross = (Adapter.load(folder / name) for name in ADAPTER_FILES)
     return AccurateJudge(
-        Adapter.load(folder / ADAPTER_FILE),
+        (siamese, cross),
         Join(*(saved[name] for name in Join._fields)),
         saved["calibration"],
         float(saved["mean_score"][0]),

@@ -8,7 +8,8 @@ from tokenizers import Tokenizer
 from samestory.article import Article
 from samestory.models.fast.encoding import readable_text
 
-MOST_TOKENS = 256
+MOST_TOKENS = 384
+OPENING_TOKENS = 56
 _MOST_HEADLINE_TOKENS = 62
 _CHARACTERS_A_TOKEN = 8  # more than a token has on average in any language
 
@@ -40,3 +41,9 @@ def passages_of(articles: Sequence[Article], tokenizer: Tokenizer) -> list[Passa
         Passage([start, *headline[:_MOST_HEADLINE_TOKENS], separator], body[:MOST_TOKENS])
         for headline, body in zip(ids[::2], ids[1::2], strict=True)
     ]
+
+
+def side_by_side(a: list[int], b: list[int]) -> tuple[list[int], list[int]]:
+    """The openings of two sequences as one, and for each token 0 or 1: whose it is."""
+    a, b = ([*tokens[:-1][: OPENING_TOKENS - 1], tokens[-1]] for tokens in (a, b))
+    return a + b[1:], [0] * len(a) + [1] * (len(b) - 1)

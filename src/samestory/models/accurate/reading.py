@@ -1,4 +1,4 @@
-"""Reads articles with the adapted transformer, and sets a pair's findings beside the fast ones."""
+"""Reads pairs with the two adapted transformers, and sets their logits beside the fast model's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,22 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.article import Article
-from samestory.models.accurate.adapter import Adapter
-from samestory.models.accurate.encoder import Encoder
-from samestory.models.accurate.passages import MOST_TOKENS, passages_of
+from samestory.models.accurate.encoder import Encoder, Tokens
+from samestory.models.accurate.passages import (
+    MOST_TOKENS,
+    OPENING_TOKENS,
+    passages_of,
+    side_by_side,
+)
 from samestory.models.dates import day_of, weigh_dates
 from samestory.models.judge import Opinion
 from samestory.models.outputs import FIRST_DIMENSION, LINK, OUTPUTS, OVERALL, from_scale, logit
-from samestory.models.vectors import Vectors, unit
+from samestory.models.vectors import Vectors
 
-TERMS = 8
-_HEADLINE_TOKENS = 40
+TERMS = 10
+_SHORT_HEADLINE, _LONG_HEADLINE = 16, 40  # in tokens
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
     vectors: Vectors
     """One for the whole passage, and one for its headline alone."""
+    opening: list[int]
     tokens: int
     day: float
 
@@ -32,36 +37,45 @@ class Findings(NamedTuple):
     """A row for each pair."""
 
     terms: NDArray[np.float64]
-    """For each output: the logits of the fast model, of the passages and of the headlines, and 1.
-    The same four follow times the pair's brevity, since each counts differently in short texts."""
+    """For each output, the logits of the fast model, the passages, the headlines and the openings,
+    and 1. The five follow again times the pair's brevity, since short texts shift the mix."""
     products: Vectors
     """The product of the two passages' vectors, direction by direction."""
 
 
-def read(articles: Sequence[Article], encoder: Encoder) -> list[Reading]:
-    passages = passages_of(articles, encoder.tokenizer)
-    views = [(tuple(passage.tokens()), tuple(passage.headline)) for passage in passages]
-    distinct = list({view for both in views for view in both})
-    states = encoder.states(list(map(list, distinct)))
-    vectors = {distinct[number]: unit(tokens.mean(0)) for number, tokens in states}
-    return [
-        Reading(np.stack([vectors[view] for view in both]), len(both[0]), day_of(article))
-        for article, both in zip(articles, views, strict=True)
-    ]
+class Transformers(NamedTuple):
+    siamese: Encoder
+    """Reads each article alone."""
+    cross: Encoder
+    """Reads the openings of a pair together."""
 
+    def read(self, articles: Sequence[Article]) -> list[Reading]:
+        passages = passages_of(articles, self.siamese.tokenizer)
+        views = [Tokens(view) for p in passages for view in (p.tokens(), p.headline)]
+        vectors = self.siamese.vectors(views).reshape(len(passages), 2, -1)
+        return [
+            Reading(both.copy(), passage.tokens(OPENING_TOKENS), len(passage.tokens()), day_of(a))
+            for a, passage, both in zip(articles, passages, vectors, strict=True)
+        ]
 
-def findings_of(
-    pairs: Sequence[tuple[Reading, Reading]], first: Opinion, adapter: Adapter
-) -> Findings:
-    products = np.stack([a.vectors * b.vectors for a, b in pairs])
-    tokens = np.array([(a.tokens, b.tokens) for a, b in pairs])
-    days_apart = np.array([abs(a.day - b.day) for a, b in pairs])
-    views = [adapter.logits(view) for view in products.swapaxes(0, 1)]
-    for logits in views:
-        weigh_dates(logits, days_apart, headlines=tokens.max(1) <= _HEADLINE_TOKENS)
-    plain = np.stack([_logits_of(first), *views, np.ones_like(views[0])], axis=-1)
-    brevity = np.log(MOST_TOKENS / tokens.min(1).clip(16)) / np.log(MOST_TOKENS / 16)
-    return Findings(np.concatenate([plain, plain * brevity[:, None, None]], -1), products[:, 0])
+    def findings(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Findings:
+        products = np.stack([a.vectors * b.vectors for a, b in pairs])
+        views = [*map(self.siamese.adapter.logits, products.swapaxes(0, 1)), self._openings(pairs)]
+        tokens = np.array([(a.tokens, b.tokens) for a, b in pairs])
+        days_apart = np.array([abs(a.day - b.day) for a, b in pairs])
+        for logits in views:
+            weigh_dates(logits, days_apart, headlines=tokens.max(1) <= _LONG_HEADLINE)
+        plain = np.stack([_logits_of(first), *views, np.ones_like(views[0])], axis=-1)
+        brevity = np.interp(np.log(tokens.min(1)), np.log([_SHORT_HEADLINE, MOST_TOKENS]), [1, 0])
+        terms = np.concatenate([plain, plain * brevity[:, None, None]], axis=-1)
+        return Findings(terms, products[:, 0])
+
+    def _openings(self, pairs: Sequence[tuple[Reading, Reading]]) -> NDArray[np.float64]:
+        """The mean of both orders, so that order cannot matter."""
+        both_orders = [order for a, b in pairs for order in ((a, b), (b, a))]
+        joined = [Tokens(*side_by_side(a.opening, b.opening)) for a, b in both_orders]
+        logits = self.cross.adapter.logits(self.cross.vectors(joined))
+        return (logits[::2] + logits[1::2]) / 2
 
 
 def _logits_of(opinion: Opinion) -> NDArray[np.float64]:

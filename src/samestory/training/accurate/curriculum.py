@@ -1,4 +1,4 @@
-"""What the adapter learns from: first stories in many languages, then people's ratings."""
+"""What the two adapters learn from: people's ratings, and stories in many languages."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,9 +8,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from samestory.article import Article
-from samestory.models.accurate.passages import passages_of
+from samestory.models.accurate.passages import MOST_TOKENS, passages_of
 from samestory.models.fast.model import Reader
-from samestory.models.outputs import LINK
+from samestory.models.outputs import LINK, OUTPUTS
 from samestory.training.accurate.drills import Cut, Drill, scaled
 from samestory.training.accurate.tuning import Stage
 from samestory.training.examples.corpora import HELD_OUT, Corpora, Story
@@ -21,7 +21,7 @@ from samestory.training.examples.shapes import headline
 from samestory.training.examples.stories import WIDESPREAD, neighbours
 
 _HEADLINES, _OPENINGS = Cut(1, 0, 0), Cut(0.25, 40, 130)
-_ANY, _LONG, _BODIES = Cut(0.6, 40, 160), Cut(0, 200, 200), Cut(0, 80, 192)
+_ANY, _LONG, _BODIES = Cut(0.6, 40, 160), Cut(0, 200, 200), Cut(0, 256, MOST_TOKENS)
 _LOOK_ALIKES = 5000
 _LANGUAGES = (*WIDESPREAD, "en", "fa", "id", "it", "nl", "pl", "uk")
 
@@ -31,23 +31,27 @@ class Curriculum:
     stories: list[Drill]
     ratings: list[Drill]
 
-    def without(self, fold: int) -> list[Stage]:
-        """The stages of an adapter that never sees the ratings of that fold."""
-        ratings = [drill.without(fold) for drill in self.ratings]
-        return [
-            Stage(scaled(self.stories, 0.3), steps=100, rate=8e-4, contrast=0.3),
-            self._rating_stage(ratings, steps=250, rate=6e-4),
+    def for_siamese(self, without: int | None) -> list[Stage]:
+        """`without` is the fold whose ratings it never sees. More steps, or a first stage on the
+        stories, only make it forget what the pretrained encoder knew."""
+        drills = [*self._ratings(without), *_rehearsed(self.stories, 0.2)]
+        return [Stage(drills, steps=280, rate=3.5e-4, contrast=0.04)]
+
+    def for_cross(self, without: int | None) -> list[Stage]:
+        """No pretrained encoder has read two texts at once, so it first learns that on stories."""
+        labelled = [drill for drill in self.stories if drill.weight]
+        every_output = [
+            replace(drill, targets=drill.targets[:, [LINK] * OUTPUTS]) for drill in labelled
         ]
+        drills = [*self._ratings(without), *_rehearsed(labelled, 0.1)]
+        return [Stage(every_output, steps=900, rate=7e-4), Stage(drills, steps=400, rate=4e-4)]
 
-    def whole(self) -> list[Stage]:
-        """The adapter without fold 0 catches up on it, which spares a whole run."""
-        missed = [drill.only(drill.folds == 0) for drill in self.ratings]
-        ratings = [*scaled(missed, 0.65), *scaled([d.without(0) for d in self.ratings], 0.35)]
-        return [*self.without(0), self._rating_stage(ratings, steps=60, rate=2.5e-4)]
+    def _ratings(self, without: int | None) -> list[Drill]:
+        return [drill if without is None else drill.without(without) for drill in self.ratings]
 
-    def _rating_stage(self, ratings: list[Drill], steps: int, rate: float) -> Stage:
-        rehearsed = [replace(d, weight=d.weight / 2) for d in scaled(self.stories, 0.12)]
-        return Stage([*ratings, *rehearsed], steps, rate, contrast=0.04)
+
+def _rehearsed(drills: Sequence[Drill], share: float) -> list[Drill]:
+    return [replace(drill, weight=drill.weight / 2) for drill in scaled(drills, share)]
 
 
 def make_curriculum(

@@ -66,9 +66,10 @@ def draw_batch(drills: Sequence[Drill], rng: np.random.Generator) -> Batch:
         if drill.pairs
         for row in rng.integers(len(drill.pairs), size=int(drill.per_batch + rng.random()))
     ]
+    sides = [(drill, row, side) for drill, row in drawn for side in rng.permutation(2)]
     return Batch(
-        [_cut(side, drill.cut, rng) for drill, row in drawn for side in drill.pairs[row]],
-        np.concatenate([drill.families[row] for drill, row in drawn]),
+        [_cut(drill.pairs[row][side], drill.cut, rng) for drill, row, side in sides],
+        np.array([drill.families[row, side] for drill, row, side in sides]),
         np.array([drill.targets[row] for drill, row in drawn]),
         np.array([drill.source for drill, _ in drawn]),
         np.array([drill.weight for drill, _ in drawn]),

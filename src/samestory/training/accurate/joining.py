@@ -8,17 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from samestory.models.accurate.adapter import Adapter
-from samestory.models.accurate.encoder import Encoder
 from samestory.models.accurate.judge import Join
-from samestory.models.accurate.reading import TERMS, Findings, findings_of, read
+from samestory.models.accurate.reading import TERMS, Findings, Transformers
 from samestory.models.fast.model import FastModel
 from samestory.models.judge import Opinion
 from samestory.models.outputs import LINK, OUTPUTS, sigmoid
-from samestory.progress import track
 from samestory.training.examples.pairs import Example, sides_of, targets_of
 
-_ARTICLES_IN_A_BATCH = 512
 _TERM_PENALTY = 1.0
 _PRODUCT_PENALTY = 0.002
 
@@ -32,6 +28,10 @@ class Observed:
     targets: NDArray[np.float32]
     folds: NDArray[np.int64]
 
+    @classmethod
+    def together(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
     def only(self, chosen: NDArray[np.bool_]) -> Self:
         return type(self)(*(array[chosen] for array in vars(self).values()))
 
@@ -42,20 +42,14 @@ class Observed:
         return join.logits(Findings(self.terms, self.products))
 
 
-def observe(
-    examples: Sequence[Example], fast: FastModel, adapter: Adapter, encoder: Encoder
-) -> Observed:
+def observe(examples: Sequence[Example], fast: FastModel, transformers: Transformers) -> Observed:
     articles, left, right = sides_of([(example.a, example.b) for example in examples])
     encoded = fast.encode(articles)
+    readings = transformers.read(articles)
     first = Opinion(encoded.score(left, right), encoded.link(left, right))
-    readings = [
-        reading
-        for start in track(range(0, len(articles), _ARTICLES_IN_A_BATCH), "Reading")
-        for reading in read(articles[start : start + _ARTICLES_IN_A_BATCH], encoder)
-    ]
     pairs = [(readings[a], readings[b]) for a, b in zip(left, right, strict=True)]
     folds = np.array([example.fold for example in examples])
-    return Observed(*findings_of(pairs, first, adapter), targets_of(examples), folds)
+    return Observed(*transformers.findings(pairs, first), targets_of(examples), folds)
 
 
 def fit_join(observed: Observed, start: Join, with_products: bool = False) -> Join:

@@ -27,10 +27,10 @@ def train_accurate(
 ) -> str:
     """Write the model folder, and return its table of scores."""
     rated, fast = as_examples(pairs), built_in_model()
+    before = None
     if settings.corpora is None:
         judge, held_aside, before = adapt(rated, load_judge(built_in_folder("accurate")), fast)
         summary = "The built-in `accurate` model, adapted to the pairs that the command names."
-        method, scores = "Five-fold cross-validation.", held_aside.table(before)
     else:
         base = settings.encoder or LABSE
         base = str(Path(base).resolve()) if Path(base).is_dir() else base
@@ -38,12 +38,12 @@ def train_accurate(
         judge, held_aside = train_anew(
             rated, corpora, fast, base, settings.seed, folder / CHECKPOINTS
         )
-        summary = "A low-rank adapter for a transformer, and weights that join it with `fast`."
-        method = "On fold 0, by an adapter and a fast model that were trained without that fold."
-        scores = held_aside.table()
+        summary = "Two low-rank adapters for a transformer, and weights that join them with `fast`."
+    scores = held_aside.table(before)
+    method = "Five-fold cross-validation on the rated pairs, with repeated pairs averaged."
     sources = (
-        f"The transformer is `{judge.adapter.base}`. It is downloaded on first use, and keeps its "
-        f"own licence.\n\n| source | used for | licence |\n| --- | --- | --- |\n{SOURCES}\n"
+        f"The transformer is `{judge.adapters[0].base}`. It is downloaded on first use, and keeps "
+        f"its own licence.\n\n| source | used for | licence |\n| --- | --- | --- |\n{SOURCES}\n"
         "The articles belong to their publishers, and the model holds none of their text.\n"
     )
     card = model_card("accurate", summary, command, f"{method}\n\n{scores}", sources)

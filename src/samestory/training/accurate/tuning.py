@@ -17,7 +17,7 @@ from samestory.models.accurate.adapter import Adapter
 from samestory.progress import track
 from samestory.sources.writing import atomic_path
 from samestory.training.accurate.drills import Batch, Drill, draw_batch, scaled
-from samestory.training.accurate.siamese import Siamese
+from samestory.training.accurate.networks import Network
 
 _SECONDS_BETWEEN_CHECKPOINTS = 60.0
 _WARM_UP = 0.08
@@ -31,13 +31,15 @@ class Stage:
     drills: Sequence[Drill]
     steps: int
     rate: float
-    contrast: float
+    contrast: float = 0
     """The weight of finding each match among the batch, beside that of the labels."""
 
 
-def train_adapter(base: str, stages: Sequence[Stage], seed: int, checkpoints: Path) -> Adapter:
+def train_adapter(
+    kind: type[Network], base: str, stages: Sequence[Stage], seed: int, checkpoints: Path
+) -> Adapter:
     """A stage's checkpoint is named after all that led to it, so runs share their first stages."""
-    digest = blake2b(f"{base} {seed}".encode(), digest_size=8)
+    digest = blake2b(f"{kind.__name__} {base} {seed}".encode(), digest_size=8)
     paths = []
     for stage in stages:
         digest.update(msgspec.msgpack.encode(stage, enc_hook=lambda array: array.tolist()))
@@ -46,7 +48,7 @@ def train_adapter(base: str, stages: Sequence[Stage], seed: int, checkpoints: Pa
     if not finished.is_file():
         checkpoints.mkdir(parents=True, exist_ok=True)
         torch.manual_seed(seed)
-        network = Siamese(base)
+        network = kind(base)
         for number, (stage, path) in enumerate(zip(stages, paths, strict=True)):
             _run_stage(network, stage, (seed, number), path)
         with atomic_path(finished) as draft:
@@ -54,7 +56,7 @@ def train_adapter(base: str, stages: Sequence[Stage], seed: int, checkpoints: Pa
     return Adapter.load(finished)
 
 
-def _run_stage(network: Siamese, stage: Stage, seed: tuple[int, int], checkpoint: Path) -> None:
+def _run_stage(network: Network, stage: Stage, seed: tuple[int, int], checkpoint: Path) -> None:
     groups = [
         ([weight for weight in network.encoder.parameters() if weight.requires_grad], stage.rate),
         ([network.emphasis], _EMPHASIS_RATE),
@@ -77,14 +79,14 @@ def _run_stage(network: Siamese, stage: Stage, seed: tuple[int, int], checkpoint
         _find_gradients(network, stage, rng)
         optimiser.step()
         if step + 1 == stage.steps or time.monotonic() - saved >= _SECONDS_BETWEEN_CHECKPOINTS:
-            with atomic_path(checkpoint) as draft:
-                torch.save((step + 1, network.learnt(), optimiser.state_dict()), draft)
+            with atomic_path(checkpoint) as draft, draft.open("wb") as file:
+                torch.save((step + 1, network.learnt(), optimiser.state_dict()), file)
             saved = time.monotonic()
             if not sys.stderr.isatty():
                 print(f"Adapter: step {step + 1:,} of {stage.steps:,}.", file=sys.stderr)
 
 
-def _find_gradients(network: Siamese, stage: Stage, rng: np.random.Generator) -> None:
+def _find_gradients(network: Network, stage: Stage, rng: np.random.Generator) -> None:
     """On a CPU, two halves side by side are quicker than threads that meet after each operation."""
     parts = 2 if network.device.type == "cpu" else 1
     weights = list(network.learnt().values())
@@ -99,13 +101,13 @@ def _find_gradients(network: Siamese, stage: Stage, rng: np.random.Generator) ->
     torch.nn.utils.clip_grad_norm_(weights, 1.0)
 
 
-def _loss(network: Siamese, batch: Batch, contrast: float) -> torch.Tensor:
+def _loss(network: Network, batch: Batch, contrast: float) -> torch.Tensor:
     families, targets, sources, weights = (
         torch.from_numpy(array).to(network.device)
         for array in (batch.families, batch.targets, batch.sources, batch.weights)
     )
-    vectors, similarity = network(batch.sequences), network.similarity()
-    logits = (vectors[::2] * vectors[1::2]) @ similarity[:, :-1].T + similarity[:, -1]
+    (pairs, vectors), similarity = network.read_pairs(batch.sequences), network.similarity()
+    logits = pairs @ similarity[:, :-1].T + similarity[:, -1]
     counted = ~targets.isnan() * weights[:, None].float() * targets.new_tensor(_OUTPUT_WEIGHTS)
     loss = (
         functional.binary_cross_entropy_with_logits(
@@ -113,7 +115,7 @@ def _loss(network: Siamese, batch: Batch, contrast: float) -> torch.Tensor:
         )
         / weights.sum().clamp(min=1).float()
     )
-    if batch.contrasted.any():
+    if vectors is not None and batch.contrasted.any():
         asking = torch.from_numpy(np.flatnonzero(batch.contrasted.repeat(2))).to(network.device)
         partners = asking ^ 1
         kin = (families[asking, None] == families).scatter(1, partners[:, None], False)

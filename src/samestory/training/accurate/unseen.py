@@ -1,4 +1,4 @@
-"""The pairs that the join learns from. Neither the adapter nor the fast model has seen them."""
+"""The pairs that the join learns from. Neither the adapters nor the fast model has seen them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,14 +13,14 @@ from samestory.training.examples.shapes import any_shape
 from samestory.training.examples.stories import neighbours
 
 _NOT_PLAIN = (0.03, 0.97)
-_PAIRS_A_SET = 1000
+_PAIRS_A_SET = 600
 
 
 def in_other_forms(rated: Sequence[Example], rng: np.random.Generator) -> list[Example]:
     """Cut short, or with a side in English."""
-    longer = [pair for pair in rated if pair.a.text or pair.b.text]
+    longer = _some([pair for pair in rated if pair.a.text or pair.b.text], len(rated) // 4, rng)
     shaped = [replace(pair, a=any_shape(pair.a, rng), b=any_shape(pair.b, rng)) for pair in longer]
-    return shaped + _some(list(translated(rated, rng)), len(rated), rng)
+    return shaped + _some(list(translated(rated, rng)), len(rated) // 4, rng)
 
 
 def unseen_stories(corpora: Corpora, fast: FastModel, rng: np.random.Generator) -> list[Example]:

@@ -1,9 +1,8 @@
-"""The encoder as it is trained: frozen, with a low-rank adapter on each of its linear layers."""
+"""The encoders as they are trained: frozen, with a low-rank adapter on each linear layer."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
 import torch
 from peft import LoraConfig, inject_adapter_in_model
 from peft.tuners.lora import LoraLayer
@@ -12,19 +11,18 @@ from transformers import AutoModel
 
 from samestory.errors import InputError
 from samestory.models.accurate.adapter import Adapter
+from samestory.models.accurate.passages import side_by_side
 from samestory.models.outputs import OUTPUTS
 from samestory.models.pretrained import best_device, has_bfloat16, load_pretrained, mixed_precision
 from samestory.training.accurate.packing import pack
 
-_RANK = 16
 _GAIN = 2
 _MOST_SOURCES = 16
-# An untrained encoder's cosine starts as the logit 8 * (cosine - 0.55).
-_SCALE, _MIDDLE = 8.0, 0.55
-_FIRST_POSITION = {"bert": 0, "xlm-roberta": 2}
 
 
-class Siamese(torch.nn.Module):
+class Network(torch.nn.Module):
+    rank: ClassVar[int]
+
     def __init__(self, base: str) -> None:
         super().__init__()
         self.base, self.device = base, best_device()
@@ -35,11 +33,12 @@ class Siamese(torch.nn.Module):
             dtype=torch.bfloat16 if has_bfloat16(self.device) else torch.float32,
             attn_implementation="eager" if on_cpu else "sdpa",
         )
-        if self.encoder.config.model_type not in _FIRST_POSITION:
-            raise InputError(f"The encoder must be a BERT or an XLM-R, and '{base}' is neither.")
+        if self.encoder.config.model_type != "bert":
+            raise InputError(f"The encoder must be a BERT, and '{base}' is not.")
         layers = r"encoder\..*\.(query|key|value|dense)"
         inject_adapter_in_model(
-            LoraConfig(r=_RANK, lora_alpha=_GAIN * _RANK, target_modules=layers), self.encoder
+            LoraConfig(r=self.rank, lora_alpha=_GAIN * self.rank, target_modules=layers),
+            self.encoder,
         )
         for weight in self.encoder.parameters():
             weight.data = weight.data.float() if weight.requires_grad else weight.data
@@ -48,20 +47,23 @@ class Siamese(torch.nn.Module):
         # Drawing dropout's random numbers takes a CPU as long as the rest of a step.
         self.encoder.train(not on_cpu)
         self.emphasis = Parameter(torch.zeros(OUTPUTS, self.encoder.config.hidden_size))
-        self.log_scale = Parameter(torch.full((OUTPUTS,), np.log(_SCALE)))
-        self.bias = Parameter(torch.zeros(OUTPUTS))
+        self.log_scale = Parameter(torch.zeros(OUTPUTS, 1))
+        self.bias = Parameter(torch.zeros(OUTPUTS, 1))
         self.shifts = Parameter(torch.zeros(_MOST_SOURCES, 1))
         self.to(self.device)
 
-    def forward(self, sequences: Sequence[list[int]]) -> torch.Tensor:
+    def forward(
+        self, sequences: Sequence[list[int]], sides: Sequence[list[int]] = ()
+    ) -> torch.Tensor:
         """The mean of each sequence's states, at unit length."""
         tokens, positions, owners = (torch.from_numpy(a).to(self.device) for a in pack(sequences))
+        types = torch.from_numpy(pack(sides).tokens) if sides else torch.zeros_like(tokens)
         apart = owners[:, None, :, None] != owners[:, None, None, :]
         with mixed_precision(self.device):
             states = self.encoder(
                 input_ids=tokens,
-                position_ids=positions + _FIRST_POSITION[self.encoder.config.model_type],
-                token_type_ids=torch.zeros_like(tokens),
+                position_ids=positions,
+                token_type_ids=types.to(self.device),
                 attention_mask=apart.to(self.encoder.dtype) * -1e4,
             ).last_hidden_state.float()
         sums = states.new_zeros(len(sequences) + 1, states.shape[-1])
@@ -69,8 +71,11 @@ class Siamese(torch.nn.Module):
 
     def similarity(self) -> torch.Tensor:
         """As `Adapter.similarity`."""
-        scale = self.log_scale.exp()[:, None]
-        return torch.cat([scale * (1 + self.emphasis), self.bias[:, None] - scale * _MIDDLE], 1)
+        raise NotImplementedError
+
+    def read_pairs(self, sequences: list[list[int]]) -> tuple[torch.Tensor, torch.Tensor | None]:
+        """A vector for each pair of a batch, and one for each side where there are such."""
+        raise NotImplementedError
 
     def learnt(self) -> dict[str, Parameter]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
@@ -87,3 +92,30 @@ class Siamese(torch.nn.Module):
     def _adapted_layers(self) -> list[tuple[str, Any]]:
         modules = self.encoder.encoder.named_modules()
         return [(name, module) for name, module in modules if isinstance(module, LoraLayer)]
+
+
+class Siamese(Network):
+    """Reads each side alone. Untrained, its logits are 8 * (cosine - 0.55)."""
+
+    rank = 16
+
+    def similarity(self) -> torch.Tensor:
+        scale = 8 * self.log_scale.exp()
+        return torch.cat([scale * (1 + self.emphasis), self.bias - 0.55 * scale], 1)
+
+    def read_pairs(self, sequences: list[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
+        vectors = self(sequences)
+        return vectors[::2] * vectors[1::2], vectors
+
+
+class Cross(Network):
+    """Reads the openings of both sides as one sequence."""
+
+    rank = 12
+
+    def similarity(self) -> torch.Tensor:
+        return torch.cat([20 * self.log_scale.exp() * self.emphasis, self.bias], 1)
+
+    def read_pairs(self, sequences: list[list[int]]) -> tuple[torch.Tensor, None]:
+        joined = map(side_by_side, sequences[::2], sequences[1::2])
+        return self(*zip(*joined, strict=True)), None
