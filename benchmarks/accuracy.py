@@ -19,8 +19,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import samestory
 from samestory.evaluation.labels import read_labelled_pairs
-from samestory.evaluation.metrics import calibration_error, pearson, pearson_interval
-from samestory.evaluation.pairs import score_pairs
+from samestory.evaluation.metrics import calibration_error, pearson, pearson_interval, score_pairs
 from samestory.evaluation.stories import score_stories
 from samestory.models.cascade import CascadeModel
 from samestory.training.accurate.recipe import train_anew
