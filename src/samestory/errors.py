@@ -12,12 +12,6 @@ class InputError(SamestoryError, ValueError):
 class MissingExtraError(SamestoryError, ImportError):
     """A feature needs packages that the basic installation leaves out."""
 
-    def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(
-            f"{feature} needs the '{extra}' extra. "
-            f'In the samestory folder, run: pip install ".[{extra}]"'
-        )
-
 
 class StoreError(SamestoryError):
     """A store cannot be opened, read or written."""

@@ -1,5 +1,6 @@
 """Checks that an optional part of the installation is there, before anything is imported."""
 
+import json
 from importlib.util import find_spec
 
 from samestory.errors import MissingExtraError
@@ -22,4 +23,22 @@ _MODULES = {
 
 def require_extra(extra: str, feature: str) -> None:
     if not all(map(find_spec, _MODULES[extra])):
-        raise MissingExtraError(feature, extra)
+        from importlib.metadata import distribution
+
+        command = install_command(extra, distribution("samestory").read_text("direct_url.json"))
+        raise MissingExtraError(f"{feature} needs the '{extra}' extra. Run: {command}")
+
+
+def install_command(extra: str, direct_url: str | None) -> str:
+    """Adds an extra from the folder, wheel or commit that pip recorded at installation."""
+    if direct_url is None:
+        return f'pip install "samestory[{extra}]"'
+    origin = json.loads(direct_url)
+    url = origin["url"]
+    if vcs := origin.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    if origin.get("dir_info", {}).get("editable"):
+        from urllib.request import url2pathname
+
+        return f'pip install -e "{url2pathname(url.removeprefix("file://"))}[{extra}]"'
+    return f'pip install "samestory[{extra}] @ {url}"'

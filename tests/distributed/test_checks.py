@@ -22,7 +22,7 @@ def test_a_missing_extra_prints_its_install_command(tmp_path):
     arguments = ["cluster", ARTICLES, "--ray", "local", "-o", tmp_path / "stories.parquet"]
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
     assert done.returncode == 1
-    assert 'pip install ".[ray]"' in done.stderr
+    assert "needs the 'ray' extra. Run: pip install" in done.stderr
     assert "Traceback" not in done.stderr
 
 
