@@ -445,3 +445,16 @@ def test_a_damaged_file_is_read_or_refused_in_words(read, name, start, length, i
         assert name in str(error)
     else:
         assert all(article.id != "" and name in article.origin for article in articles)
+
+
+def test_an_empty_semeval_record_is_not_downloaded_unasked(tmp_path):
+    (tmp_path / "00").mkdir()
+    (tmp_path / "00/1100.html").write_text("<html><body></body></html>")
+    (tmp_path / "00/1100.json").write_text(json.dumps({"url": URL, "title": "", "text": ""}))
+    [article] = read_articles([tmp_path], ReadOptions(offline=True))
+    assert "--fetch" in article.problem
+
+
+def test_a_spreadsheet_error_is_no_headline(tmp_path):
+    (tmp_path / "a.csv").write_text("id,title\n1,#REF!\n2,#VALUE!\n3,#MeToo\n")
+    assert [a.title for a in read_articles([tmp_path / "a.csv"])] == ["", "", "#MeToo"]

@@ -128,3 +128,15 @@ def test_a_private_output_stays_private(tmp_path):
     mode = path.stat().st_mode
     write_rows([{"title": "Rain"}], path, ())
     assert path.stat().st_mode == mode
+
+
+def test_a_sheet_can_be_filtered_and_sorted_by_date(tmp_path):
+    rows = [
+        {"title": "Rain " * 40, "published": "2024-03-02T06:30:00+05:30"},
+        {"title": "Snow", "published": "soon"},
+    ]
+    write_rows(rows, tmp_path / "a.xlsx", ())
+    sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active
+    assert sheet.auto_filter.ref == "A1:B3"
+    assert [cell.value for cell in sheet["B"]] == ["published", datetime(2024, 3, 2, 1), "soon"]
+    assert 20 < sheet.column_dimensions["B"].width < sheet.column_dimensions["A"].width < 70

@@ -181,13 +181,15 @@ class _Reader:
 
                 html = InputFile(page_path, str(page_path)).read_bytes()
                 page = extract_page(html, article.url, None, self._rules)
+                # Without a problem, a record with only its URL would be downloaded unasked.
+                problem = page.problem or (article.problem if is_blank(page) else None)
                 article = replace(
                     article,
                     title=article.title or page.title,
                     description=article.description or page.description,
                     text=page.text,
                     published=article.published or page.published,
-                    problem=page.problem if is_blank(article) else None,
+                    problem=problem if is_blank(article) else None,
                 )
             yield article
 

@@ -22,7 +22,16 @@ from samestory.sources.dates import AmbiguousDateError, DateColumn, UnreadableDa
 from samestory.sources.identity import complete, is_url, language_code
 from samestory.sources.options import ReadCounts, ReadOptions
 
-_NULL_WORDS = frozenset({"", "None", "null", "NULL", "nan", "NaN", "NaT", "NA", "N/A", "#N/A"})
+_NULL_WORDS = frozenset({"", "None", "null", "NULL", "nan", "NaN", "NaT", "NA", "N/A"})
+_NULL_WORDS |= {
+    "#N/A",
+    "#REF!",
+    "#VALUE!",
+    "#NAME?",
+    "#DIV/0!",
+    "#NUM!",
+    "#NULL!",
+}  # Excel's errors
 _NAMING_KEYS = ("name", "title", "rendered", "text", "value", "href", "url", "domain", "uri")
 _ROWS_TO_FIND_COLUMNS = 1000
 _BODY_LENGTH = 300
@@ -214,7 +223,8 @@ def _checked_mapping(
     if unknown and not any(matches[field] for field in (*CONTENT_FIELDS, "url")):
         raise InputError(
             f"{origin} has no column recognised as a title, description, text or URL. "
-            f"{listing} Name them with --column, as in --column title=NAME --column text=NAME."
+            f"{listing} Name them with --column, as in --column title=NAME --column text=NAME, "
+            "or rename them to `title` and `text`."
         )
     for name in [] if matches["text"] or "text" in mapping else unknown:
         cells = [row.get(name) for _, row in rows]
@@ -227,7 +237,7 @@ def _checked_mapping(
 def _as_text(cell: Any) -> str:
     if type(cell) is str:
         text = cell.strip()
-        return "" if len(text) < 5 and text in _NULL_WORDS else text
+        return "" if len(text) < 8 and text in _NULL_WORDS else text
     if isinstance(cell, Mapping):
         return next(filter(None, (_as_text(cell.get(key)) for key in _NAMING_KEYS)), "")
     if isinstance(cell, list | tuple):

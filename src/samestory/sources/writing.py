@@ -27,6 +27,10 @@ _BATCH_ROWS = 2048
 _MAX_SHEET_ROWS = 1_048_575
 _MAX_SHEET_COLUMNS = 16_384
 _LARGEST_EXACT_NUMBER = 10**15
+_SHEET_TIME = "yyyy-mm-dd hh:mm"
+# In characters.
+_FILTER_BUTTON = 4
+_WIDEST_COLUMN = 60
 _ENCODER = msgspec.json.Encoder(enc_hook=lambda v: v.tolist() if hasattr(v, "tolist") else _text(v))
 
 
@@ -175,20 +179,22 @@ def _write_delimited(
 def _write_xlsx(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) -> None:
     import xlsxwriter
 
-    def as_cell(value: Any) -> Any:
-        is_number = isinstance(value, int | float) and abs(value) < _LARGEST_EXACT_NUMBER
-        return value if is_number else _text(value)
-
-    fitted = (split_long_cells({name: as_cell(v) for name, v in row.items()}) for row in rows)
+    fitted = (split_long_cells({name: _cell(name, v) for name, v in row.items()}) for row in rows)
     # XlsxWriter leaves its temporary files, with the rows in them, if it does not finish.
     scratch = tempfile.TemporaryDirectory(prefix="samestory-", ignore_cleanup_errors=True)
     with scratch as folder, _spooled(fitted, columns) as table:
         if table.rows > _MAX_SHEET_ROWS or len(table.columns) > _MAX_SHEET_COLUMNS:
             raise SamestoryError("The result is too large for a sheet. Write .csv or .parquet.")
         settings = {"constant_memory": True, "use_zip64": True, "tmpdir": folder}
-        workbook = xlsxwriter.Workbook(stream, settings)
+        workbook = xlsxwriter.Workbook(stream, settings | {"default_date_format": _SHEET_TIME})
         sheet = workbook.add_worksheet()
         sheet.freeze_panes(1, 0)
+        sheet.set_row(0, None, workbook.add_format({"bold": True}))
+        if table.columns:
+            sheet.autofilter(0, 0, table.rows, len(table.columns) - 1)
+        for position, cells in enumerate(zip(*islice(table, _BATCH_ROWS), strict=True)):
+            longest = max(len(_text(cell)) for cell in cells)
+            sheet.set_column(position, position, min(longest + _FILTER_BUTTON, _WIDEST_COLUMN))
         for number, cells in enumerate(table):
             for position, cell in enumerate(cells):
                 if not isinstance(cell, str):
@@ -199,6 +205,20 @@ def _write_xlsx(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) 
             workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError that it wraps, as of a full disk
+
+
+def _cell(name: str, value: Any) -> Any:
+    """Numbers and times that a sheet holds exactly stay so, for sorting and filtering."""
+    if isinstance(value, int | float) and abs(value) < _LARGEST_EXACT_NUMBER:
+        return value
+    moment = value
+    if name == "published" and value:
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(_text(value))
+            moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    is_finer = isinstance(moment, datetime) and (moment.tzinfo or moment.microsecond)
+    is_exact = isinstance(moment, date) and moment.year > 1900 and not is_finer
+    return moment if is_exact else _text(value)
 
 
 class ParquetColumns:
