@@ -209,3 +209,23 @@ def test_a_footer_that_an_outlet_repeats_joins_nothing(example_rows):
     assert stories.labels[0] is None
     assert len(stories) == len(rows)
     assert not any("Thornby" in story.lead.text for story in stories)
+
+
+def test_read_takes_the_options_that_its_errors_ask_for(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("Kiji,date\nRain floods the valley,01/02/2024\n")
+    [article] = samestory.read(path, columns={"title": "Kiji"}, date_order="dmy")
+    assert (article.title, article.published.month) == ("Rain floods the valley", 2)
+    for wrong in ({"columns": {"Kiji": "title"}}, {"date_order": "day"}):
+        with pytest.raises(samestory.InputError, match=r"not a field|one of dmy"):
+            samestory.read(path, **wrong)
+
+
+def test_a_note_names_the_line_of_the_caller():
+    with pytest.warns(UserWarning, match="cannot be read as a date") as notes:
+        samestory.cluster([{"title": "Rain floods the valley", "date": "soon"}])
+    assert notes[0].filename == __file__
+
+
+def test_the_command_and_the_package_tell_their_version(run_command):
+    assert run_command("--version").stdout.split() == ["samestory", samestory.__version__]

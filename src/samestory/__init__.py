@@ -31,6 +31,8 @@ _HOMES = ("article", "errors", "api", "stories.results", "store.store")
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `import samestory` and `--help` are instant."""
+    if name == "__version__":
+        return import_module("importlib.metadata").version("samestory")
     if name in __all__:
         for home in _HOMES:
             if found := getattr(import_module(f"samestory.{home}"), name, None):

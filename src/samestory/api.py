@@ -9,7 +9,11 @@ from samestory.comparison import Comparison, compare_pair, score_pairs
 from samestory.errors import InputError
 from samestory.models.folder import load_model
 from samestory.models.protocol import Model
+from samestory.notebook import Results
+from samestory.sources.columns import FIELDS
+from samestory.sources.frames import collected, snapshot
 from samestory.sources.objects import ArticleLike, to_article, to_articles
+from samestory.sources.options import DateOrder, ReadOptions
 from samestory.stories import DEFAULT_STRICTNESS
 from samestory.stories.results import Stories
 
@@ -34,7 +38,7 @@ def score(
         return places[id(article)]
 
     numbered = [(place_of(a), place_of(b)) for a, b in _checked(pairs)]
-    return list(score_pairs(list(to_articles(distinct)), numbered, _loaded(model)))
+    return Results(score_pairs(list(to_articles(distinct)), numbered, _loaded(model)))
 
 
 def cluster(
@@ -51,14 +55,32 @@ def cluster(
 
     if not 0 < strictness < 1:
         raise InputError(f"The strictness must lie between 0 and 1, and is {strictness}.")
-    return cluster_articles(to_articles(articles), _loaded(model), strictness)
+    articles = collected(articles)
+    stories = cluster_articles(to_articles(articles), _loaded(model), strictness)
+    return Stories(stories.placements, snapshot(articles))
 
 
-def read(*inputs: str | Path, fetch: bool = False) -> Iterable[Article]:
-    """Stream the articles in files, folders, pages and feeds, as the commands read them."""
-    from samestory.sources.reading import ReadOptions, read_articles
+def read(
+    *inputs: str | Path,
+    columns: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    date_order: str | None = None,
+    fetch: bool = False,
+    offline: bool = False,
+) -> Iterable[Article]:
+    """Stream the articles in files, folders, pages and feeds, as the commands read them.
 
-    return read_articles(inputs, ReadOptions(fetch=fetch))
+    The options are the commands' own: `columns={"title": "Kop"}` is `--column title=Kop`.
+    """
+    from samestory.sources.reading import read_articles
+
+    if unknown := set(columns or ()).difference(FIELDS):
+        raise InputError(f"{unknown.pop()!r} is not a field. The fields are {', '.join(FIELDS)}.")
+    if date_order not in (None, *DateOrder):
+        raise InputError(f"The date order is one of {', '.join(DateOrder)}, not {date_order!r}.")
+    order = DateOrder(date_order) if date_order else None
+    return read_articles(inputs, ReadOptions(encoding, columns or {}, order, sheet, fetch, offline))
 
 
 def _checked(pairs: Iterable[Any]) -> Iterator[tuple[ArticleLike, ArticleLike]]:

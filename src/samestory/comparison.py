@@ -11,6 +11,7 @@ from samestory.cleaning.articles import clean
 from samestory.models.evidence import Evidence
 from samestory.models.protocol import Encoded, Model
 from samestory.models.scale import DIMENSIONS, label_of
+from samestory.notebook import table
 from samestory.progress import track
 
 SCORE_COLUMNS = ("Overall", "probability", "problem", "bodies", *(d.title() for d in DIMENSIONS))
@@ -50,6 +51,17 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         """What `samestory compare --json` prints."""
         return asdict(self)
+
+    def overview(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("score", "label", "probability", "problem")}
+
+    def findings(self) -> list[tuple[str, str]]:
+        """A heading and a text for the dimensions and for each piece of evidence."""
+        scores = ", ".join(f"{name} {value:.1f}" for name, value in (self.dimensions or {}).items())
+        return [("Dimensions", scores), *self.evidence.lines()] if scores else []
+
+    def _repr_html_(self) -> str:
+        return table(self.verdict, [{"finding": h, "": text} for h, text in self.findings()])
 
     def __repr__(self) -> str:
         findings = (f"  {heading}: {text}" for heading, text in self.evidence.lines())

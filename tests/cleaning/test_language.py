@@ -50,3 +50,11 @@ def test_the_compiled_scores_are_those_of_py3langid():
     [scores] = detection._scores(codes, np.array([0, len(codes)]), tables)
     for code in ("sv", "bg", "fi"):
         assert scores[languages.index(code)] == pytest.approx(expected[code], rel=1e-4)
+
+
+def test_a_misread_headline_gives_a_large_story_no_second_language():
+    misread = Article(title="Zachary Nowak weds Kaya")
+    foreign = Article(title="Stadtrat schließt das Schwimmbad nach neun Jahren")
+    story = [Article(title="Council closes the swimming pool after nine years")] * 40
+    assert detect_language(misread) != "en"
+    assert detection.detect_in_story([*story, misread, foreign])[-2:] == ["en", "de"]

@@ -1,7 +1,9 @@
 """Detect an article's language."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from itertools import islice
 from threading import Lock
@@ -23,6 +25,7 @@ _WIDESPREAD_BONUS = 4.0
 _ENGLISH_BONUS = 12.0  # a headline full of names gives the detector little else to go by
 _HINT_BONUS = 20.0
 _SAMPLE = 600
+_STRAY_SHARE = 0.05
 _ARTICLES_IN_A_BATCH = 1024
 _LOADING = Lock()
 
@@ -50,6 +53,20 @@ def detect_languages(articles: Iterable[Article], sample: int = _SAMPLE) -> list
     remaining = iter(articles)
     batches = iter(lambda: list(islice(remaining, _ARTICLES_IN_A_BATCH)), [])
     return [code for part in map_on_cores(lambda b: _detect(b, sample), batches) for code in part]
+
+
+def detect_in_story(articles: list[Article]) -> list[str | None]:
+    """The same for one story, whose main language is a hint for those that hardly occur in it.
+
+    One headline in a thousand is misread, which would give most large stories a second language.
+    """
+    found = _detect(articles, _SAMPLE)
+    counts = Counter(found)
+    main = max(counts, key=lambda code: (counts[code], code or ""), default=None)
+    for place, (article, code) in enumerate(zip(articles, found, strict=True)):
+        if code and not article.lang and counts[code] <= _STRAY_SHARE * counts[main]:
+            found[place] = detect_language(replace(article, lang=main))
+    return found
 
 
 def load_detector() -> tuple[list[str], _Tables]:

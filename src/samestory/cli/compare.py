@@ -36,11 +36,7 @@ def compare(
         print(json.dumps(result.to_dict(), ensure_ascii=False))
         return
     print(printable(result.verdict))
-    lines = result.evidence.lines()
-    if result.dimensions:
-        scores = ", ".join(f"{name} {score:.1f}" for name, score in result.dimensions.items())
-        lines.insert(0, ("Dimensions", scores))
-    for heading, text in lines:
+    for heading, text in result.findings():
         print(f"  {heading:<18}" + f"\n{'':20}".join(map(printable, text.split("\n"))))
 
 

@@ -5,9 +5,11 @@ import io
 import logging
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+import samestory
 from samestory.cli.add import add, remove
 from samestory.cli.cluster import cluster
 from samestory.cli.collect import collect
@@ -36,6 +38,21 @@ for command in (add, watch, search, stories, review, coverage, remove, serve):
     app.command(rich_help_panel="A store of stories")(command)
 app.add_typer(evaluate, name="evaluate")
 app.add_typer(train, name="train")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"samestory {samestory.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

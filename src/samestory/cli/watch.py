@@ -67,6 +67,8 @@ def watch(
         Store(db, model=model, strictness=strictness) as store,
         watching(store, places, reading.download, fetch=bodies, keep=keep) as poll,
     ):
+        if not once:
+            say(f"Watching {counted(len(places), 'feed')} for {db} (Ctrl-C stops it).")
         while True:
             due = time.monotonic() + pause.total_seconds()
             _report(result := poll(), once)

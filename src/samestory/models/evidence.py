@@ -41,5 +41,6 @@ class Evidence:
         lines = [(f"Shared {k}", ", ".join(map(str, found))) for k, found in self.shared.items()]
         lines += [(f"Differing {kind}", str(clash)) for kind, clash in self.clashes.items()]
         if self.days_apart is not None:
-            lines.append(("Published", f"{self.days_apart:g} days apart"))
+            unit = "day" if self.days_apart == 1 else "days"
+            lines.append(("Published", f"{self.days_apart:g} {unit} apart"))
         return lines + [("Best match", f"A: {s.a}\nB: {s.b}") for s in self.sentences[:1]]

@@ -8,6 +8,7 @@ from typing import Any
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources.columns import RECORD_COLUMNS, Row
+from samestory.sources.frames import collected
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 from samestory.sources.records import rows_to_articles
 
@@ -30,7 +31,10 @@ def to_articles(
     Without `counts`, what a command would print as a notice becomes a warning.
     """
     if isinstance(objs, str | bytes | Mapping | Article | PathLike):
-        raise InputError(f"Expected a list or a frame of articles, not one {type(objs).__name__}.")
+        raise InputError(
+            f"Expected a list or a frame of articles, not one {type(objs).__name__}. "
+            "For a file, pass samestory.read(path)."
+        )
     items = ((f"article {number}", obj) for number, obj in enumerate(_items(objs), 1))
     return _convert(items, options, counts)
 
@@ -58,8 +62,7 @@ def _convert(
 
 
 def _items(objs: Any) -> Iterable[Any]:
-    if hasattr(objs, "collect_schema") and hasattr(objs, "collect"):
-        objs = objs.collect()
+    objs = collected(objs)
     if hasattr(objs, "iter_rows"):
         rows: Iterable[Row] = objs.iter_rows(named=True)
         return rows

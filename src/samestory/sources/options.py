@@ -1,5 +1,7 @@
 """The settings of reading, and its tally."""
 
+import sys
+import traceback
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -78,4 +80,10 @@ class ReadCounts:
     def warn(self) -> None:
         """Tell a Python caller what a command would print."""
         for message in self.notes():
-            warnings.warn(message, stacklevel=3)
+            warnings.warn(message, stacklevel=_level_of_caller())
+
+
+def _level_of_caller() -> int:
+    """Articles are read deep inside generators, and a warning should name the user's line."""
+    names = (f.f_globals.get("__name__", "") for f, _ in traceback.walk_stack(sys._getframe(1)))
+    return next((n for n, name in enumerate(names, 1) if not name.startswith("samestory.")), 1)

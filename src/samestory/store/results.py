@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 
 from samestory.article import Article
-from samestory.stories.results import headline_of
+from samestory.notebook import overview_table, table
+from samestory.stories.results import article_overview, headline_of, story_caption
 
 Item = TypeVar("Item")
 ArticleId = str | int
@@ -82,6 +83,10 @@ class Page(Generic[Item]):
     def __getitem__(self, index: int) -> Item:
         return self.items[index]
 
+    def _repr_html_(self) -> str:
+        total = f"{self.total:,}" if self.exact else f"over {self.total:,}"
+        return overview_table(f"{len(self):,} of {total}", self.items)
+
 
 @dataclass(frozen=True)
 class Totals:
@@ -144,6 +149,18 @@ class StorySummary:
     def __repr__(self) -> str:
         return f"Story(id={self.id}, size={self.size}, headline={self.headline!r})"
 
+    def _repr_html_(self) -> str:
+        return table("", [self.overview()])
+
+    def overview(self) -> dict[str, Any]:
+        return {
+            "story": self.id,
+            "articles": self.size,
+            "languages": " ".join(self.languages),
+            "last": self.last.date(),
+            "headline": self.headline,
+        }
+
 
 @dataclass(frozen=True)
 class Member:
@@ -171,8 +188,11 @@ class Member:
             "link": self.link,
         }
 
+    def overview(self) -> dict[str, Any]:
+        return article_overview(self.article) | {"copy of": self.copy_of}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Hit:
     story: StorySummary
     article: Article
@@ -186,6 +206,16 @@ class Hit:
         best = {"id": self.article.id, "title": headline_of(self.article), "url": self.article.url}
         found = {"match": self.match, "relevance": self.relevance, "article": best}
         return self.story.to_dict() | found
+
+    def __repr__(self) -> str:
+        return f"Hit({self.story!r}, match={self.match!r}, relevance={self.relevance})"
+
+    def _repr_html_(self) -> str:
+        return table("", [self.overview()])
+
+    def overview(self) -> dict[str, Any]:
+        found = {"match": self.match, "best article": headline_of(self.article)}
+        return self.story.overview() | found
 
 
 @dataclass(frozen=True, repr=False)
@@ -205,6 +235,9 @@ class StoryDetail(StorySummary):
             "articles": [member.to_dict() for member in self.members],
             "related": [hit.to_dict() for hit in self.related],
         }
+
+    def _repr_html_(self) -> str:
+        return overview_table(story_caption(self.id, self.size, self.headline), self.members)
 
 
 @dataclass(frozen=True)
@@ -239,6 +272,8 @@ class Doubt:
             "title1": headline_of(self.a),
             "title2": headline_of(self.b),
         }
+
+    overview = to_dict
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from samestory.article import Article
 from samestory.cleaning.language import load_detector
 from samestory.errors import InputError
 from samestory.models.protocol import Model
+from samestory.notebook import Results
 from samestory.sources.objects import ArticleLike, to_article, to_articles
 from samestory.store import adding, browsing, decisions, doubts, records, removing, searching
 from samestory.store.browsing import Filter, Names
@@ -126,7 +127,7 @@ class Store:
     ) -> list[Hit]:
         """The stories, in all languages, that match some words or an article. The best first."""
         where = Filter(since, until, lang, source, min_size)
-        return self._engine.read(searching.search, to_article(query), where, limit)
+        return Results(self._engine.read(searching.search, to_article(query), where, limit))
 
     def stories(
         self,

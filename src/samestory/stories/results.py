@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from html import escape
 from typing import Any, Self, overload
 
 from samestory.article import Article
+from samestory.notebook import Results, overview_table
 from samestory.plurals import counted
+from samestory.sources.frames import with_columns
 from samestory.sources.records import with_extra
 
 COLUMNS = ("id", "story", "story_size", "lead", "copy_of", "problem")
@@ -38,6 +39,9 @@ class Placement:
             start = (article.text or article.description)[:_TEXT_KEPT]
             article = replace(article, description="", text=start)
         return cls(article, text_length=length)
+
+    def overview(self) -> dict[str, Any]:
+        return article_overview(self.article) | {"copy of": self.copy_of}
 
     def to_dict(self) -> dict[str, Any]:
         article = self.article
@@ -70,6 +74,19 @@ class Story:
     def __repr__(self) -> str:
         return f"Story(id={self.id}, size={len(self)}, headline={self.headline!r})"
 
+    def _repr_html_(self) -> str:
+        lead_first = sorted(self.placements, key=lambda p: (not p.lead, p.copy_of is not None))
+        return overview_table(story_caption(self.id, len(self), self.headline), lead_first)
+
+    def overview(self) -> dict[str, Any]:
+        return {
+            "story": self.id,
+            "articles": len(self),
+            "independent": self.independent_reports,
+            "outlets": len(self.sources) or None,
+            "headline": self.headline,
+        }
+
     @property
     def articles(self) -> list[Article]:
         return [placement.article for placement in self.placements]
@@ -94,9 +111,9 @@ class Story:
     @cached_property
     def languages(self) -> list[str]:
         """The detected languages, the most frequent first."""
-        from samestory.cleaning.language import detect_language
+        from samestory.cleaning.language import detect_in_story
 
-        return _by_frequency([detect_language(article) for article in self.articles])
+        return _by_frequency(detect_in_story(self.articles))
 
     @property
     def first_published(self) -> datetime | None:
@@ -106,8 +123,9 @@ class Story:
 class Stories(Sequence[Story]):
     """The stories, largest first. `placements` has an entry for each article, in input order."""
 
-    def __init__(self, placements: list[Placement]) -> None:
+    def __init__(self, placements: list[Placement], frame: Any = None) -> None:
         self.placements = placements
+        self._frame = frame
 
     @cached_property
     def _stories(self) -> list[Story]:
@@ -129,7 +147,7 @@ class Stories(Sequence[Story]):
     @overload
     def __getitem__(self, index: slice) -> list[Story]: ...
     def __getitem__(self, index: int | slice) -> Story | list[Story]:
-        return self._stories[index]
+        return Results(self._stories[index]) if isinstance(index, slice) else self._stories[index]
 
     @property
     def labels(self) -> list[int | None]:
@@ -139,6 +157,24 @@ class Stories(Sequence[Story]):
     def rows(self) -> Iterator[dict[str, Any]]:
         """The rows that `samestory cluster` writes. pandas and Polars make a frame of them."""
         return (placement.to_dict() for placement in self.placements)
+
+    def to_frame(self) -> Any:
+        """The pandas or Polars frame that was clustered, with each row's result beside it.
+
+        Where the articles were no frame, a pandas frame of their details and other fields.
+        """
+        frame, rows = self._frame, list(self.rows())
+        if frame is None:
+            import pandas
+
+            frame = pandas.DataFrame(rows, columns=None if rows else COLUMNS)
+            frame = frame.drop(columns=list(COLUMNS[1:]))
+        # Without the ids, nothing would tell which row `copy_of` means.
+        names = COLUMNS[1:] if "id" in frame.columns else COLUMNS
+        columns = {name: [row[name] for row in rows] for name in names}
+        headlines: dict[int | None, str] = {story.id: story.headline for story in self}
+        columns["story_headline"] = list(map(headlines.get, self.labels))
+        return with_columns(frame, columns)
 
     def summary(self) -> str:
         shared = sum(p.lead and p.story_size != 1 for p in self.placements)
@@ -150,13 +186,7 @@ class Stories(Sequence[Story]):
         return "\n".join([self.summary(), *lines])
 
     def _repr_html_(self) -> str:
-        rows = "".join(
-            f"<tr><td>{story.id}</td><td>{len(story)}</td><td>{story.independent_reports}</td>"
-            f'<td dir="auto" style="text-align:start">{escape(story.headline)}</td></tr>'
-            for story in self[:_SHOWN]
-        )
-        heads = "<th>story</th><th>articles</th><th>independent</th><th>headline</th>"
-        return f"<table><caption>{self.summary()}</caption><tr>{heads}</tr>{rows}</table>"
+        return overview_table(self.summary(), self)
 
 
 def summary_of(articles: int, stories: int, shared: int) -> str:
@@ -164,6 +194,19 @@ def summary_of(articles: int, stories: int, shared: int) -> str:
         f"{counted(articles, 'article')} in {counted(stories, 'story', 'stories')}, "
         f"{shared:,} with more than one article"
     )
+
+
+def story_caption(story: int, size: int, headline: str) -> str:
+    return f"Story {story}, {counted(size, 'article')}: {headline}"
+
+
+def article_overview(article: Article) -> dict[str, Any]:
+    return {
+        "id": article.id,
+        "headline": headline_of(article),
+        "source": article.source,
+        "published": article.published and article.published.date(),
+    }
 
 
 def headline_of(article: Article) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from samestory.article import Article
-from samestory.cleaning.language import detect_language
+from samestory.cleaning.language import detect_in_story, detect_language
 from samestory.sources.writing import atomic_path
 from samestory.stories.results import Stories, Story
 from samestory.web.cards import Card, Report, fold_reprints, in_main_languages, varied
@@ -68,8 +68,9 @@ def _room_for_each(sizes: list[int]) -> int:
 
 def _shown(story: Story, room: int) -> tuple[Card, list[Report], int]:
     """The story's card, the reports listed under it, and how many articles that leaves out."""
+    detected = zip(story.placements, detect_in_story(story.articles), strict=True)
     placements = sorted(
-        (replace(p, article=_with_language(p.article)) for p in story.placements),
+        (replace(p, article=replace(p.article, lang=lang)) for p, lang in detected),
         key=lambda p: p.article.published.timestamp() if p.article.published else inf,
     )
     lead = next(p.article for p in placements if p.lead)
