@@ -1,11 +1,13 @@
 import csv
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
-from samestory import SamestoryError
+from samestory import SamestoryError, Store
 from samestory.cli.main import app
 from samestory.evaluation.labels import read_labelled_pairs
 
@@ -115,3 +117,12 @@ def test_a_mistake_leaves_no_store_behind(tmp_path):
         with pytest.raises(SamestoryError, match=r"no store|no such file"):
             run(*arguments, "--db", tmp_path / "news.db")
     assert not list(tmp_path.iterdir())
+
+
+def test_listing_stories_loads_nothing_that_scores(tmp_path, example_rows):
+    with Store(tmp_path / "news.db") as store:
+        store.add(example_rows)
+    command = [sys.executable, "-X", "importtime", "-m", "samestory", "stories", "--db", store.path]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert "Izmir" in done.stdout
+    assert "numba" not in done.stderr and "faiss" not in done.stderr

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from samestory.errors import NotFoundError
 from samestory.models.protocol import Encoded, Rows
 from samestory.store.database import IN_LIST, column, listed, value
-from samestory.stories.extending import Groups
 
 SAMPLED = 12
 LARGEST_ID = 2**63 - 1
@@ -36,6 +35,8 @@ def members_of(db: Connection, stories: Iterable[int]) -> NDArray[np.void]:
 
 def sample_of(db: Connection, stories: Iterable[int]) -> tuple[Rows, Rows]:
     """The stories and keys of a few articles of each: its lead, then a scatter of its reports."""
+    from samestory.stories.extending import Groups  # listing stories must not load Numba or FAISS
+
     chosen = listed(stories)
     query = f"SELECT story, key, copy_of FROM articles WHERE story {IN_LIST}"
     story, key, copy_of = (
