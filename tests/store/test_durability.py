@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -168,6 +169,47 @@ def test_stores_that_migrate_at_once_get_the_schema_of_a_new_one(filled, tmp_pat
     with ThreadPoolExecutor(4) as pool:
         migrated = list(pool.map(schema, [store_of_format(1, tmp_path)] * 4))
     assert migrated == [schema(filled.path)] * 4
+
+
+def test_a_migration_that_is_killed_is_done_again(tmp_path, check):
+    path = store_of_format(1, tmp_path)
+    die_before_the_commit = (
+        "import os, sys; from samestory.store import database as d; run = d._run_script;"
+        "d._READER_CACHE_KB = 1; d._run_script = lambda *script: run(*script) or os._exit(9);"
+        "d.Database(d.Path(sys.argv[1]), create=False)"
+    )
+    done = subprocess.run([sys.executable, "-c", die_before_the_commit, path], check=False)
+    assert done.returncode == 9
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+    with Store(path) as store:
+        assert (len(store), len(store.decisions())) == (7, 2)
+        check(store)
+
+
+def test_a_migration_neither_waits_for_a_reader_nor_disturbs_it(tmp_path, check):
+    path, query = store_of_format(1, tmp_path), "SELECT id, story FROM articles ORDER BY story, id"
+    with closing(sqlite3.connect(path, isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        before = reader.execute(query).fetchall()
+        with Store(path) as store:
+            check(store)
+        assert reader.execute("PRAGMA user_version").fetchone() == (1,)
+        reader.execute("COMMIT")
+        assert reader.execute(query).fetchall() == before
+
+
+@pytest.mark.parametrize("how", [{"ids": "secret"}, {"before": datetime(2001, 1, 1)}])
+def test_a_removed_article_leaves_no_word_in_the_file(store, examples, check, how):
+    text = "The witness Qxzvurble told the court in Bergen what she had seen that night. " * 300
+    secret = {"id": "secret", "title": "Qxzvurble testifies", "text": text}
+    store.add([secret | {"published": "2000-01-01"}])
+    for row in examples.values():
+        store.add([row])
+    assert store.remove(**how) == 1
+    check(store)
+    store.close()
+    assert b"zvurble" not in store.path.read_bytes()
 
 
 def test_a_migration_that_fails_changes_nothing(tmp_path):

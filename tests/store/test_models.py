@@ -1,4 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from threading import Event
 
 import pytest
 
@@ -35,6 +37,48 @@ def test_a_slow_judge_is_asked_little_after_adding(tmp_path, examples, check):
         assert store.search(examples["a31"])[0].match == "same"
         assert len(judge.pairs) == 8
         check(store)
+
+
+class HeldJudge(AgreeingJudge):
+    """As slow as the test wants."""
+
+    def __init__(self):
+        super().__init__()
+        self.asked, self.released = Event(), Event()
+
+    def judge(self, pairs, first):
+        self.asked.set()
+        self.released.wait()
+        return first
+
+
+def test_behind_a_slow_first_add_writers_wait_and_readers_go_on(
+    tmp_path, examples, check, monkeypatch
+):
+    judge, path, rows = HeldJudge(), tmp_path / "news.db", list(examples.values())
+    slow = CascadeModel(load_model(), judge, doubtful=(0, 1))
+    monkeypatch.setattr(upkeep, "load_model", {"accurate": slow, "fast": load_model()}.get)
+    with (
+        Store(path, model="accurate") as first,
+        Store(path) as second,
+        Store(path) as reader,
+        ThreadPoolExecutor(3) as pool,
+    ):
+        assert second.model is not slow  # the store has no model yet
+        try:
+            adding = pool.submit(first.add, rows[:30])
+            assert judge.asked.wait(120)
+            waiting = pool.submit(second.add, rows[30:])
+            assert pool.submit(reader.search, "Erdbeben").result(60) == []
+            assert len(reader.stories()) == len(reader.review()) == 0
+            with pytest.raises(TimeoutError):
+                waiting.result(1)
+        finally:
+            judge.released.set()
+        assert len(adding.result().outcomes + waiting.result().outcomes) == len(reader) == len(rows)
+        assert second.model is reader.model is slow
+        assert first.search("Erdbeben")
+        check(reader)
 
 
 @pytest.mark.parametrize("name", ["fast", "accurate", "mine"])

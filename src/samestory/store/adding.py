@@ -19,7 +19,7 @@ from samestory.store.database import IN_LIST, listed
 from samestory.store.membership import absorb
 from samestory.store.records import Entry
 from samestory.store.removing import unindex
-from samestory.store.results import Added
+from samestory.store.results import Added, Event
 from samestory.store.session import Session
 from samestory.stories.candidates import NEIGHBOURS
 from samestory.stories.clustering import content_order, presentability
@@ -73,7 +73,7 @@ def _set_languages(entries: list[Entry]) -> None:
         entry.article = replace(entry.article, lang=lang)
 
 
-def _save(session: Session, entries: list[Entry]) -> list[events.Event]:
+def _save(session: Session, entries: list[Entry]) -> list[Event]:
     db = session.db
     articles = {entry.key: entry.article for entry in entries if not entry.article.problem}
     placed = [Placement(entry.article) for entry in entries]

@@ -117,7 +117,7 @@ class Database:
             for pragma in (
                 "synchronous = FULL",
                 "foreign_keys = ON",
-                "secure_delete = FAST",
+                "secure_delete = ON",
                 f"cache_size = -{_READER_CACHE_KB}",
                 f"journal_size_limit = {_LOG_BYTES_KEPT}",
             ):

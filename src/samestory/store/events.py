@@ -10,8 +10,6 @@ from samestory.store.database import IN_LIST, column, listed
 from samestory.store.results import Event
 from samestory.stories.results import headline_of
 
-__all__ = ["Event", "since", "snapshot"]
-
 
 def snapshot(db: Connection, stories: Collection[int]) -> dict[int, set[str]]:
     """The languages of those of the stories that exist."""

@@ -7,11 +7,12 @@ from sqlite3 import Connection
 import numpy as np
 
 from samestory.store import doubts, records, summaries, vectors, words
-from samestory.store.database import IN_LIST, column, listed, to_seconds
+from samestory.store.database import IN_LIST, column, listed, save_setting, setting, to_seconds
 from samestory.store.results import ArticleId
 from samestory.store.session import Session
 
 _ARTICLES_AT_ONCE = 20_000
+_UNPURGED_SHARE = 0.01
 
 
 def remove(session: Session, ids: list[ArticleId], before: datetime | None) -> int:
@@ -27,7 +28,18 @@ def remove(session: Session, ids: list[ArticleId], before: datetime | None) -> i
     db.execute(f"DELETE FROM rulings WHERE a {IN_LIST} OR b {IN_LIST}", (chosen, chosen))
     summaries.count_facets(db, [], stories)
     summaries.refresh(session, stories)
+    if keys:
+        _purge_words(db, len(keys), now=bool(ids))
     return len(keys)
+
+
+def _purge_words(db: Connection, removed: int, now: bool) -> None:
+    """A purge rewrites the whole index, which is too slow for the few that each poll ages out."""
+    unpurged = removed + (setting(db, "unpurged") or 0)
+    if now or unpurged >= _UNPURGED_SHARE * vectors.size(db):
+        words.purge(db)
+        unpurged = 0
+    save_setting(db, "unpurged", unpurged)
 
 
 def unindex(db: Connection, keys: Collection[int]) -> dict[int, int]:

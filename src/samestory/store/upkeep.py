@@ -3,7 +3,6 @@
 import logging
 import sqlite3
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, TypeVar
@@ -35,15 +34,27 @@ class Engine:
         self._chosen = model
         self._strictness = strictness
         self._was_current = False
+        self._loaded: tuple[tuple[Any, Any], Model] | None = None
 
-    @cached_property
+    @property
     def model(self) -> Model:
+        with self._database.reading() as db:
+            return self._model_in(db)
+
+    def _model_in(self, db: Connection) -> Model:
+        """Until its first work is done, an engine that was given no model follows the store's."""
+        if self._loaded and (self._was_current or self._chosen is not None):
+            return self._loaded[1]
+        remembered = setting(db, "model"), setting(db, "fingerprint")
+        if not self._loaded or self._loaded[0] != remembered:
+            self._loaded = remembered, self._load(*remembered)
+        return self._loaded[1]
+
+    def _load(self, name: str | None, fingerprint: str | None) -> Model:
         if self._chosen is not None:
             return (
                 load_model(self._chosen) if isinstance(self._chosen, str | Path) else self._chosen
             )
-        with self._database.reading() as db:
-            name, fingerprint = setting(db, "model"), setting(db, "fingerprint")
         try:
             if name or not fingerprint:
                 return load_model(name or "fast")
@@ -55,10 +66,10 @@ class Engine:
             raise StoreError(f"{self._database.path} needs its model. {error} {advice}") from error
 
     def read(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        model = self.model
         with self._database.reading() as db:
+            model = self._model_in(db)
             try:
-                if self._is_encoded(db) and _is_indexed(db):
+                if self._is_encoded(db, model) and _is_indexed(db):
                     return work(self._session(db, model), *arguments)
             except Exception as error:
                 if not _is_index_damage(error):
@@ -66,6 +77,12 @@ class Engine:
         return self.write(work, *arguments)
 
     def write(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        with self._database.reading() as db:
+            self._model_in(db)  # loaded before other writers have to wait for it
+            is_new = not setting(db, "fingerprint")
+        if is_new:
+            # With its model and its empty indexes saved, a long first batch stops no reader.
+            self._write(lambda _: None, (), rebuild=False)
         try:
             return self._write(work, arguments, rebuild=False)
         except Exception as error:
@@ -74,10 +91,10 @@ class Engine:
         return self._write(work, arguments, rebuild=True)
 
     def _write(self, work: Callable[..., Result], arguments: Any, rebuild: bool) -> Result:
-        model = self.model
         with self._database.writing() as db:
+            model = self._model_in(db)
             session = self._session(db, model)
-            stale = not self._is_encoded(db)
+            stale = not self._is_encoded(db, model)
             if stale or rebuild or not _is_indexed(db):
                 _rebuild(session, encode=stale)
             save_setting(db, "fingerprint", model.fingerprint)
@@ -96,8 +113,8 @@ class Engine:
         strictness = self._strictness or setting(db, "strictness") or DEFAULT_STRICTNESS
         return Session(db, model, strictness)
 
-    def _is_encoded(self, db: Connection) -> bool:
-        if setting(db, "fingerprint") == self.model.fingerprint:
+    def _is_encoded(self, db: Connection, model: Model) -> bool:
+        if setting(db, "fingerprint") == model.fingerprint:
             self._was_current = True
             return True
         # Two programs would otherwise encode everything again in turns.

@@ -29,6 +29,11 @@ def remove(db: Connection, articles: Mapping[int, Article]) -> None:
     db.executemany(statement, _entries(articles))
 
 
+def purge(db: Connection) -> None:
+    """Rewrite the index. Until then, it only marks the words of removed articles as gone."""
+    db.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+
 def all_of(spellings: Iterable[Iterable[str]]) -> str:
     """A query for one spelling of each word. Whatever a word holds is taken as text."""
     quoted = (['"{}"'.format(_spaced(s).replace('"', '""')) for s in word] for word in spellings)
