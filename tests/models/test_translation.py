@@ -9,6 +9,7 @@ pytest.importorskip("sentence_transformers", reason="needs the papers extra")
 from samestory.article import Article
 from samestory.errors import SamestoryError
 from samestory.models.pretrained import UnavailableModelError
+from samestory.models.translation import memory
 from samestory.models.translation.articles import with_translations
 from samestory.models.translation.opus import opus_model
 from samestory.models.translation.sentence_model import SentenceModel
@@ -58,6 +59,26 @@ def test_a_later_run_translates_only_new_sentences(tiny_translator, phrase_book,
     assert batches == [german[:2], german[2:]]
 
 
+def test_old_translations_leave_the_disk(tiny_translator, phrase_book, cache, monkeypatch):
+    first, second, _ = phrase_book
+    file = cache / "translations" / "sentences.db"
+    Translator(str(tiny_translator)).translate([first], "de")
+    assert phrase_book[first].encode() in file.read_bytes()
+    monkeypatch.setattr(memory, "KEEP_SECONDS", -1)
+    Translator(str(tiny_translator)).translate([second], "de")
+    assert phrase_book[first].encode() not in file.read_bytes()
+
+
+def test_without_the_cache_a_run_translates_a_sentence_once(tiny_translator, phrase_book, batches):
+    translator, german = (
+        Translator(str(tiny_translator), DownloadOptions(cache=False)),
+        [*phrase_book],
+    )
+    translator.translate(german[:2], "de")
+    assert translator.translate(german, "de") == list(phrase_book.values())
+    assert batches == [german[:2], german[2:]]
+
+
 def test_a_replaced_model_does_not_get_the_old_ones_translations(
     tiny_translator, tmp_path, batches
 ):
@@ -74,6 +95,11 @@ def test_the_cache_can_be_off_and_a_damaged_one_is_named(tiny_translator, cache)
     (cache / "translations" / "sentences.db").write_text("no database " * 20)
     with pytest.raises(SamestoryError, match=r"sentences\.db"):
         Translator(str(tiny_translator)).translate(["Der"], "de")
+
+
+def test_an_empty_name_is_refused():
+    with pytest.raises(SamestoryError, match="needs a name"):
+        Translator("")
 
 
 def test_each_language_has_its_model(tiny_translator, phrase_book, monkeypatch):

@@ -18,9 +18,11 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from samestory.evaluation.labels import read_labelled_pairs
 from samestory.models.folder import save_folder
 from samestory.models.forest.groups import Group
+from samestory.models.forest.judge import Calibration
 from samestory.models.pretrained import load_sentence_encoder
+from samestory.training.calibration import calibrate
 from samestory.training.forest.embedding_cache import embed_texts
-from samestory.training.forest.fitting import Forests, as_arrays, calibrate
+from samestory.training.forest.fitting import Forests, as_arrays
 from samestory.training.forest.run import Settings, fit_judge
 from samestory.training.rated_pairs import join_ratings
 
@@ -58,9 +60,10 @@ def lexical(tmp_path):
 def test_the_command_writes_a_folder_that_stands_alone(run_command, data, tiny_encoder, tmp_path):
     encoder, folder = shutil.copytree(tiny_encoder, tmp_path / "encoder"), tmp_path / "model"
     inputs = ["--pairs", data / "pairs.csv", "--articles", data / "articles.jsonl"]
-    options = ["--encoder", encoder, "--cache-dir", tmp_path / "cache", "-o", folder]
+    options = ["--encoder", encoder, "--cache-dir", tmp_path / "cache", "--no-cache", "-o", folder]
     done = run_command("train", "forest", *inputs, *options)
     assert done.returncode == 0, done.stderr
+    assert not (tmp_path / "cache").exists()
     assert done.stdout in (folder / "README.md").read_text(encoding="utf-8")
     assert "60 pairs in 2 folds; 0 have a date" in done.stdout
     assert "| LEX+EMB | 1.000 | 1.000 |" in done.stdout
@@ -102,6 +105,14 @@ def test_a_lexical_regressor_scores_and_groups(run_command, rated, lexical, data
     assert found == pytest.approx([pair.overall for pair in rated], abs=0.1)
     one, two, three = samestory.cluster([FIRE, STRIKE, FIRE], model=folder).labels
     assert one == three != two
+
+
+@pytest.mark.parametrize(("recipe", "option"), [("forest", "--encoder"), ("stack", "--english")])
+def test_an_empty_name_for_a_model_is_refused(run_command, data, tmp_path, recipe, option):
+    inputs = ["--pairs", data / "pairs.csv", "--articles", data / "articles.jsonl"]
+    done = run_command("train", recipe, *inputs, option, "", "-o", tmp_path / "model")
+    assert done.returncode == 2
+    assert "It needs a name" in done.stderr
 
 
 def test_the_date_alone_needs_dates(rated, lexical):
@@ -153,9 +164,10 @@ def test_calibration_recovers_a_known_curve_and_bears_one_sided_ratings():
     rng = np.random.default_rng(0)
     expected = rng.uniform(1, 4, 5000)
     chance = 1 / (1 + np.exp(2 * expected - 4))
-    curve = calibrate(expected, np.where(rng.random(5000) < chance, 1.0, 4.0))
+    curve = Calibration(*calibrate(expected, np.where(rng.random(5000) < chance, 1.0, 4.0)))
     assert curve.probability(expected) == pytest.approx(chance, abs=0.03)
-    assert calibrate(np.full(30, 4.0), np.full(30, 4.0)).probability(expected).max() < 0.5
+    one_sided = Calibration(*calibrate(np.full(30, 4.0), np.full(30, 4.0)))
+    assert one_sided.probability(expected).max() < 0.5
 
 
 def test_embedding_resumes_and_never_takes_another_encoders_vectors(tiny_encoder, tmp_path):

@@ -105,6 +105,15 @@ def test_a_pair_scores_the_same_in_any_order_and_batch(whole, example_rows):
     assert len({result.score for result in together}) > 1
 
 
+def test_a_trained_stack_keeps_no_translation_on_the_disk(
+    whole, phrase_book, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SAMESTORY_CACHE", str(tmp_path))
+    first, second, _ = phrase_book
+    samestory.compare(first, second, model=shutil.copytree(whole[0], tmp_path / "model"))
+    assert not (tmp_path / "translations").exists()
+
+
 def test_a_folder_that_lacks_a_member_is_called_damaged(whole, tmp_path):
     shutil.copytree(whole[0], tmp_path / "model", ignore=shutil.ignore_patterns("T"))
     with pytest.raises(InputError, match="damaged"):

@@ -18,6 +18,7 @@ from samestory.distributed.parcels import Parcels, Shared, by_key
 from samestory.distributed.partitions import Days, Period, lay_out, partitions_of, sampled_share
 from samestory.distributed.reading import Chunks, announce
 from samestory.distributed.writing import ROWS_IN_A_PART, write_parts
+from samestory.models.dates import day_of
 from samestory.models.protocol import Rows
 from samestory.sources.columns import Row
 from samestory.sources.options import ReadCounts
@@ -28,7 +29,6 @@ from samestory.stories.results import COLUMNS, DETAILS, Placement
 _LOOSENESS = 0.7
 _PARTITIONS_IN_THE_LARGEST_BUNDLE = 4
 _BINDING_SHARE = 0.25
-_SECONDS_A_DAY = 86_400
 
 Member = tuple[int, bytes]
 """A row and its record."""
@@ -124,8 +124,7 @@ def _draw(record: bytes) -> int:
 
 
 def _coordinates(job: Job, entries: list[Entry]) -> tuple[NDArray[np.int8], Days]:
-    dates = (entry.placement.article.published for entry in entries)
-    days = np.array([date.timestamp() / _SECONDS_A_DAY if date else np.nan for date in dates])
+    days = np.array([day_of(entry.placement.article) for entry in entries])
     return job.model.decode(entry.record for entry in entries).vectors, days
 
 

@@ -7,6 +7,7 @@ import typer
 from samestory.cli.inputs import with_reading_options
 from samestory.cli.options import ArticleInputs, MoreArticleInputs
 from samestory.cli.train.common import ModelFolder, RatedPairs, Seed, run_recipe
+from samestory.cli.train.pretrained import model_name
 from samestory.extras import require_extra
 from samestory.models.forest.groups import Group
 from samestory.sources.options import ReadOptions
@@ -36,6 +37,7 @@ def forest(
         str,
         typer.Option(
             metavar="NAME|DIR",
+            callback=model_name,
             help="The sentence encoder: on Hugging Face, or a folder.",
             show_default="LaBSE",
         ),
@@ -46,13 +48,12 @@ def forest(
 
     Example: samestory train forest --pairs rated.csv --articles news.jsonl -o my-model
     """
-    if not encoder:
-        raise typer.BadParameter("It needs a name or a folder.", param_hint="--encoder")
     require_extra("papers", "Training a forest")
     from samestory.sources.web.cache import cache_root
     from samestory.training.forest.run import Settings, train_forest
 
-    cache = cache_root(reading.download.cache_dir) / "embeddings"
+    download = reading.download
+    cache = cache_root(download.cache_dir) / "embeddings" if download.cache else None
     settings = Settings(features, regressor, encoder, cache, seed)
     run_recipe(
         lambda rated, command: train_forest(rated, settings, output, command),

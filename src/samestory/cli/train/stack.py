@@ -10,6 +10,7 @@ from samestory.cli.collect import TranslatorName
 from samestory.cli.inputs import with_reading_options
 from samestory.cli.options import ArticleInputs, MoreArticleInputs
 from samestory.cli.train.common import ModelFolder, RatedPairs, Seed, run_recipe
+from samestory.cli.train.pretrained import model_name
 from samestory.extras import require_extra
 from samestory.models.stack.members import MEMBERS
 from samestory.sources.options import ReadOptions
@@ -22,7 +23,7 @@ def _finite(value: float) -> float:
     return value
 
 
-_base = partial(typer.Option, metavar="NAME|DIR")
+_base = partial(typer.Option, metavar="NAME|DIR", callback=model_name)
 _tuning = partial(typer.Option, rich_help_panel="Fine-tuning", callback=_finite)
 
 
@@ -109,7 +110,7 @@ def stack(
 
 
 def _member_names(given: str) -> tuple[str, ...]:
-    names = set(MEMBERS) if given == "all" else {name.strip() for name in given.split(",")}
+    names = set(MEMBERS) if given.lower() == "all" else {name.strip() for name in given.split(",")}
     if unknown := sorted(names - MEMBERS.keys()):
         raise typer.BadParameter(
             f"{unknown[0]!r} is not one of {', '.join(MEMBERS)}.", param_hint="--members"

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.cleaning.language import detect_language
+from samestory.models.dates import day_of
 from samestory.models.forest.fields import FIELDS, Fields, fields_of
 from samestory.models.forest.groups import Group
 from samestory.models.forest.wording import MEASURES, Wording, overlap, wording_of
@@ -20,7 +21,6 @@ Embed = Callable[[Iterable[str]], Mapping[str, NDArray[np.float32]]]
 _COMPARED = ((0, 0), (1, 1), (2, 2), (3, 3), (0, 1), (0, 2), (1, 2))
 COMPARISONS = tuple(" / ".join(dict.fromkeys((FIELDS[i], FIELDS[j]))) for i, j in _COMPARED)
 COSINE, MOVER, DAYS = "cosine", "sentence mover's distance", "days apart"
-_SECONDS_A_DAY = 86_400
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,7 @@ def read_articles(articles: Sequence[Article], embed: Embed | None) -> list[Read
                 language,
                 tuple(wordings[text] for text in fields.texts),
                 np.array([vectors[text] for text in own], np.float16),
-                article.published.timestamp() / _SECONDS_A_DAY if article.published else np.nan,
+                day_of(article),
             )
         )
     return readings

@@ -15,6 +15,7 @@ from samestory.models.forest.features import Reading, feature_names, pair_featur
 from samestory.models.forest.groups import Group
 from samestory.models.forest.trees import Trees
 from samestory.models.judge import Opinion
+from samestory.models.outputs import sigmoid
 from samestory.models.protocol import Scores, implied_link
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Calibration:
     intercept: float
 
     def probability(self, expected: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.asarray(1 / (1 + np.exp(-self.slope * expected - self.intercept)))
+        return sigmoid(self.slope * expected + self.intercept)
 
 
 @dataclass(frozen=True)

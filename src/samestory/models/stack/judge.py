@@ -7,15 +7,17 @@ from typing import ClassVar
 
 import msgspec
 import numpy as np
-from scipy.special import expit
 
 from samestory.article import Article
 from samestory.models.judge import Opinion
+from samestory.models.outputs import sigmoid
 from samestory.models.protocol import Scores, implied_link
 from samestory.models.stack.members import MEMBERS
-from samestory.models.stack.siamese import Siamese, Vectors, cosines
+from samestory.models.stack.siamese import Siamese, cosines
 from samestory.models.stack.stacker import Floats, Stacker
 from samestory.models.translation.translator import Translator
+from samestory.models.vectors import Vectors
+from samestory.sources.web.options import DownloadOptions
 
 Reading = tuple[Vectors, ...]
 """An article's vector from each member."""
@@ -62,7 +64,7 @@ class StackJudge:
 
     def probability(self, overall: Floats) -> Floats:
         slope, intercept = self.config.calibration
-        return np.asarray(expit(slope * overall + intercept))
+        return sigmoid(slope * overall + intercept)
 
     def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Opinion:
         overall = self.stacker.predict(self.cosines(pairs))
@@ -83,4 +85,6 @@ def load_judge(folder: Path) -> StackJudge:
         for name, tokens in config.tokens.items()
     }
     stacker = Stacker.load(folder / _STACKER)
-    return StackJudge(config, networks, stacker, Translator(config.translator))
+    # What is only scored, or later removed from a store, must leave no text on the disk.
+    translator = Translator(config.translator, DownloadOptions(cache=False))
+    return StackJudge(config, networks, stacker, translator)

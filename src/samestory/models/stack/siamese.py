@@ -11,8 +11,7 @@ from sentence_transformers.util import batch_to_device
 
 from samestory.models.pretrained import load_sentence_encoder
 from samestory.models.stack.members import Texts
-
-Vectors = NDArray[np.float32]
+from samestory.models.vectors import Vectors
 
 _JOINER = "joiner.safetensors"
 _TEXTS_IN_A_GPU_BATCH = 128

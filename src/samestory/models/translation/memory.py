@@ -1,6 +1,7 @@
-"""Keeps translated sentences on disk, so that none is translated twice."""
+"""Keeps translated sentences on disk for as long as downloaded pages, so that a run resumes."""
 
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -8,6 +9,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from samestory.errors import SamestoryError
+from samestory.sources.web.cache import KEEP_SECONDS
+
+_SCHEMA = """
+    PRAGMA secure_delete = ON;
+    CREATE TABLE IF NOT EXISTS sentences (key BLOB PRIMARY KEY, english TEXT, made REAL);
+    CREATE INDEX IF NOT EXISTS sentences_by_age ON sentences (made);
+"""
 
 
 @dataclass(frozen=True)
@@ -18,15 +26,16 @@ class Memory:
     """Tells apart the translations of different models and languages."""
 
     def recall(self, sentences: Iterable[str]) -> dict[str, str]:
-        query = "SELECT english FROM translations WHERE key = ?"
+        query = "SELECT english FROM sentences WHERE key = ?"
         with self._database() as database:
+            database.execute("DELETE FROM sentences WHERE made < ?", [time.time() - KEEP_SECONDS])
             rows = ((s, database.execute(query, [self._key(s)]).fetchone()) for s in sentences)
             return {sentence: row[0] for sentence, row in rows if row}
 
     def keep(self, translations: Mapping[str, str]) -> None:
         with self._database() as database:
-            rows = [(self._key(sentence), english) for sentence, english in translations.items()]
-            database.executemany("INSERT OR IGNORE INTO translations VALUES (?, ?)", rows)
+            rows = [(self._key(s), english, time.time()) for s, english in translations.items()]
+            database.executemany("INSERT OR IGNORE INTO sentences VALUES (?, ?, ?)", rows)
 
     def _key(self, sentence: str) -> bytes:
         return sha256(f"{self.translator}\n{sentence}".encode()).digest()
@@ -38,9 +47,7 @@ class Memory:
             if self.folder:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(path, timeout=60)) as database, database:
-                database.execute(
-                    "CREATE TABLE IF NOT EXISTS translations (key BLOB PRIMARY KEY, english TEXT)"
-                )
+                database.executescript(_SCHEMA)
                 yield database
         except (OSError, sqlite3.Error) as error:
             raise SamestoryError(f"Translations cannot be kept in {path}: {error}.") from error

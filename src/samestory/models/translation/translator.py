@@ -6,7 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from textwrap import wrap
 
-from samestory.errors import SamestoryError
+from cachetools import LRUCache
+
+from samestory.errors import InputError, SamestoryError
 from samestory.models.pretrained import UnavailableModelError
 from samestory.models.sentences import split_sentences
 from samestory.models.translation.memory import Memory
@@ -18,6 +20,7 @@ from samestory.sources.web.options import DownloadOptions
 
 _LANGUAGE = "{lang}"
 _MODELS_KEPT = 8
+_SENTENCES_KEPT = 50_000
 _LONGEST_SENTENCE = 400  # in characters, which in any script fit a model's 512 tokens
 
 
@@ -25,6 +28,8 @@ class Translator:
     """`model` is `opus-mt`, or a name or folder in which `{lang}` stands for the language."""
 
     def __init__(self, model: str = OPUS_MT, download: DownloadOptions | None = None) -> None:
+        if not model.strip():
+            raise InputError("The translator needs a name or a folder.")
         pattern = glob.escape(model).replace(_LANGUAGE, "*")
         local = model != OPUS_MT and glob.glob(pattern)  # noqa: PTH207
         # A stack remembers its translator, and is used from other working folders.
@@ -32,13 +37,17 @@ class Translator:
         download = download or DownloadOptions()
         self._cache = cache_root(download.cache_dir) / "translations" if download.cache else None
         self._load = lru_cache(_MODELS_KEPT)(SentenceModel)
+        # Several members of a stack read the same field.
+        self._recent: LRUCache[tuple[str, str], str] = LRUCache(_SENTENCES_KEPT)
 
     def translate(self, texts: Sequence[str], language: str) -> list[str]:
         """Paragraphs stay as they are, and so does a piece without letters."""
         pieces = [[_sentences(line) for line in text.split("\n")] for text in texts]
         sentences = (sentence for text in pieces for line in text for sentence in line)
         wanted = [s for s in dict.fromkeys(sentences) if any(map(str.isalpha, s))]
-        english = self._translate_sentences(wanted, language)
+        english = {s: self._recent[language, s] for s in wanted if (language, s) in self._recent}
+        english |= self._translate_sentences([s for s in wanted if s not in english], language)
+        self._recent.update({(language, s): translation for s, translation in english.items()})
         return [
             "\n".join(" ".join(english.get(s) or s for s in line) for line in text)
             for text in pieces

@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from samestory.errors import SamestoryError
+from samestory.models.pretrained import has_bfloat16
 from samestory.progress import track
 
 if TYPE_CHECKING:
@@ -22,12 +23,13 @@ _TEXTS_IN_A_BATCH = 16
 
 
 def embed_texts(
-    texts: Iterable[str], encoder: "SentenceTransformer", cache: Path
+    texts: Iterable[str], encoder: "SentenceTransformer", cache: Path | None
 ) -> dict[str, NDArray[np.float32]]:
     """A unit vector for each text. The cache folder holds hashes of the texts, not the texts."""
-    path = cache / f"{_fingerprint(encoder)}.sqlite"
+    path = cache / f"{_fingerprint(encoder)}.sqlite" if cache else ":memory:"
     try:
-        cache.mkdir(parents=True, exist_ok=True)
+        if cache:
+            cache.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS vectors (key PRIMARY KEY, vector)")
             return _embed(set(texts), encoder, database)
@@ -60,9 +62,7 @@ def _parts(texts: list[str], size: int) -> Iterator[list[str]]:
 
 
 def _encode(texts: list[str], encoder: "SentenceTransformer") -> NDArray[np.float32]:
-    """In bfloat16 on the processors that have it: there it is much faster, and elsewhere slower."""
-    able = encoder.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    with torch.autocast("cpu", torch.bfloat16, enabled=able):
+    with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(torch.device("cpu"))):
         vectors = encoder.encode(texts, batch_size=len(texts), convert_to_tensor=True)
     return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
 

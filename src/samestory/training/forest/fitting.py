@@ -1,4 +1,4 @@
-"""Grows the paper's forests, cross-validates them and calibrates their probability."""
+"""Grows the paper's forests and cross-validates them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LogisticRegression
 
 from samestory.models.forest.features import Features
-from samestory.models.forest.judge import Calibration
 from samestory.models.forest.trees import CLASSES, Trees
 from samestory.models.scale import CUTS
 from samestory.progress import track
@@ -70,15 +68,3 @@ def as_arrays(forest: Any) -> Trees:
         missing_goes_left=joined("missing_go_to_left").astype(bool),
         values=values,
     )
-
-
-def calibrate(expected: Ratings, gold: Ratings) -> Calibration:
-    """Platt's scaling. Its soft targets keep the curve finite when the ratings are one-sided."""
-    similar = gold < CUTS[1]
-    targets = np.where(similar, 1 - 1 / (similar.sum() + 2), 1 / ((~similar).sum() + 2))
-    curve = LogisticRegression(C=np.inf).fit(
-        np.tile(expected, 2)[:, None],
-        np.repeat([True, False], len(gold)),
-        sample_weight=np.concatenate([targets, 1 - targets]),
-    )
-    return Calibration(float(curve.coef_[0, 0]), float(curve.intercept_[0]))

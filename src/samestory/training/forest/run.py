@@ -9,12 +9,13 @@ from samestory.errors import InputError
 from samestory.evaluation.metrics import calibration_error
 from samestory.models.folder import save_folder
 from samestory.models.forest.groups import Group
-from samestory.models.forest.judge import Description, ForestJudge, load_encoder
+from samestory.models.forest.judge import Calibration, Description, ForestJudge, load_encoder
 from samestory.models.scale import CUTS
+from samestory.training.calibration import calibrate
 from samestory.training.cards import model_card
 from samestory.training.forest.dataset import make_dataset
 from samestory.training.forest.embedding_cache import embed_texts
-from samestory.training.forest.fitting import TREES, Forests, calibrate
+from samestory.training.forest.fitting import TREES, Forests
 from samestory.training.forest.tables import Study
 from samestory.training.rated_pairs import RatedPair
 
@@ -29,7 +30,8 @@ class Settings:
     features: Group
     regressor: bool
     encoder: str
-    cache: Path
+    cache: Path | None
+    """The folder for the embeddings. None keeps none."""
     seed: int
 
 
@@ -43,7 +45,8 @@ def fit_judge(rated: Sequence[RatedPair], settings: Settings) -> tuple[ForestJud
     study = Study(data, settings.seed)
     _, expected = study.held_aside(group, settings.regressor)
     name = None if encoder is None or Path(settings.encoder).is_dir() else settings.encoder
-    description = Description(group, name, calibrate(expected, data.gold), float(data.gold.mean()))
+    calibration = Calibration(*calibrate(expected, data.gold))
+    description = Description(group, name, calibration, float(data.gold.mean()))
     trees = Forests(settings.regressor, settings.seed).fit(data.features, data.gold)
     return ForestJudge(description, trees, encoder), study
 
