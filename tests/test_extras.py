@@ -12,6 +12,7 @@ GIT = {"url": "https://git.example/s", "vcs_info": {"vcs": "git", "commit_id": "
     [
         (None, '"samestory[ray]"'),
         (GIT, '"samestory[ray] @ git+https://git.example/s@c7e"'),
+        (GIT | {"url": "file:///s"}, '"samestory[ray] @ git+file://localhost/s@c7e"'),
         ({"url": "file:///a/s.whl", "archive_info": {}}, '"samestory[ray] @ file:///a/s.whl"'),
         ({"url": "file:///my%20clone", "dir_info": {"editable": True}}, '-e "/my clone[ray]"'),
     ],

@@ -36,6 +36,7 @@ def install_command(extra: str, direct_url: str | None) -> str:
     origin = json.loads(direct_url)
     url = origin["url"]
     if vcs := origin.get("vcs_info"):
+        url = url.replace("file:///", "file://localhost/", 1)  # pip 23 insists on a host
         url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     if origin.get("dir_info", {}).get("editable"):
         from urllib.request import url2pathname
