@@ -59,3 +59,10 @@ def test_translations_merge_and_signs_keep_angles():
     for a, b in itertools.product((0, 1), (300, 301, 600)):
         estimate = np.cos(np.pi * np.mean(bits[a] != bits[b]))
         assert estimate == pytest.approx(vectors[a] @ vectors[b], abs=0.15)
+
+
+def test_pairs_that_all_share_an_article_are_refused_for_that(run_command, ratings, tmp_path):
+    rows = [f"0a,{number}b,{1 + number % 4}" for number in range(30)]
+    (tmp_path / "pairs.csv").write_text("\n".join(["id1,id2,Overall", *rows]))
+    done = run_command("train", "fast", *ratings, "-o", tmp_path / "model")
+    assert (done.returncode, "articles that they share" in done.stderr) == (1, True)

@@ -58,10 +58,14 @@ def join_ratings(
 
 
 def check_enough(pairs: Sequence[RatedPair]) -> None:
-    if len(pairs) < LEAST_PAIRS or len({pair.fold for pair in pairs}) < 2:
+    if len(pairs) < LEAST_PAIRS:
         raise InputError(
-            f"Training needs {LEAST_PAIRS} usable pairs or more, in two or more groups that share "
-            f"no article, and there are {len(pairs)}."
+            f"Training needs {LEAST_PAIRS} usable pairs or more, and there are {len(pairs)}."
+        )
+    if len({pair.fold for pair in pairs}) < 2:
+        raise InputError(
+            "No pairs can be held aside to measure on: all have one fold, or are connected by the "
+            "articles that they share. Add a column 'fold' with two or more numbers."
         )
 
 
