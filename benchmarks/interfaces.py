@@ -20,16 +20,16 @@ from samestory.sources.tables import read_rows
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 QUERY = "Police arrest protesters in Hong Kong"
-ROUNDS = 3
+SECONDS_OF_REPEATS = 1.5
 
 
 def rows_of(path):
     return [row for _, row in read_rows(path)]
 
 
-def best_time(job, rounds):
+def best_time(job, once):
     times = []
-    for _ in range(rounds):
+    while not times or (not once and sum(times) < SECONDS_OF_REPEATS):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)
@@ -93,8 +93,8 @@ def measure(stream, pairs_file, paired_file, work):
         store.add([QUERY])
         request(client, "/api/articles", {"articles": [QUERY]})()
         for (name, size), ways in jobs.items():
-            rounds = 1 if name == "add" else ROUNDS  # a second `add` would find nothing new
-            cells = [f"{1000 * best_time(way, rounds):,.0f}" if way else "" for way in ways]
+            once = name == "add"  # a second `add` would find nothing new
+            cells = [f"{1000 * best_time(way, once):,.1f}" if way else "" for way in ways]
             print(f"| `{name}` | {size} | {' | '.join(cells)} |", flush=True)
 
 
