@@ -1,7 +1,7 @@
 """Measures a built-in model's accuracy, with MiniLM and TF-IDF beside it.
 
 Needs the `train` and `bench` extras. On two cores the whole takes about ten minutes for `fast`.
-For `accurate`, `body_cv` trains twelve adapters, which takes hours without a GPU.
+For `accurate`, `body_cv` trains the adapters, which takes about an hour more.
 """
 
 import argparse
@@ -60,7 +60,7 @@ def minilm_on_bodies(data: Path) -> tuple[float, np.ndarray]:
 
 
 def held_aside(data: Path, model) -> HeldAside:
-    """What learns from ratings is trained five times, each without one fold of every set."""
+    """`fast` is trained without each fold of every set in turn, `accurate` without fold 0 only."""
     labels = read_labelled_pairs(data / "semeval" / "train_pairs.csv")
     articles = read(data / "semeval" / "train_articles.jsonl.gz")
     rated, corpora = as_examples(join_ratings(labels, articles)[0]), read_corpora(data)
@@ -79,6 +79,9 @@ def body_cv(data: Path, model, peers: bool) -> None:
     labels, _, gold = labelled(data, "body_pairs.csv", "train_articles.jsonl.gz")
     aside = held_aside(data, model)
     rated = aside.pairs
+    if isinstance(model, CascadeModel):
+        labels = [label for label in labels if label.fold == 0]
+        gold = np.array([label.overall for label in labels])
     row_of = {frozenset((str(pair.a.id), str(pair.b.id))): n for n, pair in enumerate(rated)}
     rows = np.array([row_of.get(frozenset(label.ids), -1) for label in labels])
     scores = np.where(rows >= 0, aside.overall[rows], model.mean_score)

@@ -17,6 +17,7 @@ from samestory.models.accurate import encoder as encoding
 from samestory.models.accurate.encoder import Encoder, Tokens
 from samestory.models.accurate.passages import MOST_TOKENS, passages_of, side_by_side
 from samestory.models.folder import built_in_model, save_folder
+from samestory.models.outputs import LINK
 from samestory.sources.objects import to_articles
 from samestory.training.accurate import curriculum, recipe, tuning
 from samestory.training.accurate.drills import scaled
@@ -94,7 +95,7 @@ def folder(trained, tmp_path_factory):
 def stages(rated, corpora, trained):
     tokenizer = trained[0].transformers.siamese.tokenizer
     made = curriculum.make_curriculum(rated, corpora, built_in_model().reader, tokenizer, 0)
-    return [short_stage(**vars(stage)) for stage in made.for_cross(without=0)]
+    return [short_stage(**vars(stage)) for stage in made.for_siamese()[:-1]]
 
 
 def test_packing_keeps_every_sequence_whole():
@@ -175,9 +176,9 @@ def test_a_pair_scores_the_same_in_any_order_and_batch(folder, example_rows):
         assert scores.dimensions[0].tolist() == together.dimensions[number].tolist()
 
 
-def test_the_recipe_reports_on_every_pair_held_aside(trained, rated):
+def test_the_recipe_reports_on_the_first_fold_alone(trained, rated):
     held_aside = trained[1]
-    assert len(held_aside.pairs) == len(rated)
+    assert len(held_aside.pairs) == sum(pair.fold == 0 for pair in rated)
     assert np.corrcoef(held_aside.overall, [pair.overall for pair in held_aside.pairs])[0, 1] > 0.5
 
 
@@ -189,7 +190,7 @@ def test_adapting_follows_the_users_ratings_and_leaves_the_links(trained, rated)
     assert (
         np.corrcoef(before, gold)[0, 1] < -0.5 < 0.5 < np.corrcoef(held_aside.overall, gold)[0, 1]
     )
-    assert adapted.join.terms[1].tolist() == base.join.terms[1].tolist()
+    assert not adapted.join.adaptation[LINK].any()
 
 
 def test_a_store_keeps_working_with_the_model(folder, example_rows, tmp_path):

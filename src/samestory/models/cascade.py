@@ -17,7 +17,7 @@ from samestory.models.judge import Judge, Opinion
 from samestory.models.protocol import Rows, Scores
 from samestory.progress import track
 
-DOUBTFUL = (0.15, 0.8)
+DOUBTFUL = (0.15, 0.9)
 """The fast model's links that a judge is asked about."""
 
 _PAIRS_IN_A_BATCH = 256

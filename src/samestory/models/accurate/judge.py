@@ -13,25 +13,33 @@ from safetensors.numpy import load_file, save
 from samestory.article import Article
 from samestory.models.accurate.adapter import Adapter
 from samestory.models.accurate.encoder import Encoder
-from samestory.models.accurate.reading import Findings, Reading, Transformers
+from samestory.models.accurate.reading import TERMS, Findings, Reading, Transformers
 from samestory.models.judge import Opinion
-from samestory.models.outputs import LINK, sigmoid, to_scores
+from samestory.models.outputs import LINK, OVERALL, sigmoid, to_scores
 
 ADAPTER_FILES = ("siamese.safetensors", "cross.safetensors")
 JOIN_FILE = "join.safetensors"
 _TERSE_TOKENS = 5
+_MOST_LIFT_BY_BREVITY = ((0.6, 0.8), (0.75, 2.75))
 
 
 class Join(NamedTuple):
     """Each array has a row for each output."""
 
     terms: NDArray[np.float64]
-    products: NDArray[np.float64]
-    """Zero until the model is adapted: the directions that matter more to a user's raters."""
+    adaptation: NDArray[np.float64]
+    """Zero until a user's ratings move it: weights of the terms again, then of the products."""
 
     def logits(self, findings: Findings) -> NDArray[np.float64]:
-        adapted = np.vecdot(findings.products[:, None], self.products)
-        return np.asarray(np.vecdot(findings.terms, self.terms) + adapted)
+        logits = np.vecdot(findings.terms, self.terms)
+        # The fast model sees best that like wording tells of another place or company, so the
+        # transformers may lift its score only so far. Headlines give it too little to go on.
+        fast, brevity = findings.terms[:, OVERALL, 0], findings.terms[:, OVERALL, -1]
+        ceiling = fast + np.interp(brevity, *_MOST_LIFT_BY_BREVITY)
+        logits[:, OVERALL] = np.minimum(logits[:, OVERALL], ceiling)
+        of_terms, of_products = np.hsplit(self.adaptation, [TERMS])
+        logits += np.vecdot(findings.terms, of_terms)
+        return np.asarray(logits + np.vecdot(findings.products[:, None], of_products))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

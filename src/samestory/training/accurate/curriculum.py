@@ -8,9 +8,9 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from samestory.article import Article
-from samestory.models.accurate.passages import MOST_TOKENS, passages_of
+from samestory.models.accurate.passages import passages_of
 from samestory.models.fast.model import Reader
-from samestory.models.outputs import LINK, OUTPUTS
+from samestory.models.outputs import LINK
 from samestory.training.accurate.drills import Cut, Drill, scaled
 from samestory.training.accurate.tuning import Stage
 from samestory.training.examples.corpora import HELD_OUT, Corpora, Story
@@ -21,33 +21,41 @@ from samestory.training.examples.shapes import headline
 from samestory.training.examples.stories import WIDESPREAD, neighbours
 
 _HEADLINES, _OPENINGS = Cut(1, 0, 0), Cut(0.25, 40, 130)
-_ANY, _LONG, _BODIES = Cut(0.6, 40, 160), Cut(0, 200, 200), Cut(0, 256, MOST_TOKENS)
+_ANY, _LONG, _BODIES = Cut(0.6, 40, 160), Cut(0, 200, 200), Cut(0, 80, 192)
 _LOOK_ALIKES = 5000
 _LANGUAGES = (*WIDESPREAD, "en", "fa", "id", "it", "nl", "pl", "uk")
 
 
 @dataclass(frozen=True)
 class Curriculum:
+    """Only an adapter's last stage has the ratings of `fold`. So the adapter before that stage can
+    be measured on them, and the final one needs no run of its own."""
+
     stories: list[Drill]
     ratings: list[Drill]
+    fold: int
 
-    def for_siamese(self, without: int | None) -> list[Stage]:
-        """`without` is the fold whose ratings it never sees. More steps, or a first stage on the
-        stories, only make it forget what the pretrained encoder knew."""
-        drills = [*self._ratings(without), *_rehearsed(self.stories, 0.2)]
-        return [Stage(drills, steps=280, rate=3.5e-4, contrast=0.04)]
-
-    def for_cross(self, without: int | None) -> list[Stage]:
-        """No pretrained encoder has read two texts at once, so it first learns that on stories."""
-        labelled = [drill for drill in self.stories if drill.weight]
-        every_output = [
-            replace(drill, targets=drill.targets[:, [LINK] * OUTPUTS]) for drill in labelled
+    def for_siamese(self) -> list[Stage]:
+        rehearsed = _rehearsed(self.stories, 0.12)
+        return [
+            Stage(scaled(self.stories, 0.3), steps=100, rate=8e-4, contrast=0.3),
+            Stage([*self._blind(), *rehearsed], steps=250, rate=6e-4, contrast=0.04),
+            Stage([*self._catching_up(), *rehearsed], steps=60, rate=2.5e-4, contrast=0.04),
         ]
-        drills = [*self._ratings(without), *_rehearsed(labelled, 0.1)]
-        return [Stage(every_output, steps=900, rate=7e-4), Stage(drills, steps=400, rate=4e-4)]
 
-    def _ratings(self, without: int | None) -> list[Drill]:
-        return [drill if without is None else drill.without(without) for drill in self.ratings]
+    def for_cross(self) -> list[Stage]:
+        rehearsed = _rehearsed([drill for drill in self.stories if drill.weight], 0.08)
+        return [
+            Stage([*self._blind(), *rehearsed], steps=300, rate=6e-4),
+            Stage([*self._catching_up(), *rehearsed], steps=70, rate=2.5e-4),
+        ]
+
+    def _blind(self) -> list[Drill]:
+        return [drill.without(self.fold) for drill in self.ratings]
+
+    def _catching_up(self) -> list[Drill]:
+        missed = [drill.only(drill.folds == self.fold) for drill in self.ratings]
+        return [*scaled(missed, 0.65), *scaled(self._blind(), 0.35)]
 
 
 def _rehearsed(drills: Sequence[Drill], share: float) -> list[Drill]:
@@ -61,7 +69,9 @@ def make_curriculum(
     maker = _DrillMaker(tokenizer)
     stories = _story_drills(corpora, reader, maker, np.random.default_rng(seed))
     return Curriculum(
-        [drill.without(HELD_OUT) for drill in stories], list(_rating_drills(rated, maker))
+        [drill.without(HELD_OUT) for drill in stories],
+        list(_rating_drills(rated, maker)),
+        fold=min(pair.fold for pair in rated),
     )
 
 

@@ -52,17 +52,25 @@ def observe(examples: Sequence[Example], fast: FastModel, transformers: Transfor
     return Observed(*transformers.findings(pairs, first), targets_of(examples), folds)
 
 
-def fit_join(observed: Observed, start: Join, with_products: bool = False) -> Join:
+def fit_join(observed: Observed, start: Join) -> Join:
     """Logistic regression for each output, held near `start`. One without labels stays there."""
-    weights = np.hstack(start)
-    width = weights.shape[1] if with_products else TERMS
-    penalties = np.where(np.arange(width) < TERMS, _TERM_PENALTY, _PRODUCT_PENALTY)
+    terms, penalties = start.terms.copy(), np.full(TERMS, _TERM_PENALTY)
+    for output, targets in enumerate(observed.targets.T):
+        known = ~np.isnan(targets)
+        rows = observed.terms[known, output]
+        terms[output] += _change(rows, rows @ terms[output], targets[known], penalties)
+    return start._replace(terms=terms)
+
+
+def adapt_join(observed: Observed, start: Join) -> Join:
+    """The same for what is added to the logits of `start`, from the products too."""
+    adaptation, logits = start.adaptation.copy(), observed.logits(start)
+    penalties = np.where(np.arange(adaptation.shape[1]) < TERMS, _TERM_PENALTY, _PRODUCT_PENALTY)
     for output, targets in enumerate(observed.targets.T):
         known = ~np.isnan(targets)
         rows = np.hstack([observed.terms[known, output], observed.products[known]])
-        offsets = rows @ weights[output]
-        weights[output, :width] += _change(rows[:, :width], offsets, targets[known], penalties)
-    return Join(*map(np.ascontiguousarray, np.hsplit(weights, [TERMS])))
+        adaptation[output] += _change(rows, logits[known, output], targets[known], penalties)
+    return start._replace(adaptation=adaptation)
 
 
 def _change(

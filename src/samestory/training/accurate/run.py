@@ -31,6 +31,7 @@ def train_accurate(
     if settings.corpora is None:
         judge, held_aside, before = adapt(rated, load_judge(built_in_folder("accurate")), fast)
         summary = "The built-in `accurate` model, adapted to the pairs that the command names."
+        method = "Cross-validated on the rated pairs, with repeated pairs averaged."
     else:
         base = settings.encoder or LABSE
         base = str(Path(base).resolve()) if Path(base).is_dir() else base
@@ -39,8 +40,8 @@ def train_accurate(
             rated, corpora, fast, base, settings.seed, folder / CHECKPOINTS
         )
         summary = "Two low-rank adapters for a transformer, and weights that join them with `fast`."
+        method = "On the first fold, by adapters and a fast model that had not yet seen that fold."
     scores = held_aside.table(before)
-    method = "Five-fold cross-validation on the rated pairs, with repeated pairs averaged."
     sources = (
         f"The transformer is `{judge.adapters[0].base}`. It is downloaded on first use, and keeps "
         f"its own licence.\n\n| source | used for | licence |\n| --- | --- | --- |\n{SOURCES}\n"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from samestory.models.fast.model import FastModel
 from samestory.training.examples.corpora import HELD_OUT, Corpora
 from samestory.training.examples.pairs import Example, sides_of
 from samestory.training.examples.rated import translated
-from samestory.training.examples.shapes import any_shape
+from samestory.training.examples.shapes import any_shape, headline
 from samestory.training.examples.stories import neighbours
 
 _NOT_PLAIN = (0.03, 0.97)
@@ -25,18 +26,23 @@ def in_other_forms(rated: Sequence[Example], rng: np.random.Generator) -> list[E
 
 def unseen_stories(corpora: Corpora, fast: FastModel, rng: np.random.Generator) -> list[Example]:
     """Neighbours in the held-out fold that the fast model is not quite sure of, with links only."""
-    chosen = []
-    for stories in (corpora.telegram, corpora.ecbplus, corpora.allsides, corpora.allsides_leads):
-        near = list(neighbours([s for s in stories if s.fold == HELD_OUT], fast.reader, np.nan))
-        articles, left, right = sides_of([(pair.a, pair.b) for pair in near])
-        links = fast.encode(articles).link(left, right)
-        doubtful = [
-            replace(pair, overall=np.nan)
-            for pair, link in zip(near, links, strict=True)
-            if _NOT_PLAIN[0] < link < _NOT_PLAIN[1]
-        ]
-        chosen += _some(doubtful, _PAIRS_A_SET, rng)
-    return chosen
+    sets = [
+        list(neighbours([s for s in stories if s.fold == HELD_OUT], fast.reader, np.nan))
+        for stories in (corpora.telegram, corpora.ecbplus, corpora.allsides, corpora.allsides_leads)
+    ]
+    whole = [_some(_doubtful(near, fast), _PAIRS_A_SET, rng) for near in sets]
+    short = [_some(_doubtful(headlines_of(near), fast), _PAIRS_A_SET // 3, rng) for near in sets]
+    return [replace(pair, overall=np.nan) for chosen in (*whole, *short) for pair in chosen]
+
+
+def headlines_of(pairs: Sequence[Example]) -> list[Example]:
+    return [replace(pair, a=headline(pair.a), b=headline(pair.b)) for pair in pairs]
+
+
+def _doubtful(pairs: list[Example], fast: FastModel) -> list[Example]:
+    articles, left, right = sides_of([(pair.a, pair.b) for pair in pairs])
+    links = fast.encode(articles).link(left, right)
+    return list(compress(pairs, (links > _NOT_PLAIN[0]) & (links < _NOT_PLAIN[1])))
 
 
 def _some(examples: list[Example], most: int, rng: np.random.Generator) -> list[Example]:
