@@ -29,8 +29,20 @@ def test_it_keeps_the_same_words_about_two_places_apart():
     assert samestory.compare(a, b, model="accurate").score > 2.5
 
 
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ("Bus crash kills 12 in Peru", "Bus crash kills 12 in Nepal"),
+        ("Apple shares fall 5% after weak earnings", "Tesla shares fall 5% after weak earnings"),
+        ("Busunglück in Peru: zwölf Tote", "Bus crash kills 12 in Nepal"),
+    ],
+)
+def test_it_keeps_look_alike_headlines_apart(titles):
+    assert samestory.compare(*({"title": t} for t in titles), model="accurate").score > 2.5
+
+
 def test_a_word_or_two_match_no_better_than_for_the_fast_model():
-    pair = ({"title": "Football"}, {"title": "Soccer"})
+    pair = ({"title": "Storm warning"}, {"title": "Weather alert"})
     assert samestory.compare(*pair, model="accurate").score >= samestory.compare(*pair).score
 
 

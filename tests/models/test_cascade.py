@@ -81,7 +81,7 @@ def test_an_excerpt_keeps_the_date_and_the_translations_but_no_other_field():
         title="Überschrift",
         text="слово " * 5000,
         published=datetime(2024, 3, 1, 12, tzinfo=UTC),
-        extra={"title_en": "Headline", "text_en": float("nan"), "desk": "foreign"},
+        extra={"title_en": "Headline\ud83d", "text_en": float("nan"), "desk": "foreign"},
     )
     kept = unpack(pack(article))
     assert kept == excerpt(article)

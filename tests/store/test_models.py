@@ -5,6 +5,7 @@ from threading import Event
 import pytest
 
 from samestory import Store, load_model
+from samestory.errors import MissingExtraError, StoreError
 from samestory.models.cascade import CascadeModel
 from samestory.store import upkeep
 
@@ -91,3 +92,15 @@ def test_the_model_is_remembered_by_its_name_or_its_whole_path(tmp_path, monkeyp
         with Store("news.db", model=model) as store:
             store.add(["Storm closes the port of Bergen"])
     assert asked == [name, str(tmp_path / name) if name == "mine" else name]
+
+
+def test_a_store_whose_model_lacks_its_extra_says_how_to_go_on(tmp_path, examples, monkeypatch):
+    with Store(tmp_path / "news.db", model="fast") as store:
+        store.add(examples.values())
+
+    def without_the_extra(name):
+        raise MissingExtraError("The model needs an extra.")
+
+    monkeypatch.setattr(upkeep, "load_model", without_the_extra)
+    with Store(tmp_path / "news.db") as store, pytest.raises(StoreError, match=r"extra.*--model"):
+        store.search("Erdbeben")

@@ -47,7 +47,7 @@ def _read_options(
         bool, _downloading("--fetch", "Download the body of rows that have a headline and a URL.")
     ] = False,
     offline: Annotated[
-        bool, _downloading("--offline", "Download nothing, not even rows that have only a URL.")
+        bool, _downloading("--offline", "Download no article, not even rows with only a URL.")
     ] = False,
     archive: Annotated[
         ArchiveMode, _downloading("--archive", "When to ask the Wayback Machine for a page.")

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.models.evidence import Evidence
 from samestory.models.excerpts import pack, unpack
+from samestory.models.fast.features import ELSEWHERE
 from samestory.models.fast.model import FastEncoded, FastModel
-from samestory.models.judge import Judge, Opinion
+from samestory.models.judge import FirstOpinion, Judge, Opinion
 from samestory.models.protocol import Rows, Scores
 from samestory.progress import track
 
@@ -69,7 +70,7 @@ class CascadeModel:
     def explain(self, a: Article, b: Article) -> Evidence:
         return self.fast.explain(a, b)
 
-    def second_opinion(self, pairs: list[tuple[bytes, bytes]], first: Opinion) -> Opinion:
+    def second_opinion(self, pairs: list[tuple[bytes, bytes]], first: FirstOpinion) -> Opinion:
         """The judge's opinion of pairs of packed excerpts. Those read lately are not read again."""
         with self._lock:
             found = {side: self._readings.get(side) for pair in pairs for side in pair}
@@ -117,8 +118,15 @@ class CascadeEncoded:
         parts = (asked[start : start + _PAIRS_IN_A_BATCH] for start in starts)
         for part in track(parts, "Judging pairs", total=len(asked), size=len):
             a, b = left[part], right[part]
-            first = Opinion(self.fast.score(a, b), self.fast.link(a, b))
+            first = first_opinion(self.fast, a, b)
             pairs = [
                 (self.excerpts[one], self.excerpts[other]) for one, other in zip(a, b, strict=True)
             ]
             yield part, self.model.second_opinion(pairs, first)
+
+
+def first_opinion(encoded: FastEncoded, left: Rows, right: Rows) -> FirstOpinion:
+    features = encoded.model.reader.features(encoded.encoding, left, right)
+    return FirstOpinion(
+        encoded.score(left, right), encoded.link(left, right), features[:, ELSEWHERE]
+    )

@@ -16,13 +16,19 @@ _decoder = msgspec.msgpack.Decoder(_Packed)
 
 def excerpt(article: Article) -> Article:
     given = ((name, article.extra.get(name)) for name in TRANSLATED_FIELDS)
+    # These fields are not cleaned, and may hold half of an emoji.
+    translated = {
+        name: text[:_CHARACTERS].encode(errors="ignore").decode()
+        for name, text in given
+        if text and isinstance(text, str)
+    }
     return Article(
         title=article.title[:_CHARACTERS],
         description=article.description[:_CHARACTERS],
         text=article.text[:_CHARACTERS],
         lang=article.lang,
         published=article.published,
-        extra={name: text[:_CHARACTERS] for name, text in given if text and isinstance(text, str)},
+        extra=translated,
     )
 
 

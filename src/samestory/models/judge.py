@@ -22,6 +22,12 @@ class Opinion:
     links: NDArray[np.float32]
 
 
+@dataclass(frozen=True)
+class FirstOpinion(Opinion):
+    elsewhere: NDArray[np.float32]
+    """From 0 to 1, how surely the two articles are set in different countries."""
+
+
 class Judge(Protocol[Reading]):
     """A pair's result depends on that pair alone, and not on which of the two comes first."""
 
@@ -33,7 +39,7 @@ class Judge(Protocol[Reading]):
     def read(self, articles: Sequence[Article]) -> Sequence[Reading]:
         """All the work that needs only one article. They come as `excerpts.excerpt` cuts them."""
 
-    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Opinion:
+    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: FirstOpinion) -> Opinion:
         """Its own opinion of one or more pairs, given the fast model's."""
 
     def save(self, folder: Path) -> None: ...

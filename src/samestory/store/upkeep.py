@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from samestory.errors import InputError, StoreError
+from samestory.errors import InputError, MissingExtraError, StoreError
 from samestory.models.folder import BUILT_IN, load_model
 from samestory.models.protocol import Model
 from samestory.progress import track
@@ -61,7 +61,7 @@ class Engine:
             if load_model().fingerprint == fingerprint:
                 return load_model()
             raise InputError("It was passed as an object, so the store does not know its folder.")
-        except InputError as error:
+        except (InputError, MissingExtraError) as error:
             advice = "Name a model with --model or model=."
             raise StoreError(f"{self._database.path} needs its model. {error} {advice}") from error
 

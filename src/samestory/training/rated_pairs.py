@@ -62,6 +62,8 @@ def check_enough(pairs: Sequence[RatedPair]) -> None:
         raise InputError(
             f"Training needs {LEAST_PAIRS} usable pairs or more, and there are {len(pairs)}."
         )
+    if len({pair.overall for pair in pairs}) < 2:
+        raise InputError("All pairs have the same rating, so there is nothing to learn from them.")
     if len({pair.fold for pair in pairs}) < 2:
         raise InputError(
             "No pairs can be held aside to measure on: all have one fold, or are connected by the "

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,15 +40,12 @@ class Encoder:
             self._model = ctranslate2.Encoder(
                 str(self._folder), inter_threads=cores(), intra_threads=1
             )
-        except (OSError, RuntimeError) as error:
+            self.tokenizer = Tokenizer.from_buffer((self._folder / "tokenizer.json").read_bytes())
+        except (OSError, RuntimeError, ValueError) as error:
             raise SamestoryError(
                 f"The transformer cannot be kept in, or read from, {self._folder}: {error}. "
                 "If that folder exists, delete it, and it is made again."
             ) from error
-
-    @cached_property
-    def tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
 
     def vectors(self, sequences: Sequence[Tokens]) -> Vectors:
         """The mean of each sequence's states, at unit length. Equal sequences are read once."""

@@ -14,7 +14,7 @@ from samestory.article import Article
 from samestory.models.accurate.adapter import Adapter
 from samestory.models.accurate.encoder import Encoder
 from samestory.models.accurate.reading import TERMS, Findings, Reading, Transformers
-from samestory.models.judge import Opinion
+from samestory.models.judge import FirstOpinion, Opinion
 from samestory.models.outputs import LINK, OVERALL, sigmoid, to_scores
 
 ADAPTER_FILES = ("siamese.safetensors", "cross.safetensors")
@@ -32,11 +32,12 @@ class Join(NamedTuple):
 
     def logits(self, findings: Findings) -> NDArray[np.float64]:
         logits = np.vecdot(findings.terms, self.terms)
-        # The fast model sees best that like wording tells of another place or company, so the
-        # transformers may lift its score only so far. Headlines give it too little to go on.
-        fast, brevity = findings.terms[:, OVERALL, 0], findings.terms[:, OVERALL, -1]
-        ceiling = fast + np.interp(brevity, *_MOST_LIFT_BY_BREVITY)
-        logits[:, OVERALL] = np.minimum(logits[:, OVERALL], ceiling)
+        # The transformers take one earthquake for another, so they may lift the fast model's
+        # logit only so far: most for headlines, and not at all where it sees plainly.
+        fast, brevity = findings.terms[..., 0], findings.terms[:, OVERALL, -1]
+        lift = (1 - findings.plainness) * np.interp(brevity, *_MOST_LIFT_BY_BREVITY)
+        for output in (OVERALL, LINK):
+            logits[:, output] = np.minimum(logits[:, output], fast[:, output] + lift)
         of_terms, of_products = np.hsplit(self.adaptation, [TERMS])
         logits += np.vecdot(findings.terms, of_terms)
         return np.asarray(logits + np.vecdot(findings.products[:, None], of_products))
@@ -60,7 +61,7 @@ class AccurateJudge:
     def read(self, articles: Sequence[Article]) -> list[Reading]:
         return self.transformers.read(articles)
 
-    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Opinion:
+    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: FirstOpinion) -> Opinion:
         findings = self.transformers.findings(pairs, first)
         logits = self.join.logits(findings)
         # A word or two tell no story, however alike the transformer finds them.

@@ -16,12 +16,13 @@ from samestory.models.accurate.passages import (
     side_by_side,
 )
 from samestory.models.dates import day_of, weigh_dates
-from samestory.models.judge import Opinion
+from samestory.models.judge import FirstOpinion, Opinion
 from samestory.models.outputs import FIRST_DIMENSION, LINK, OUTPUTS, OVERALL, from_scale, logit
 from samestory.models.vectors import Vectors
 
 TERMS = 10
 _SHORT_HEADLINE, _LONG_HEADLINE = 16, 40  # in tokens
+_ALIKE_WORDING, _OTHER_COUNTRY = (0.3, 0.55), (0.3, 0.6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,9 @@ class Findings(NamedTuple):
     and 1. The five follow again times the pair's brevity, since short texts shift the mix."""
     products: Vectors
     """The product of the two passages' vectors, direction by direction."""
+    plainness: NDArray[np.float64]
+    """From 0 to 1, how plainly the fast model sees what differs: the two are worded alike, or set
+    in different countries."""
 
 
 class Transformers(NamedTuple):
@@ -58,7 +62,7 @@ class Transformers(NamedTuple):
             for a, passage, both in zip(articles, passages, vectors, strict=True)
         ]
 
-    def findings(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Findings:
+    def findings(self, pairs: Sequence[tuple[Reading, Reading]], first: FirstOpinion) -> Findings:
         products = np.stack([a.vectors * b.vectors for a, b in pairs])
         views = [*map(self.siamese.adapter.logits, products.swapaxes(0, 1)), self._openings(pairs)]
         tokens = np.array([(a.tokens, b.tokens) for a, b in pairs])
@@ -68,7 +72,12 @@ class Transformers(NamedTuple):
         plain = np.stack([_logits_of(first), *views, np.ones_like(views[0])], axis=-1)
         brevity = np.interp(np.log(tokens.min(1)), np.log([_SHORT_HEADLINE, MOST_TOKENS]), [1, 0])
         terms = np.concatenate([plain, plain * brevity[:, None, None]], axis=-1)
-        return Findings(terms, products[:, 0])
+        wording = np.array([_wording(a.opening, b.opening) for a, b in pairs])
+        plainness = np.maximum(
+            np.interp(wording, _ALIKE_WORDING, [0, 1]),
+            np.interp(first.elsewhere, _OTHER_COUNTRY, [0, 1]),
+        )
+        return Findings(terms, products[:, 0], plainness)
 
     def _openings(self, pairs: Sequence[tuple[Reading, Reading]]) -> NDArray[np.float64]:
         """The mean of both orders, so that order cannot matter."""
@@ -76,6 +85,12 @@ class Transformers(NamedTuple):
         joined = [Tokens(*side_by_side(a.opening, b.opening)) for a, b in both_orders]
         logits = self.cross.adapter.logits(self.cross.vectors(joined))
         return (logits[::2] + logits[1::2]) / 2
+
+
+def _wording(a: list[int], b: list[int]) -> float:
+    """The share of their tokens that two openings have in common."""
+    one, other = (set(tokens[1:]) - {tokens[-1]} for tokens in (a, b))
+    return 2 * len(one & other) / max(len(one) + len(other), 1)
 
 
 def _logits_of(opinion: Opinion) -> NDArray[np.float64]:

@@ -12,6 +12,7 @@ _CHANNELS = 16
 _MEASURES = 4
 SIDE = _CHANNELS * _MEASURES + 15
 COSINES = 3
+ELSEWHERE = 5
 SHARED = COSINES + 4
 FEATURES = SHARED + 2 * SIDE
 """A row holds the cosines and the other shared features. Each article also has a view of the
@@ -54,7 +55,7 @@ def pair_features(
         row[6] = foreign
         for place in range(SKETCH):
             row[3] += (sketches[a, place] == sketches[b, place]) / SKETCH
-        row[4], row[5] = _compare_countries(countries)
+        row[4], row[ELSEWHERE] = _compare_countries(countries)
     return rows
 
 

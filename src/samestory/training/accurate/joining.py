@@ -10,8 +10,8 @@ from scipy.optimize import minimize
 
 from samestory.models.accurate.judge import Join
 from samestory.models.accurate.reading import TERMS, Findings, Transformers
+from samestory.models.cascade import first_opinion
 from samestory.models.fast.model import FastModel
-from samestory.models.judge import Opinion
 from samestory.models.outputs import LINK, OUTPUTS, sigmoid
 from samestory.training.examples.pairs import Example, sides_of, targets_of
 
@@ -25,6 +25,7 @@ class Observed:
 
     terms: NDArray[np.float64]
     products: NDArray[np.float32]
+    plainness: NDArray[np.float64]
     targets: NDArray[np.float32]
     folds: NDArray[np.int64]
 
@@ -39,14 +40,13 @@ class Observed:
         return replace(self, targets=np.where(np.arange(OUTPUTS) == LINK, np.nan, self.targets))
 
     def logits(self, join: Join) -> NDArray[np.float64]:
-        return join.logits(Findings(self.terms, self.products))
+        return join.logits(Findings(self.terms, self.products, self.plainness))
 
 
 def observe(examples: Sequence[Example], fast: FastModel, transformers: Transformers) -> Observed:
     articles, left, right = sides_of([(example.a, example.b) for example in examples])
-    encoded = fast.encode(articles)
     readings = transformers.read(articles)
-    first = Opinion(encoded.score(left, right), encoded.link(left, right))
+    first = first_opinion(fast.encode(articles), left, right)
     pairs = [(readings[a], readings[b]) for a, b in zip(left, right, strict=True)]
     folds = np.array([example.fold for example in examples])
     return Observed(*transformers.findings(pairs, first), targets_of(examples), folds)
