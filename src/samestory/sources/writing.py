@@ -192,8 +192,8 @@ def _write_xlsx(rows: Iterable[Row], stream: IO[bytes], columns: Sequence[str]) 
         sheet.set_row(0, None, workbook.add_format({"bold": True}))
         if table.columns:
             sheet.autofilter(0, 0, table.rows, len(table.columns) - 1)
-        for position, cells in enumerate(zip(*islice(table, _BATCH_ROWS), strict=True)):
-            longest = max(len(_text(cell)) for cell in cells)
+        for position, column in enumerate(zip(*islice(table, _BATCH_ROWS), strict=True)):
+            longest = max(len(_text(cell)) for cell in column)
             sheet.set_column(position, position, min(longest + _FILTER_BUTTON, _WIDEST_COLUMN))
         for number, cells in enumerate(table):
             for position, cell in enumerate(cells):
