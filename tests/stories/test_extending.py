@@ -17,7 +17,7 @@ class Table:
 
 @pytest.mark.parametrize(
     ("link", "second_is_stored", "together"),
-    [(0.55, False, True), (0.55, True, False), (0.8, True, True)],
+    [(0.55, False, False), (0.63, False, True), (0.63, True, False), (0.8, True, True)],
 )
 def test_stored_stories_need_a_surer_link_than_a_new_article(link, second_is_stored, together):
     encoded = Table([[1, link, 0.99], [link, 1, link], [0.99, link, 1]])

@@ -125,11 +125,10 @@ def test_the_held_out_pairs_are_in_no_drill(stages):
 
 
 @pytest.mark.parametrize("kind", [Siamese, Cross])
-def test_the_converted_encoder_reads_as_the_trained_one(
-    kind, stages, stories, tiny_encoder, tmp_path
-):
+def test_the_converted_encoder_reads_as_the_trained_one(kind, stories, tiny_encoder):
     network = kind(str(tiny_encoder))
-    tuning._run_stage(network, stages[0], (0, 0), tmp_path / "checkpoint")
+    for weight in network.learnt().values():
+        torch.nn.init.normal_(weight, std=0.1, generator=torch.Generator().manual_seed(0))
     encoder = Encoder(network.to_adapter())
     sequences = [passage.tokens() for passage in passages_of(stories[0][:4], encoder.tokenizer)]
     if kind is Cross:
