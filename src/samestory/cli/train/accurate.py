@@ -7,8 +7,13 @@ import typer
 
 from samestory.cli.inputs import with_reading_options
 from samestory.cli.options import ArticleInputs, MoreArticleInputs
-from samestory.cli.train.common import ModelFolder, RatedPairs, Seed, run_recipe
-from samestory.extras import require_extra
+from samestory.cli.train.common import (
+    ModelFolder,
+    RatedPairs,
+    Seed,
+    check_built_in_recipe,
+    run_recipe,
+)
 from samestory.sources.options import ReadOptions
 
 
@@ -33,9 +38,7 @@ def accurate(
 
     Example: samestory train accurate --pairs rated.csv --articles news.jsonl -o my-model
     """
-    if encoder and not corpora:
-        raise typer.BadParameter("It needs --corpora too.", param_hint="--encoder")
-    require_extra("train", "Training")
+    check_built_in_recipe(corpora, encoder)
     from samestory.training.accurate.run import Settings, train_accurate
 
     settings = Settings(corpora, encoder, seed)

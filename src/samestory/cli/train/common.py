@@ -10,6 +10,7 @@ import typer
 
 from samestory.cli.inputs import report_counts
 from samestory.cli.options import printable
+from samestory.extras import require_extra
 from samestory.sources.options import ReadCounts, ReadOptions
 
 if TYPE_CHECKING:
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
 RatedPairs = Annotated[Path, typer.Option(help="Pairs with an Overall rating from 1 to 4.")]
 ModelFolder = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The seed of all random choices.")]
+
+
+def check_built_in_recipe(corpora: Path | None, encoder: str | None) -> None:
+    """What `train fast` and `train accurate` need before they import anything heavy."""
+    if encoder and not corpora:
+        raise typer.BadParameter("It needs --corpora too.", param_hint="--encoder")
+    require_extra("train", "Training")
 
 
 def run_recipe(

@@ -10,7 +10,7 @@ from samestory.models.fast.model import FastModel
 from samestory.training.examples.corpora import HELD_OUT, Corpora
 from samestory.training.examples.pairs import Example, sides_of
 from samestory.training.examples.rated import translated
-from samestory.training.examples.shapes import any_shape, headline
+from samestory.training.examples.shapes import as_headlines, in_any_shapes
 from samestory.training.examples.stories import neighbours
 
 _NOT_PLAIN = (0.03, 0.97)
@@ -20,7 +20,7 @@ _PAIRS_A_SET = 600
 def in_other_forms(rated: Sequence[Example], rng: np.random.Generator) -> list[Example]:
     """Cut short, or with a side in English."""
     longer = _some([pair for pair in rated if pair.a.text or pair.b.text], len(rated) // 4, rng)
-    shaped = [replace(pair, a=any_shape(pair.a, rng), b=any_shape(pair.b, rng)) for pair in longer]
+    shaped = [in_any_shapes(pair, rng) for pair in longer]
     return shaped + _some(list(translated(rated, rng)), len(rated) // 4, rng)
 
 
@@ -36,7 +36,7 @@ def unseen_stories(corpora: Corpora, fast: FastModel, rng: np.random.Generator) 
 
 
 def headlines_of(pairs: Sequence[Example]) -> list[Example]:
-    return [replace(pair, a=headline(pair.a), b=headline(pair.b)) for pair in pairs]
+    return list(map(as_headlines, pairs))
 
 
 def _doubtful(pairs: list[Example], fast: FastModel) -> list[Example]:

@@ -12,7 +12,7 @@ from samestory.models.fast.encoding import readable_text
 from samestory.models.fast.lexicon import PLACE, WEEKDAY, WORD
 from samestory.models.fast.model import Reader
 from samestory.training.examples.pairs import Example
-from samestory.training.examples.shapes import any_shape, cut, headline
+from samestory.training.examples.shapes import as_headlines, cut, in_any_shapes
 
 _NUMBER = re.compile(r"[0-9]+")
 _YEAR = re.compile(r"(?:19|20)[0-9][0-9]")
@@ -79,11 +79,11 @@ def look_alikes(
 def _shape(example: Example, rng: np.random.Generator) -> Example:
     draw = rng.random()
     if draw < 0.15:
-        return replace(example, a=headline(example.a), b=headline(example.b))
+        return as_headlines(example)
     if draw < 0.7:
         length = int(rng.integers(200, 900))
         return replace(example, a=cut(example.a, length), b=cut(example.b, length))
-    return replace(example, a=any_shape(example.a, rng), b=any_shape(example.b, rng))
+    return in_any_shapes(example, rng)
 
 
 def _mentions(article: Article, reader: Reader) -> tuple[list[Mention], str]:

@@ -7,16 +7,16 @@ import numpy as np
 
 from samestory.article import Article
 from samestory.training.examples.pairs import Example
-from samestory.training.examples.shapes import any_shape, cut, headline
+from samestory.training.examples.shapes import any_shape, as_headlines, cut, headline, in_any_shapes
 
 
 def reshaped(rated: Sequence[Example], rng: np.random.Generator) -> Iterator[Example]:
     """The pairs as headlines, as cut-off texts, and as one against the other."""
     for example in rated:
-        yield replace(example, a=headline(example.a), b=headline(example.b))
+        yield as_headlines(example)
         if example.a.text or example.b.text:
             for _ in range(4):
-                yield replace(example, a=any_shape(example.a, rng), b=any_shape(example.b, rng))
+                yield in_any_shapes(example, rng)
 
 
 def translated(rated: Sequence[Example], rng: np.random.Generator) -> Iterator[Example]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from samestory.article import Article
 from samestory.models.fast.encoding import readable_text
+from samestory.training.examples.pairs import Example
 
 
 def headline(article: Article) -> Article:
@@ -27,3 +28,11 @@ def any_shape(article: Article, rng: np.random.Generator) -> Article:
     if draw < 0.72 and article.text:
         return replace(article, title="")
     return article
+
+
+def as_headlines(pair: Example) -> Example:
+    return replace(pair, a=headline(pair.a), b=headline(pair.b))
+
+
+def in_any_shapes(pair: Example, rng: np.random.Generator) -> Example:
+    return replace(pair, a=any_shape(pair.a, rng), b=any_shape(pair.b, rng))

@@ -1,7 +1,6 @@
 """Examples from articles grouped into stories."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from samestory.models.vectors import unit
 from samestory.stories.candidates import distinct_pairs, near_pairs
 from samestory.training.examples.corpora import Story
 from samestory.training.examples.pairs import Example
-from samestory.training.examples.shapes import any_shape, headline
+from samestory.training.examples.shapes import any_shape, as_headlines, in_any_shapes
 from samestory.training.rated_pairs import FOLDS
 
 SAME, RELATED, DIFFERENT, UNRELATED = 1.3, 2.6, 3.7, 4.0
@@ -50,9 +49,9 @@ def strangers(
 def in_other_shapes(examples: Sequence[Example], rng: np.random.Generator) -> Iterator[Example]:
     for example in examples:
         if rng.random() < 0.4:
-            yield replace(example, a=headline(example.a), b=headline(example.b))
+            yield as_headlines(example)
         else:
-            yield replace(example, a=any_shape(example.a, rng), b=any_shape(example.b, rng))
+            yield in_any_shapes(example, rng)
 
 
 def plain_cases(stories: Sequence[Story], rng: np.random.Generator) -> Iterator[Example]:
