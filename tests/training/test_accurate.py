@@ -16,11 +16,13 @@ from samestory.errors import SamestoryError
 from samestory.models.accurate import encoder as encoding
 from samestory.models.accurate.encoder import Encoder, Tokens
 from samestory.models.accurate.passages import MOST_TOKENS, passages_of, side_by_side
+from samestory.models.accurate.reading import TERMS, Findings
 from samestory.models.folder import built_in_model, save_folder
-from samestory.models.outputs import LINK
+from samestory.models.outputs import LINK, OUTPUTS, OVERALL
 from samestory.sources.objects import to_articles
 from samestory.training.accurate import curriculum, recipe, tuning
 from samestory.training.accurate.drills import scaled
+from samestory.training.accurate.joining import Observed, adapt_join
 from samestory.training.accurate.networks import Cross, Siamese
 from samestory.training.accurate.packing import pack
 from samestory.training.examples.corpora import Corpora, Story
@@ -190,6 +192,19 @@ def test_adapting_follows_the_users_ratings_and_leaves_the_links(trained, rated)
         np.corrcoef(before, gold)[0, 1] < -0.5 < 0.5 < np.corrcoef(held_aside.overall, gold)[0, 1]
     )
     assert not adapted.join.adaptation[LINK].any()
+
+
+def test_adapting_does_not_let_the_transformers_lift_a_plain_pair():
+    rng = np.random.default_rng(0)
+    terms = rng.normal(size=(200, OUTPUTS, TERMS))
+    follows_the_passages = (terms[..., 1] > 0).astype(np.float32)
+    products, zeros = np.zeros((200, 4), np.float32), np.zeros(200)
+    observed = Observed(terms, products, zeros, follows_the_passages, zeros)
+    join = adapt_join(observed, recipe.even_join(4))
+    taken_in = np.zeros((2, OUTPUTS, TERMS))
+    taken_in[..., 0], taken_in[..., 1] = -2, 9
+    unclear, plain = join.logits(Findings(taken_in, products[:2], np.array([0.0, 1.0])))[:, OVERALL]
+    assert plain < 0 < unclear
 
 
 def test_a_store_keeps_working_with_the_model(folder, example_rows, tmp_path):

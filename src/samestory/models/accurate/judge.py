@@ -19,7 +19,6 @@ from samestory.models.outputs import LINK, OVERALL, sigmoid, to_scores
 
 ADAPTER_FILES = ("siamese.safetensors", "cross.safetensors")
 JOIN_FILE = "join.safetensors"
-_TERSE_TOKENS = 5
 _MOST_LIFT_BY_BREVITY = ((0.6, 0.8), (0.75, 2.75))
 
 
@@ -31,16 +30,15 @@ class Join(NamedTuple):
     """Zero until a user's ratings move it: weights of the terms again, then of the products."""
 
     def logits(self, findings: Findings) -> NDArray[np.float64]:
-        logits = np.vecdot(findings.terms, self.terms)
         # The transformers take one earthquake for another, so they may lift the fast model's
         # logit only so far: most for headlines, and not at all where it sees plainly.
         fast, brevity = findings.terms[..., 0], findings.terms[:, OVERALL, -1]
         lift = (1 - findings.plainness) * np.interp(brevity, *_MOST_LIFT_BY_BREVITY)
-        for output in (OVERALL, LINK):
-            logits[:, output] = np.minimum(logits[:, output], fast[:, output] + lift)
+        logits = np.minimum(np.vecdot(findings.terms, self.terms), fast + lift[:, None])
+        terms, products, _ = findings.muted_where_plain()
         of_terms, of_products = np.hsplit(self.adaptation, [TERMS])
-        logits += np.vecdot(findings.terms, of_terms)
-        return np.asarray(logits + np.vecdot(findings.products[:, None], of_products))
+        logits += np.vecdot(terms, of_terms)
+        return np.asarray(logits + np.vecdot(products[:, None], of_products))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,11 +60,7 @@ class AccurateJudge:
         return self.transformers.read(articles)
 
     def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: FirstOpinion) -> Opinion:
-        findings = self.transformers.findings(pairs, first)
-        logits = self.join.logits(findings)
-        # A word or two tell no story, however alike the transformer finds them.
-        terse = np.array([min(a.tokens, b.tokens) <= _TERSE_TOKENS for a, b in pairs])
-        logits[terse] = np.minimum(logits[terse], findings.terms[terse, :, 0])
+        logits = self.join.logits(self.transformers.findings(pairs, first))
         links = sigmoid(logits[:, LINK]).astype(np.float32)
         return Opinion(to_scores(logits, self.calibration), links)
 

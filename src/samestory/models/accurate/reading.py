@@ -21,7 +21,8 @@ from samestory.models.outputs import FIRST_DIMENSION, LINK, OUTPUTS, OVERALL, fr
 from samestory.models.vectors import Vectors
 
 TERMS = 10
-_SHORT_HEADLINE, _LONG_HEADLINE = 16, 40  # in tokens
+_OF_TRANSFORMERS = np.tile([False, True, True, True, False], 2)
+_TERSE, _SHORT_HEADLINE, _LONG_HEADLINE = 5, 16, 40  # in tokens
 _ALIKE_WORDING, _OTHER_COUNTRY = (0.3, 0.55), (0.3, 0.6)
 
 
@@ -43,8 +44,14 @@ class Findings(NamedTuple):
     products: Vectors
     """The product of the two passages' vectors, direction by direction."""
     plainness: NDArray[np.float64]
-    """From 0 to 1, how plainly the fast model sees what differs: the two are worded alike, or set
-    in different countries."""
+    """From 0 to 1, how plainly the fast model sees all that there is to see: the two are worded
+    alike, or set in different countries, or one is a word or two."""
+
+    def muted_where_plain(self) -> "Findings":
+        """The transformers' findings count only as far as the pair is not plain."""
+        heard = 1 - self.plainness[:, None]
+        terms = self.terms * np.where(_OF_TRANSFORMERS, heard, 1)[:, None]
+        return self._replace(terms=terms, products=self.products * heard.astype(np.float32))
 
 
 class Transformers(NamedTuple):
@@ -73,11 +80,12 @@ class Transformers(NamedTuple):
         brevity = np.interp(np.log(tokens.min(1)), np.log([_SHORT_HEADLINE, MOST_TOKENS]), [1, 0])
         terms = np.concatenate([plain, plain * brevity[:, None, None]], axis=-1)
         wording = np.array([_wording(a.opening, b.opening) for a, b in pairs])
-        plainness = np.maximum(
+        signs = [
             np.interp(wording, _ALIKE_WORDING, [0, 1]),
             np.interp(first.elsewhere, _OTHER_COUNTRY, [0, 1]),
-        )
-        return Findings(terms, products[:, 0], plainness)
+            tokens.min(1) <= _TERSE,
+        ]
+        return Findings(terms, products[:, 0], np.max(signs, axis=0))
 
     def _openings(self, pairs: Sequence[tuple[Reading, Reading]]) -> NDArray[np.float64]:
         """The mean of both orders, so that order cannot matter."""

@@ -16,7 +16,8 @@ from samestory.models.outputs import LINK, OUTPUTS, sigmoid
 from samestory.training.examples.pairs import Example, sides_of, targets_of
 
 _TERM_PENALTY = 1.0
-_PRODUCT_PENALTY = 0.002
+# A user may have only a few dozen pairs, and lighter penalties fit their noise.
+_ADAPTING_PENALTIES = (20.0, 0.01)  # of the terms, and of the products
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,12 @@ class Observed:
     def without_links(self) -> Self:
         return replace(self, targets=np.where(np.arange(OUTPUTS) == LINK, np.nan, self.targets))
 
+    @property
+    def findings(self) -> Findings:
+        return Findings(self.terms, self.products, self.plainness)
+
     def logits(self, join: Join) -> NDArray[np.float64]:
-        return join.logits(Findings(self.terms, self.products, self.plainness))
+        return join.logits(self.findings)
 
 
 def observe(examples: Sequence[Example], fast: FastModel, transformers: Transformers) -> Observed:
@@ -65,10 +70,11 @@ def fit_join(observed: Observed, start: Join) -> Join:
 def adapt_join(observed: Observed, start: Join) -> Join:
     """The same for what is added to the logits of `start`, from the products too."""
     adaptation, logits = start.adaptation.copy(), observed.logits(start)
-    penalties = np.where(np.arange(adaptation.shape[1]) < TERMS, _TERM_PENALTY, _PRODUCT_PENALTY)
+    penalties = np.where(np.arange(adaptation.shape[1]) < TERMS, *_ADAPTING_PENALTIES)
+    terms, products, _ = observed.findings.muted_where_plain()
     for output, targets in enumerate(observed.targets.T):
         known = ~np.isnan(targets)
-        rows = np.hstack([observed.terms[known, output], observed.products[known]])
+        rows = np.hstack([terms[known, output], products[known]])
         adaptation[output] += _change(rows, logits[known, output], targets[known], penalties)
     return start._replace(adaptation=adaptation)
 
