@@ -130,13 +130,16 @@ def test_another_model_encodes_again_and_keeps_ids_and_decisions(filled, example
     before = list(filled.rows()), filled.decisions()
     execute(filled.path, "UPDATE encodings SET record = x'00'")
     with Store(filled.path, model=OtherModel()) as store:
+        assert store.add([examples["a02"]]).counts == {"unchanged": 1}
         assert store.search(examples["a31"])[0].match == "same"
         assert (list(store.rows()), store.decisions()) == before
         check(store)
-    with pytest.raises(StoreError, match="now has another model"):
-        filled.add([examples["a02"]])
-    with Store(filled.path) as store, pytest.raises(StoreError, match="needs its model"):
-        store.search("Erdbeben")
+        with pytest.raises(StoreError, match="needs its model"):
+            filled.search("Erdbeben")
+        with Store(filled.path, model="fast") as rival:
+            rival.add([examples["a02"]])
+        with pytest.raises(StoreError, match="now has another model"):
+            store.add([examples["a02"]])
 
 
 def store_of_format(version, folder):

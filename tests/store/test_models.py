@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event
 
 import pytest
@@ -8,6 +8,7 @@ from samestory import Store, load_model
 from samestory.errors import MissingExtraError, StoreError
 from samestory.models.cascade import CascadeModel
 from samestory.store import upkeep
+from samestory.store.database import setting
 
 
 @dataclass
@@ -104,3 +105,44 @@ def test_a_store_whose_model_lacks_its_extra_says_how_to_go_on(tmp_path, example
     monkeypatch.setattr(upkeep, "load_model", without_the_extra)
     with Store(tmp_path / "news.db") as store, pytest.raises(StoreError, match=r"extra.*--model"):
         store.search("Erdbeben")
+
+
+class RefusingJudge(AgreeingJudge):
+    def judge(self, pairs, first):
+        return replace(first, links=0 * first.links)
+
+
+@pytest.fixture
+def refusing(monkeypatch):
+    """It goes by the name `accurate`, and links nothing."""
+    model = CascadeModel(load_model(), RefusingJudge(), doubtful=(0, 1))
+    monkeypatch.setattr(upkeep, "load_model", {"accurate": model, "fast": load_model()}.get)
+    return model
+
+
+def remembered(store):
+    with store.database.reading() as db:
+        return [setting(db, name) for name in ("model", "fingerprint", "strictness")]
+
+
+@pytest.mark.parametrize("damage", ["SELECT 1", "DROP TABLE cells"])
+def test_only_adding_changes_the_model_and_the_strictness(filled, examples, refusing, damage):
+    with filled.database.writing() as db:
+        db.execute(damage)
+    with Store(filled.path, model="accurate", strictness=0.7) as guest:
+        best = guest.search(examples["a31"])[0]
+        assert (best.story.id, best.match) == (filled.member("a31").story, "related")
+        assert guest.search("Erdbeben") == filled.search("Erdbeben")
+        assert guest.story(1) and guest.detach("a05") and guest.remove("a32") == 1
+        assert remembered(filled) == ["fast", load_model().fingerprint, 0.5]
+        assert filled.search(examples["a31"])[0].match == "same"
+        guest.add([examples["a32"]])
+    assert remembered(filled) == ["accurate", refusing.fingerprint, 0.7]
+
+
+def test_an_open_store_follows_a_change_of_model(store, examples, refusing):
+    assert store.search("Erdbeben") == []
+    with Store(store.path, model="accurate") as other:
+        other.add(examples.values())
+    assert store.search("Erdbeben")
+    assert store.model is refusing

@@ -8,7 +8,8 @@ import typer
 
 from samestory.cli.inputs import Inputs, report_counts, with_reading_options
 from samestory.cli.store_options import (
-    StoreModel,
+    AddingModel,
+    MovedModel,
     StorePath,
     Strictness,
     parse_cutoff,
@@ -29,7 +30,7 @@ def add(
         bool, typer.Option("--events", help="Print each event as a JSON line, as `watch` does.")
     ] = False,
     strictness: Strictness = None,
-    model: StoreModel = None,
+    model: AddingModel = None,
 ) -> None:
     """Add articles to a store, which is made on first use. Its stories keep their ids.
 
@@ -75,7 +76,7 @@ def remove(
             help="Remove all articles older than this: 2025-05-12, or 30d.",
         ),
     ] = None,
-    model: StoreModel = None,
+    model: MovedModel = None,
 ) -> None:
     """Remove articles from a store, by id or by age.
 

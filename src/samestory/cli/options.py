@@ -1,16 +1,16 @@
 """Options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-ModelName = Annotated[
-    str,
-    typer.Option(
-        "--model", metavar="fast|accurate|DIR", help="A built-in model, or a trained one."
-    ),
-]
+
+def model_option(help: str) -> Any:
+    return typer.Option("--model", metavar="fast|accurate|DIR", help=help)
+
+
+ModelName = Annotated[str, model_option("A built-in model, or a trained one.")]
 ArticleInputs = Annotated[
     list[str],
     typer.Option("--articles", metavar="INPUT...", help="The articles that the ids refer to."),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from samestory.cli.options import output_option, printable
-from samestory.cli.store_options import AsJson, StoreModel, Top, print_json, say
+from samestory.cli.store_options import AsJson, MovedModel, Top, print_json, say
 from samestory.plurals import counted
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def review(
     export_articles: Annotated[
         Path | None, _action("Write the articles of those pairs.", metavar="FILE")
     ] = None,
-    model: StoreModel = None,
+    model: MovedModel = None,
 ) -> None:
     """List the near misses, the most doubtful first, and merge, split or detach.
 

@@ -9,13 +9,13 @@ import typer
 
 from samestory.article import Article
 from samestory.cli.inputs import with_reading_options
+from samestory.cli.options import model_option
 from samestory.cli.store_options import (
     AsJson,
     Languages,
     MinSize,
     Since,
     Sources,
-    StoreModel,
     StorePath,
     Top,
     Until,
@@ -47,7 +47,9 @@ def search(
     min_size: MinSize = 1,
     top: Top = 10,
     as_json: AsJson = False,
-    model: StoreModel = None,
+    model: Annotated[
+        str | None, model_option("Score with this model. The store keeps its own.")
+    ] = None,
 ) -> None:
     """Find the stories, in all languages, that match some words or an article.
 

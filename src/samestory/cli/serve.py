@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from samestory.cli.inputs import with_reading_options
-from samestory.cli.store_options import StoreModel, StorePath, say
+from samestory.cli.options import model_option
+from samestory.cli.store_options import StorePath, say
 from samestory.sources.options import ReadOptions
 from samestory.web.settings import TOKEN_VARIABLE, Settings
 
@@ -29,7 +30,10 @@ def serve(
     allow_private: Annotated[
         bool, typer.Option("--allow-private", help="Let requests download from private addresses.")
     ] = False,
-    model: StoreModel = None,
+    model: Annotated[
+        str | None,
+        model_option("Compare, search and add with it. Adding makes it the store's own."),
+    ] = None,
 ) -> None:
     """Browse, search and review a store in a web app, with an HTTP API.
 

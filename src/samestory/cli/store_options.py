@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samestory.cli.options import printable
+from samestory.cli.options import model_option, printable
 from samestory.plurals import counted
 
 if TYPE_CHECKING:
@@ -60,14 +60,11 @@ def time_option(help: str, time_of_day: time = time.min) -> Any:
 
 
 StorePath = Annotated[Path, typer.Option("--db", metavar="FILE", help="The store.")]
-StoreModel = Annotated[
+AddingModel = Annotated[
     str | None,
-    typer.Option(
-        "--model",
-        metavar="fast|accurate|DIR",
-        help="By default the store's own, or else fast. Another one encodes the store again.",
-    ),
+    model_option("By default the store's own, or else fast. Another one becomes the store's own."),
 ]
+MovedModel = Annotated[str | None, model_option("The store's model, if its folder has moved.")]
 Strictness = Annotated[
     float | None,
     typer.Option(min=0.01, max=0.99, help="Higher makes tighter stories. The store remembers it."),

@@ -10,7 +10,7 @@ import typer
 
 from samestory.cli.inputs import with_reading_options
 from samestory.cli.store_options import (
-    StoreModel,
+    AddingModel,
     StorePath,
     Strictness,
     parse_age,
@@ -52,7 +52,7 @@ def watch(
         ),
     ] = None,
     strictness: Strictness = None,
-    model: StoreModel = None,
+    model: AddingModel = None,
 ) -> None:
     """Poll feeds, add their new articles to a store, and print each event as a JSON line.
 

@@ -55,7 +55,7 @@ def search(session: Session, query: Article, where: Filter, limit: int) -> list[
     if query.problem or len(distinct) > _MOST_WORDS or size(text) > _LONGEST_WORDS:
         if (query := clean(query)).problem:
             raise InputError(f"There is nothing to search for: {query.problem}.")
-        return _hits(session, _like(session, session.model.encode([query])), where, limit)
+        return _hits(session, _like(session, query, session.model.encode([query])), where, limit)
     if not any(map(str.isalnum, text)):
         return []
     query = Article(title=text, published=query.published)
@@ -63,7 +63,7 @@ def search(session: Session, query: Article, where: Filter, limit: int) -> list[
     matches = list(_with_words(session, query, encoded, where))
     # A word or two say too little to be the same story as anything.
     if len(_terms(session, query)) >= _FEWEST_WORDS_OF_A_HEADLINE:
-        matches += _like(session, encoded)
+        matches += _like(session, query, encoded)
     return _hits(session, matches, where, limit)
 
 
@@ -72,25 +72,34 @@ def story_detail(session: Session, id_: int) -> StoryDetail:
     story = resolve(db, id_)
     [summary] = browsing.summaries(db, [story])
     lead = session.decode(np.array([records.key_of(db, summary.lead.id)]))
-    own = members_of(db, [story])["key"]
-    hits = _hits(session, _like(session, lead, own, judged=0), Filter(), _RELATED_SHOWN)
+    keys = _candidates(session, lead, members_of(db, [story])["key"])
+    encoded = quick(session.decode(keys, first=lead.records()))
+    hits = _hits(session, _scored(session, keys, encoded), Filter(), _RELATED_SHOWN)
     related = [replace(hit, match="related") for hit in hits]
     members = records.members(db, "a.story = ?", story)
     return StoryDetail(**vars(summary), members=members, related=related)
 
 
-def _like(
-    session: Session, query: Encoded, apart_from: Rows | tuple[()] = (), judged: int = _JUDGED
-) -> Iterator[_Match]:
-    """A slow judge, where the model has one, is asked only about the `judged` best links."""
+def _like(session: Session, query: Article, encoded: Encoded) -> Iterator[_Match]:
+    keys = _candidates(session, encoded)
+    if session.guest is None:
+        return _scored(session, keys, session.decode(keys, first=encoded.records()))
+    articles = records.articles(session.db, keys, whole=True)
+    return _scored(session, keys, session.guest.encode([query, *map(articles.__getitem__, keys)]))
+
+
+def _candidates(session: Session, query: Encoded, apart_from: Rows | tuple[()] = ()) -> Rows:
     count = _CANDIDATES + len(apart_from)
     _, keys = vectors.nearest(session.db, query.vectors, count, _LEAST_COSINE_OF_AN_ARTICLE)
-    keys = keys[~np.isin(keys, apart_from)][:_CANDIDATES]
-    encoded = session.decode(keys, first=query.records())
+    return keys[~np.isin(keys, apart_from)][:_CANDIDATES]
+
+
+def _scored(session: Session, keys: Rows, encoded: Encoded) -> Iterator[_Match]:
+    """`encoded` has the query, then the keys. A slow judge is asked only about the best links."""
     left, right, fast = np.zeros(len(keys), np.int64), np.arange(1, len(keys) + 1), quick(encoded)
     overall, links = fast.score(left, right).overall, fast.link(left, right)
     if fast is not encoded:
-        best = np.argsort(-links, kind="stable")[:judged]
+        best = np.argsort(-links, kind="stable")[:_JUDGED]
         links[best] = encoded.link(left[best], right[best])
     for key, score, link in zip(keys.tolist(), overall.tolist(), links.tolist(), strict=True):
         if link >= session.strictness:

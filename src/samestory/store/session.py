@@ -19,6 +19,8 @@ class Session:
     db: Connection
     model: Model
     strictness: float
+    guest: Model | None = None
+    """A model that the caller named and that cannot read the encodings. It scores a search."""
 
     def decode(self, keys: Rows, first: list[bytes] | None = None) -> Encoded:
         """The records in `first`, then the stored articles with these keys, in that order."""

@@ -44,7 +44,8 @@ class Store:
     One Store may be used from many threads, and many processes may have the file open. Readers
     never wait; writers take turns. An unknown id raises `NotFoundError`.
 
-    The store remembers `model` and `strictness`. Another model encodes all articles again.
+    `add` makes `model` and `strictness` the store's own, and for another model encodes all articles
+    again. Until then they hold only for this object's searches.
     """
 
     def __init__(
@@ -106,7 +107,7 @@ class Store:
         with ThreadPoolExecutor(1) as beside:
             beside.submit(load_detector)  # while the articles are read
             for batch in adding.cleaned_batches(articles):
-                yield self._engine.write(adding.add_batch, batch)
+                yield self._engine.write(adding.add_batch, batch, adopt=True)
 
     def remove(
         self, ids: ArticleId | Iterable[ArticleId] = (), *, before: datetime | None = None

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, TypeVar
@@ -25,36 +26,94 @@ _INDEX_TABLES = ("centres", "cells", "words")
 
 
 class Engine:
-    """Runs work that needs the model, after bringing the encodings and indexes up to date."""
+    """Runs work that needs a model, after bringing the encodings and indexes up to date.
+
+    The given model and strictness become the store's own only in a write that `adopt`s them.
+    """
 
     def __init__(
         self, database: Database, model: Model | str | Path | None, strictness: float | None
     ) -> None:
         self._database = database
-        self._chosen = model
+        self._given = model
         self._strictness = strictness
-        self._was_current = False
-        self._loaded: tuple[tuple[Any, Any], Model] | None = None
+        self._remembered: tuple[tuple[Any, Any], Model] | None = None
+        self._once_current: set[str] = set()
+
+    @cached_property
+    def _chosen(self) -> Model | None:
+        return load_model(self._given) if isinstance(self._given, str | Path) else self._given
 
     @property
     def model(self) -> Model:
         with self._database.reading() as db:
-            return self._model_in(db)
+            return self._model_in(db, adopt=True)
 
-    def _model_in(self, db: Connection) -> Model:
-        """Until its first work is done, an engine that was given no model follows the store's."""
-        if self._loaded and (self._was_current or self._chosen is not None):
-            return self._loaded[1]
-        remembered = setting(db, "model"), setting(db, "fingerprint")
-        if not self._loaded or self._loaded[0] != remembered:
-            self._loaded = remembered, self._load(*remembered)
-        return self._loaded[1]
+    def read(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        with self._database.reading() as db:
+            session = self._session(db, adopt=False)
+            try:
+                if self._is_encoded(session) and _is_indexed(db):
+                    return work(session, *arguments)
+            except Exception as error:
+                if not _is_index_damage(error):
+                    raise
+        return self.write(work, *arguments)
+
+    def write(self, work: Callable[..., Result], *arguments: Any, adopt: bool = False) -> Result:
+        with self._database.reading() as db:
+            self._session(db, adopt)  # the model loads before other writers have to wait for it
+            is_new = not setting(db, "fingerprint")
+        if is_new:
+            # With its model and its empty indexes saved, a long first batch stops no reader.
+            self._write(lambda _: None, (), adopt, rebuild=False)
+        try:
+            return self._write(work, arguments, adopt, rebuild=False)
+        except Exception as error:
+            if not _is_index_damage(error) and not _is_index_damage(error.__cause__):
+                raise
+        return self._write(work, arguments, adopt, rebuild=True)
+
+    def _write(
+        self, work: Callable[..., Result], arguments: Any, adopt: bool, rebuild: bool
+    ) -> Result:
+        with self._database.writing() as db:
+            session = self._session(db, adopt)
+            stale = not self._is_encoded(session)
+            if stale or rebuild or not _is_indexed(db):
+                _rebuild(session, encode=stale)
+            self._remember(session, self._given if adopt else None, stale)
+            if adopt:
+                save_setting(db, "strictness", session.strictness)
+            result = work(session, *arguments)
+        self._once_current.add(session.model.fingerprint)
+        return result
+
+    @staticmethod
+    def _remember(session: Session, given: Model | str | Path | None, stale: bool) -> None:
+        db = session.db
+        save_setting(db, "fingerprint", session.model.fingerprint)
+        if isinstance(given, str | Path):
+            save_setting(db, "model", str(given if given in BUILT_IN else Path(given).absolute()))
+        elif stale:
+            save_setting(db, "model", (setting(db, "model") or "fast") if given is None else None)
+
+    def _session(self, db: Connection, adopt: bool) -> Session:
+        model = self._model_in(db, adopt)
+        strictness = self._strictness or setting(db, "strictness") or DEFAULT_STRICTNESS
+        return Session(db, model, strictness, None if self._chosen is model else self._chosen)
+
+    def _model_in(self, db: Connection, adopt: bool) -> Model:
+        """The chosen model if it is adopted or can read the encodings, and else the store's."""
+        name, fingerprint = remembered = setting(db, "model"), setting(db, "fingerprint")
+        if self._chosen is not None and (adopt or self._chosen.fingerprint == fingerprint):
+            return self._chosen
+        loaded = self._remembered
+        if not loaded or loaded[0] != remembered:
+            loaded = self._remembered = remembered, self._load(name, fingerprint)
+        return loaded[1]
 
     def _load(self, name: str | None, fingerprint: str | None) -> Model:
-        if self._chosen is not None:
-            return (
-                load_model(self._chosen) if isinstance(self._chosen, str | Path) else self._chosen
-            )
         try:
             if name or not fingerprint:
                 return load_model(name or "fast")
@@ -62,63 +121,16 @@ class Engine:
                 return load_model()
             raise InputError("It was passed as an object, so the store does not know its folder.")
         except (InputError, MissingExtraError) as error:
-            advice = "Name a model with --model or model=."
+            advice = "Name it with --model or model=, or switch the store with `add --model`."
             raise StoreError(f"{self._database.path} needs its model. {error} {advice}") from error
 
-    def read(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        with self._database.reading() as db:
-            model = self._model_in(db)
-            try:
-                if self._is_encoded(db, model) and _is_indexed(db):
-                    return work(self._session(db, model), *arguments)
-            except Exception as error:
-                if not _is_index_damage(error):
-                    raise
-        return self.write(work, *arguments)
-
-    def write(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        with self._database.reading() as db:
-            self._model_in(db)  # loaded before other writers have to wait for it
-            is_new = not setting(db, "fingerprint")
-        if is_new:
-            # With its model and its empty indexes saved, a long first batch stops no reader.
-            self._write(lambda _: None, (), rebuild=False)
-        try:
-            return self._write(work, arguments, rebuild=False)
-        except Exception as error:
-            if not _is_index_damage(error) and not _is_index_damage(error.__cause__):
-                raise
-        return self._write(work, arguments, rebuild=True)
-
-    def _write(self, work: Callable[..., Result], arguments: Any, rebuild: bool) -> Result:
-        with self._database.writing() as db:
-            model = self._model_in(db)
-            session = self._session(db, model)
-            stale = not self._is_encoded(db, model)
-            if stale or rebuild or not _is_indexed(db):
-                _rebuild(session, encode=stale)
-            save_setting(db, "fingerprint", model.fingerprint)
-            save_setting(db, "strictness", session.strictness)
-            if isinstance(self._chosen, str | Path):
-                name = self._chosen if self._chosen in BUILT_IN else Path(self._chosen).absolute()
-                save_setting(db, "model", str(name))
-            elif stale:
-                name = setting(db, "model") or "fast"
-                save_setting(db, "model", name if self._chosen is None else None)
-            result = work(session, *arguments)
-        self._was_current = True
-        return result
-
-    def _session(self, db: Connection, model: Model) -> Session:
-        strictness = self._strictness or setting(db, "strictness") or DEFAULT_STRICTNESS
-        return Session(db, model, strictness)
-
-    def _is_encoded(self, db: Connection, model: Model) -> bool:
-        if setting(db, "fingerprint") == model.fingerprint:
-            self._was_current = True
+    def _is_encoded(self, session: Session) -> bool:
+        fingerprint = session.model.fingerprint
+        if setting(session.db, "fingerprint") == fingerprint:
+            self._once_current.add(fingerprint)
             return True
         # Two programs would otherwise encode everything again in turns.
-        if self._was_current:
+        if fingerprint in self._once_current:
             raise StoreError(f"{self._database.path} now has another model. Open it again.")
         return False
 
