@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -45,28 +45,33 @@ def detect_language(article: Article) -> str | None:
 
     The hint in `lang` holds unless the text clearly disagrees.
     """
-    return _detect([article], _SAMPLE)[0]
+    return _detect([article])[0]
 
 
-def detect_languages(articles: Iterable[Article], sample: int = _SAMPLE) -> list[str | None]:
-    """The same for many, on all cores, from their titles and `sample` characters of their texts."""
+def detect_languages(articles: Iterable[Article]) -> list[str | None]:
+    """The same for many, on all cores."""
     remaining = iter(articles)
     batches = iter(lambda: list(islice(remaining, _ARTICLES_IN_A_BATCH)), [])
-    return [code for part in map_on_cores(lambda b: _detect(b, sample), batches) for code in part]
+    return [code for part in map_on_cores(_detect, batches) for code in part]
 
 
 def detect_in_story(articles: list[Article]) -> list[str | None]:
-    """The same for one story, whose main language is a hint for those that hardly occur in it.
+    """The same for one story, whose main language is a hint for its strays that have none."""
+    found = _detect(articles)
+    main, strays = main_and_strays(Counter(filter(None, found)))
+    for place, (article, code) in enumerate(zip(articles, found, strict=True)):
+        if code in strays and not article.lang:
+            found[place] = detect_language(replace(article, lang=main))
+    return found
+
+
+def main_and_strays(counts: Mapping[str, int]) -> tuple[str | None, set[str]]:
+    """From a story's articles by language: its main one, and those that hardly occur in it.
 
     One headline in a thousand is misread, which would give most large stories a second language.
     """
-    found = _detect(articles, _SAMPLE)
-    counts = Counter(found)
-    main = max(counts, key=lambda code: (counts[code], code or ""), default=None)
-    for place, (article, code) in enumerate(zip(articles, found, strict=True)):
-        if code and not article.lang and counts[code] <= _STRAY_SHARE * counts[main]:
-            found[place] = detect_language(replace(article, lang=main))
-    return found
+    most, main = max(((count, code) for code, count in counts.items()), default=(0, None))
+    return main, {code for code, count in counts.items() if count <= _STRAY_SHARE * most}
 
 
 def load_detector() -> tuple[list[str], _Tables]:
@@ -97,13 +102,13 @@ def _load() -> tuple[list[str], _Tables]:
     )
 
 
-def _detect(articles: list[Article], sample: int) -> list[str | None]:
+def _detect(articles: list[Article]) -> list[str | None]:
     languages, tables = load_detector()
     columns = np.array(languages)
     hints = [(a.lang or "").replace("_", "-").partition("-")[0].lower() for a in articles]
     # The detector learnt from ordinary sentences, and capitals mislead it.
     texts = [
-        f" {a.title} {(a.text or a.description)[:sample]} ".replace("İ", "i").lower()
+        f" {a.title} {(a.text or a.description)[:_SAMPLE]} ".replace("İ", "i").lower()
         for a in articles
     ]
     encoded = [unicodedata.normalize("NFC", text).encode(errors="surrogatepass") for text in texts]

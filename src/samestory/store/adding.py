@@ -10,11 +10,20 @@ from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
-from samestory.cleaning.language import detect_languages
 from samestory.models.protocol import Encoded, Rows
 from samestory.progress import track
 from samestory.sources.writing import without_surrogates
-from samestory.store import doubts, events, intake, placing, records, summaries, vectors, words
+from samestory.store import (
+    doubts,
+    events,
+    intake,
+    languages,
+    placing,
+    records,
+    summaries,
+    vectors,
+    words,
+)
 from samestory.store.database import IN_LIST, listed
 from samestory.store.membership import absorb
 from samestory.store.records import Entry
@@ -30,7 +39,6 @@ from samestory.stories.results import Placement
 # A batch is grouped as a whole, which is quickest, and is held in memory.
 ARTICLES_IN_A_BATCH = 100_000
 _CHARACTERS_IN_A_BATCH = 50_000_000
-_OPENING = 160
 
 
 def cleaned_batches(articles: Iterable[Article]) -> Iterator[list[Article]]:
@@ -68,8 +76,8 @@ def add_batch(session: Session, batch: list[Article]) -> Added:
 
 
 def _set_languages(entries: list[Entry]) -> None:
-    languages = detect_languages((entry.article for entry in entries), _OPENING)
-    for entry, lang in zip(entries, languages, strict=True):
+    found = languages.detect(entry.article for entry in entries)
+    for entry, lang in zip(entries, found, strict=True):
         entry.article = replace(entry.article, lang=lang)
 
 
@@ -122,11 +130,7 @@ def _save(session: Session, entries: list[Entry]) -> list[Event]:
     doubts.record_stories(session, plan.near_misses)
     summaries.refresh(session, changed - shrunk, plan.sample)
     summaries.refresh(session, shrunk)
-    arrivals = [
-        (story, articles[key])
-        for key, (story, _) in sorted(plan.places.items())
-        if formers.get(key) != story
-    ]
+    arrivals = [key for key, (story, _) in plan.places.items() if formers.get(key) != story]
     return events.since(db, before, arrivals, plan.merges)
 
 

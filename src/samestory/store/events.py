@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from sqlite3 import Connection
 
-from samestory.article import Article
 from samestory.store import records
 from samestory.store.database import IN_LIST, column, listed
-from samestory.store.results import Event
+from samestory.store.results import ArticleId, Event
 from samestory.stories.results import headline_of
 
 
@@ -26,12 +25,14 @@ def snapshot(db: Connection, stories: Collection[int]) -> dict[int, set[str]]:
 def since(
     db: Connection,
     before: Mapping[int, set[str]],
-    arrivals: Iterable[tuple[int, Article]],
+    arrivals: Iterable[int],
     merges: Mapping[int, int],
 ) -> list[Event]:
-    gained: defaultdict[int, list[Article]] = defaultdict(list)
-    for story, article in arrivals:
-        gained[story].append(article)
+    """`arrivals` has the keys of the articles that are new in their stories."""
+    gained: defaultdict[int, dict[ArticleId, str | None]] = defaultdict(dict)
+    query = f"SELECT story, lang, id, id_is_number FROM articles WHERE key {IN_LIST} ORDER BY key"
+    for story, lang, name, is_number in db.execute(query, (listed(arrivals),)):
+        gained[story][records.as_id(name, is_number)] = lang
     absorbed: defaultdict[int, list[int]] = defaultdict(list)
     for old, story in merges.items():
         absorbed[story].append(old)
@@ -44,11 +45,9 @@ def since(
         if story in absorbed:
             events.append(Event("stories_merged", *facts, [], merged=absorbed[story]))
         if new:
-            ids = [article.id for article in new]
-            events.append(Event("story_grew" if story in before else "new_story", *facts, ids))
+            events.append(Event("story_grew" if story in before else "new_story", *facts, [*new]))
         if story in before:
-            for lang in sorted({a.lang for a in new if a.lang} - before[story]):
-                events.append(
-                    Event("new_language", *facts, [a.id for a in new if a.lang == lang], lang)
-                )
+            for lang in sorted(set(filter(None, new.values())) - before[story]):
+                ids = [id_ for id_, own in new.items() if own == lang]
+                events.append(Event("new_language", *facts, ids, lang))
     return events

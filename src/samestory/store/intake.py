@@ -1,7 +1,7 @@
 """Sorts a batch of rows into the new, the changed and the known, and strips boilerplate."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from hashlib import blake2b
 from sqlite3 import Connection
@@ -58,6 +58,15 @@ def _digest(a: Article) -> bytes:
     address = stable_id(Article(url=a.url)) if a.url else None
     fields = [a.title, a.description, a.text, a.lang, a.published, address, a.source, a.problem]
     return blake2b(to_json([fields, sorted(a.extra.items(), key=str)]), digest_size=8).digest()
+
+
+def without_language(db: Connection, keys: Collection[int]) -> list[int]:
+    """Those of the stored articles whose rows named no language. Only the digest still tells."""
+    digests = dict(
+        db.execute(f"SELECT key, digest FROM articles WHERE key {IN_LIST}", [listed(keys)])
+    )
+    cleaned = records.articles(db, keys, whole=True, stripped=False)
+    return [key for key, a in cleaned.items() if _digest(replace(a, lang=None)) == digests[key]]
 
 
 def _is_poorer(db: Connection, article: Article, key: int) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.models.protocol import Rows
-from samestory.store import doubts, outlines
+from samestory.store import doubts, languages, outlines
 from samestory.store.database import IN_LIST, listed
 from samestory.store.membership import Sample, members_of, sample_of
 from samestory.store.session import Session, quick
@@ -39,7 +39,7 @@ def count_facets(db: Connection, gained: Iterable[int], shrunk: Collection[int])
 
 
 def refresh(session: Session, stories: Collection[int], sample: Sample | None = None) -> None:
-    """Work out again the reprints, links, lead, times and size of stories that have changed.
+    """Work out again the reprints, languages, links, lead, times and size of changed stories.
 
     `sample` saves reading the encodings, if it has some articles of each of the stories. Without
     it no judge is asked, so that a decision or a removal keeps no other writer waiting.
@@ -50,6 +50,7 @@ def refresh(session: Session, stories: Collection[int], sample: Sample | None = 
     if not len(members):
         return
     _mark_copies(db, members)
+    count_facets(db, [], languages.mend_strays(db, stories))
     if sample is None:
         keys = np.union1d(sample_of(db, stories)[1], members["key"][np.isnan(members["link"])])
         sample = Sample(quick(session.decode(keys)), keys)

@@ -1,15 +1,13 @@
 """A story as the templates show it, whether it comes from `cluster` or from a store."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any
 
 from samestory.article import Article
 from samestory.stories.results import headline_of
 
 OTHERS_SHOWN = 3
-_LEAST_SHARE = 0.04
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,12 +47,6 @@ def varied(lead: Article, *tiers: Sequence[Article]) -> list[Article]:
                 break
             chosen.append(min(candidates, key=lambda a: (a.lang in languages, a.source in outlets)))
     return chosen[1:]
-
-
-def in_main_languages(articles: Sequence[Article], languages: Mapping[Any, int]) -> list[Article]:
-    """One headline among hundreds in another language is mostly one that was misdetected."""
-    least = _LEAST_SHARE * sum(languages.values())
-    return [a for a in articles if not a.lang or languages.get(a.lang, 0) >= least]
 
 
 def fold_reprints(members: Iterable[tuple[Article, str | int | None]], listed: int) -> list[Report]:

@@ -1,7 +1,6 @@
 """The stories of one run as a single HTML file that needs nothing else."""
 
 from base64 import b64encode
-from collections import Counter
 from dataclasses import replace
 from hashlib import sha256
 from itertools import takewhile
@@ -14,7 +13,7 @@ from samestory.article import Article
 from samestory.cleaning.language import detect_in_story, detect_language
 from samestory.sources.writing import atomic_path
 from samestory.stories.results import Stories, Story
-from samestory.web.cards import Card, Report, fold_reprints, in_main_languages, varied
+from samestory.web.cards import Card, Report, fold_reprints, varied
 from samestory.web.rendering import STATIC, render
 
 MOST_STORIES = 1_000
@@ -75,12 +74,12 @@ def _shown(story: Story, room: int) -> tuple[Card, list[Report], int]:
     )
     lead = next(p.article for p in placements if p.lead)
     times = [p.article.published for p in placements if p.article.published]
-    languages = Counter(p.article.lang for p in placements if p.article.lang)
+    languages = {p.article.lang for p in placements if p.article.lang}
     originals = [p.article for p in placements if p.copy_of is None]
     card = Card(
         id=story.id,
         lead=lead,
-        others=varied(lead, in_main_languages(originals, languages)),
+        others=varied(lead, originals),
         size=len(story),
         independent=story.independent_reports,
         outlets=len(story.sources),

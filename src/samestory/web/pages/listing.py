@@ -9,7 +9,7 @@ from samestory.article import Article
 from samestory.store.results import Facet, Page, StorySummary
 from samestory.store.samples import samples
 from samestory.store.store import Store
-from samestory.web.cards import Card, in_main_languages, varied
+from samestory.web.cards import Card, varied
 
 PER_PAGE = 20
 _NAMES_OFFERED = 300
@@ -63,6 +63,5 @@ def cards(
     for story, candidates in zip(stories, sampled, strict=True):
         wanted = [a for a in candidates if a.lang in lang or a.source in source]
         match = [matches[story.id]] if matches else []
-        rest = in_main_languages(candidates, story.languages)
-        made.append(card(story, varied(story.lead, match, wanted, rest, candidates)))
+        made.append(card(story, varied(story.lead, match, wanted, candidates)))
     return made
