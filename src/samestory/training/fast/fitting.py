@@ -1,6 +1,6 @@
 """Trains a network of the head."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,10 +13,9 @@ from samestory.models.fast.features import COSINES, FEATURES
 from samestory.models.fast.head import Network
 from samestory.models.outputs import OUTPUTS
 from samestory.progress import track
-from samestory.training.fast.lessons import Lesson
+from samestory.training.fast.lessons import Lesson, Share, Subject
 
 _RATE = 6e-3
-_ADAPTING_RATE = 4e-4
 
 Layers = list[torch.Tensor]
 
@@ -25,25 +24,22 @@ Layers = list[torch.Tensor]
 class Course:
     """What a network learns from, and how."""
 
-    per_batch: Mapping[str, int]
-    """How many examples of each lesson go into a batch."""
-    standard: tuple[str, ...]
-    """The lessons that set the level of the outputs. Sets differ in how often their pairs match,
-    so each of the others gets a shift of its own, and teaches only which pairs are nearer."""
+    share_of: Callable[[Subject], Share]
     output_weights: tuple[float, ...]
     members: int
     widths: tuple[int, int]
     steps: int
     decay: float
     noise: float
+    rate: float = _RATE
 
 
 def fit_network(
-    lessons: Mapping[str, Lesson], course: Course, seed: int, start: Network | None = None
+    lessons: Mapping[Subject, Lesson], course: Course, seed: int, start: Network | None = None
 ) -> Network:
     """A new network, or `start` moved a little towards the lessons."""
     torch.manual_seed(seed)
-    taught = {n: lesson for n, lesson in lessons.items() if n in course.per_batch and len(lesson)}
+    taught = {s: lesson for s, lesson in lessons.items() if course.share_of(s).per_batch and lesson}
     sample = torch.cat(
         [torch.from_numpy(lesson.rows[:: 1 + len(lesson) // 4000]) for lesson in taught.values()]
     )
@@ -57,7 +53,7 @@ def fit_network(
     else:
         layers = [torch.tensor(layer) for layer in start]
         _absorb_scaling(layers[0], -mean / spread, 1 / spread)
-    _descend(layers, taught, course, mean, spread, _RATE if start is None else _ADAPTING_RATE)
+    _descend(layers, taught, course, mean, spread)
     layers = [layer.detach() for layer in layers]
     _absorb_scaling(layers[0], mean, spread)
     return Network(*(layer.numpy() for layer in layers))
@@ -71,22 +67,21 @@ def _absorb_scaling(layer: torch.Tensor, mean: torch.Tensor, spread: torch.Tenso
 
 def _descend(
     layers: Layers,
-    lessons: Mapping[str, Lesson],
+    lessons: Mapping[Subject, Lesson],
     course: Course,
     mean: torch.Tensor,
     spread: torch.Tensor,
-    rate: float,
 ) -> None:
     shifts = torch.zeros(len(lessons), OUTPUTS, requires_grad=True)
-    shifted = torch.tensor([[name not in course.standard] for name in lessons])
-    counts = [course.per_batch[name] for name in lessons]
+    shifted = torch.tensor([[not course.share_of(subject).sets_level] for subject in lessons])
+    counts = [course.share_of(subject).per_batch for subject in lessons]
     lesson_of = torch.arange(len(lessons)).repeat_interleave(torch.tensor(counts))
     optimiser = torch.optim.AdamW(
-        [layer.requires_grad_() for layer in layers], rate, weight_decay=course.decay
+        [layer.requires_grad_() for layer in layers], course.rate, weight_decay=course.decay
     )
     optimiser.add_param_group({"params": [shifts], "weight_decay": 0})
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, [rate, 3 * _RATE], course.steps, pct_start=0.1
+        optimiser, [course.rate, 3 * _RATE], course.steps, pct_start=0.1
     )
 
     def scaled(rows: NDArray[np.float32]) -> torch.Tensor:

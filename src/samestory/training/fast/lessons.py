@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,23 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.models.fast.model import Reader
 from samestory.training.examples.pairs import Example, sides_of, targets_of
+
+
+class Share(NamedTuple):
+    """A lesson's part in the training of one network."""
+
+    per_batch: int = 0
+    sets_level: bool = True
+    """Sets differ in how often their pairs match. One that does not set the level of the outputs
+    gets a shift of its own, and teaches only which pairs are nearer."""
+
+
+class Subject(NamedTuple):
+    """A kind of example, and its share in each network."""
+
+    name: str
+    scoring: Share = Share()
+    linking: Share = Share()
 
 
 @dataclass(frozen=True)

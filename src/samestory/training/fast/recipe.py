@@ -12,16 +12,22 @@ from samestory.progress import track
 from samestory.training.examples.corpora import HELD_OUT, Corpora, gate_pairs
 from samestory.training.examples.pairs import Example, mean_score
 from samestory.training.examples.shapes import headline
-from samestory.training.fast.curriculum import LINKING, SCORING, make_lessons
+from samestory.training.fast.curriculum import (
+    LINKING,
+    RATED_BODIES,
+    SCORING,
+    SMOOTHED_RATINGS,
+    make_lessons,
+)
 from samestory.training.fast.fitting import Course, fit_network
-from samestory.training.fast.lessons import Lesson, features_of
+from samestory.training.fast.lessons import Lesson, Subject, features_of
 from samestory.training.fast.teacher import smoothed
 from samestory.training.held_aside import HeldAside
 
 # The training stories are best served, all at once, where a mean link of 0.42 is enough.
 # The shift moves that point to the default strictness.
 _LINK_SHIFT = 0.32
-_ADAPTING_STEPS = 200
+_ADAPTING_STEPS, _ADAPTING_RATE = 200, 4e-4
 
 
 def train_anew(
@@ -32,7 +38,7 @@ def train_anew(
     held_aside = cross_validate(rated, lessons, reader, SCORING, seed)
     gate = {id(side) for pair in gate_pairs(rated) for side in (pair.a, pair.b)}
     seen = [pair for pair in rated if gate.isdisjoint((id(pair.a), id(pair.b)))]
-    lessons = {name: lesson.without(HELD_OUT) for name, lesson in lessons.items()}
+    lessons = {subject: lesson.without(HELD_OUT) for subject, lesson in lessons.items()}
     lessons |= make_lessons(seen, None, reader, np.random.default_rng(seed))
     linking = fit_network(lessons, LINKING, seed)
     linking.output[:, LINK, -1] += _LINK_SHIFT
@@ -43,7 +49,7 @@ def train_anew(
 def adapt(rated: Sequence[Example], base: FastModel, seed: int) -> tuple[FastModel, HeldAside]:
     """The base model with its scores moved towards these ratings. It groups as the base does."""
     lessons = make_lessons(rated, None, base.reader, np.random.default_rng(seed))
-    course = replace(SCORING, steps=min(_ADAPTING_STEPS, len(rated)), decay=0)
+    course = replace(SCORING, steps=min(_ADAPTING_STEPS, len(rated)), rate=_ADAPTING_RATE, decay=0)
     held_aside = cross_validate(rated, lessons, base.reader, course, seed, base)
     scoring = fit_scoring(lessons, course, seed, base.scoring)
     adapted = replace(
@@ -54,7 +60,7 @@ def adapt(rated: Sequence[Example], base: FastModel, seed: int) -> tuple[FastMod
 
 def cross_validate(
     rated: Sequence[Example],
-    lessons: Mapping[str, Lesson],
+    lessons: Mapping[Subject, Lesson],
     reader: Reader,
     course: Course,
     seed: int,
@@ -67,7 +73,7 @@ def cross_validate(
     folds = np.array([pair.fold for pair in rated])
     logits = np.zeros((len(shapes), len(rated)))
     for fold in track(np.unique(folds).tolist(), "Cross-validating"):
-        rest = {name: lesson.without(fold) for name, lesson in lessons.items()}
+        rest = {subject: lesson.without(fold) for subject, lesson in lessons.items()}
         network = fit_scoring(rest, course, seed, base.scoring if base else None)
         for shape, rows in enumerate(shapes):
             logits[shape, folds == fold] = predict(network, rows[folds == fold])[:, OVERALL]
@@ -76,9 +82,9 @@ def cross_validate(
 
 
 def fit_scoring(
-    lessons: Mapping[str, Lesson], course: Course, seed: int, start: Network | None = None
+    lessons: Mapping[Subject, Lesson], course: Course, seed: int, start: Network | None = None
 ) -> Network:
-    if start is None and lessons.get("rated bodies"):
-        taught = smoothed(lessons["rated bodies"], np.random.default_rng(seed))
-        lessons = {**lessons, "smoothed ratings": taught}
+    if start is None and lessons.get(RATED_BODIES):
+        taught = smoothed(lessons[RATED_BODIES], np.random.default_rng(seed))
+        lessons = {**lessons, SMOOTHED_RATINGS: taught}
     return fit_network(lessons, course, seed, start)
