@@ -119,10 +119,14 @@ def test_a_mistake_leaves_no_store_behind(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_listing_stories_loads_nothing_that_scores(tmp_path, example_rows):
-    with Store(tmp_path / "news.db") as store:
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [("stories", "Chengdu"), ("coverage", "Ledgerline"), ("review", "one story?")],
+)
+def test_a_list_loads_nothing_that_scores(tmp_path, example_rows, arguments, shown):
+    with Store(tmp_path / "news.db", strictness=0.97) as store:
         store.add(example_rows)
-    command = [sys.executable, "-X", "importtime", "-m", "samestory", "stories", "--db", store.path]
+    command = [sys.executable, "-X", "importtime", "-m", "samestory", arguments, "--db", store.path]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
-    assert "Izmir" in done.stdout
+    assert shown in done.stdout
     assert "numba" not in done.stderr and "faiss" not in done.stderr

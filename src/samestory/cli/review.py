@@ -123,7 +123,7 @@ def _export(store: "Store", pairs_file: Path | None, articles_file: Path | None)
     from samestory.sources.columns import RECORD_COLUMNS
     from samestory.sources.records import to_record
     from samestory.sources.writing import write_rows
-    from samestory.store.decisions import PAIR_COLUMNS
+    from samestory.store.reviewing import PAIR_COLUMNS
 
     pairs = store.labelled_pairs()
     ids = dict.fromkeys(pair[side] for pair in pairs for side in ("id1", "id2"))

@@ -1,9 +1,8 @@
 """The `stories` command."""
 
-from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -56,8 +55,7 @@ def stories(
     Example: samestory stories --db news.db --since 24h --order growth
     """
     from samestory.sources.writing import check_output, write_rows
-    from samestory.store import browsing
-    from samestory.store.database import Database
+    from samestory.store.store import Store
     from samestory.stories.results import COLUMNS, DETAILS
 
     if story is not None and output:
@@ -65,18 +63,15 @@ def stories(
             "It writes all stories that match; for one, use --json.", param_hint="-o"
         )
     check_output(output)
-    if story is not None:
-        from samestory.store.store import Store
-
-        with Store(db, create=False) as store:
+    where: dict[str, Any] = {"since": since, "until": until, "lang": lang, "source": source}
+    where |= {"min_size": min_size, "max_size": max_size}
+    with Store(db, create=False) as store:
+        if story is not None:
             _show(store.story(story), as_json)
-        return
-    where = browsing.Filter(since, until, lang, source, min_size, max_size)
-    # A Store imports all that scoring needs, which takes far longer than any list.
-    with closing(Database(db, create=False)) as database, database.reading() as connection:
-        page = browsing.list_stories(connection, where, order.value, top, 0)
+            return
+        page = store.stories(order=order.value, limit=top, **where)
         if output:
-            write_rows(browsing.rows(connection, where), output, (*COLUMNS, *DETAILS))
+            write_rows(store.rows(**where), output, (*COLUMNS, *DETAILS))
         elif as_json:
             print_json([found.to_dict() for found in page])
         else:

@@ -154,11 +154,3 @@ def _staying(db: Connection, encodings: dict[int, bytes]) -> dict[int, tuple[int
         for key, story, family, record, pinned in rows
         if pinned or record == encodings[key]
     }
-
-
-def follow_merges(added: Added) -> None:
-    """Give the outcomes of early batches the ids that their stories have after the last."""
-    merged = {old: event.story for event in added.events for old in event.merged or ()}
-    for outcome in added.outcomes:
-        while outcome.story in merged:
-            outcome.story = merged[outcome.story]

@@ -8,15 +8,14 @@ from sqlite3 import Connection
 from typing import Any
 
 from samestory.errors import InputError, NotFoundError
-from samestory.store import browsing, doubts, records, summaries
-from samestory.store.database import IN_LIST, column, listed, take_numbers, to_time, value
+from samestory.store import doubts, records, summaries
+from samestory.store.database import IN_LIST, column, listed, take_numbers, value
 from samestory.store.membership import LARGEST_ID, absorb, follow, resolve, sample_of
 from samestory.store.results import ArticleId, Decision, DecisionKind
+from samestory.store.reviewing import DOUBT_COLUMNS, decisions_where, latest, pair_of
 from samestory.store.session import Session
 
-PAIR_COLUMNS = ("id1", "id2", "Overall", "decision")
 _PAIRED_FROM_A_SIDE = 3
-_SAME, _DIFFERENT = 1, 4
 _KEYS = "SELECT key FROM articles WHERE story = ?"
 
 
@@ -69,7 +68,7 @@ def confirm(session: Session, item: int) -> Decision:
     if not (row := db.execute(query, (_storable(item),)).fetchone()):
         raise NotFoundError(f"The review queue has no item {item}. It may have been settled.")
     story, kind, subject, _ = row
-    a, b = doubts.pair_of(db, *row)
+    a, b = pair_of(db, *row)
     if kind == "merge":
         decision = _record(db, "confirm", story, subject, [(a, b)], same=False)
     else:
@@ -81,7 +80,7 @@ def confirm(session: Session, item: int) -> Decision:
 
 def undo(session: Session, number: int | None) -> Decision:
     db = session.db
-    found = latest(db, 1) if number is None else _read(db, "WHERE id = ?", _storable(number))
+    found = latest(db, 1) if number is None else decisions_where(db, "id = ?", _storable(number))
     if not found:
         named = "" if number is None else f" {number}"
         raise NotFoundError(f"There is no decision{named} to undo.")
@@ -103,32 +102,8 @@ def undo(session: Session, number: int | None) -> Decision:
     return decision
 
 
-def latest(db: Connection, limit: int) -> list[Decision]:
-    return _read(db, "ORDER BY id DESC LIMIT ? OFFSET ?", *browsing.window(limit, 0))
-
-
-def labelled_pairs(db: Connection) -> list[dict[str, Any]]:
-    """The rulings that still hold: a later decision may have parted or joined their articles."""
-    rows = db.execute(
-        "SELECT x.id, x.id_is_number, y.id, y.id_is_number, same, kind, max(d.id) FROM rulings "
-        "JOIN decisions d ON d.id = decision JOIN articles x ON x.key = a "
-        "JOIN articles y ON y.key = b WHERE same = (x.story = y.story) "
-        "GROUP BY min(a, b), max(a, b) ORDER BY d.id, a, b"
-    )
-    pairs = (
-        (records.as_id(*row[:2]), records.as_id(*row[2:4]), _SAME if row[4] else _DIFFERENT, row[5])
-        for row in rows
-    )
-    return [dict(zip(PAIR_COLUMNS, pair, strict=True)) for pair in pairs]
-
-
 def _storable(number: int) -> int:
     return number if 0 < number <= LARGEST_ID else 0
-
-
-def _read(db: Connection, choice: str, *parameters: Any) -> list[Decision]:
-    rows = db.execute(f"SELECT id, kind, made, story, other FROM decisions {choice}", parameters)
-    return [Decision(id_, kind, to_time(made), *stories) for id_, kind, made, *stories in rows]
 
 
 def _record(
@@ -140,14 +115,14 @@ def _record(
     same: bool,
 ) -> Decision:
     open_items = db.execute(
-        f"SELECT id, {doubts.COLUMNS} FROM doubts "
+        f"SELECT id, {DOUBT_COLUMNS} FROM doubts "
         "WHERE story IN (:story, :other) OR (kind = 'merge' AND subject IN (:story, :other))",
         {"story": story, "other": other},
     )
     row = (kind, time.time(), story, other, json.dumps(open_items.fetchall()))
     number = db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
     _rule(db, number, pairs, same)
-    return _read(db, "WHERE id = ?", number)[0]
+    return decisions_where(db, "id = ?", number)[0]
 
 
 def _rule(db: Connection, decision: int, pairs: Iterable[tuple[int, int]], same: bool) -> None:

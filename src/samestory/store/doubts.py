@@ -1,26 +1,23 @@
-"""The review queue. Near misses are noted as articles arrive, so reading it costs little."""
+"""Notes near misses as articles arrive, so that reading the review queue costs little."""
 
 from collections.abc import Iterable
 from sqlite3 import Connection
-from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.errors import InputError
 from samestory.models.protocol import Rows
-from samestory.store import browsing, records
 from samestory.store.database import IN_LIST, column, listed
 from samestory.store.membership import kept_apart
-from samestory.store.results import Doubt, DoubtKind, Page
+from samestory.store.reviewing import DOUBT_COLUMNS
 from samestory.store.session import Session
 from samestory.stories.grouping import NEARLY
 from samestory.stories.near_misses import MemberLinks
 
-COLUMNS = "story, kind, subject, partner, link, doubt"
 _NOTE = (
-    f"INSERT INTO doubts ({COLUMNS}) VALUES (?, ?, ?, ?, round(?, 3), round(?, 3)) ON CONFLICT "
-    "DO UPDATE SET (partner, link, doubt) = (excluded.partner, excluded.link, excluded.doubt)"
+    f"INSERT INTO doubts ({DOUBT_COLUMNS}) VALUES (?, ?, ?, ?, round(?, 3), round(?, 3)) "
+    "ON CONFLICT DO UPDATE "
+    "SET (partner, link, doubt) = (excluded.partner, excluded.link, excluded.doubt)"
 )
 _MARGIN = 0.1
 _MISSING_LINK = 0.2
@@ -90,30 +87,3 @@ def drop_for_articles(db: Connection, keys: Iterable[int]) -> None:
         f"AND +kind != 'merge' AND (+subject {IN_LIST} OR partner {IN_LIST})",
         [listed(keys)] * 3,
     )
-
-
-def pair_of(db: Connection, story: int, kind: str, subject: int, partner: int | None) -> list[int]:
-    """The keys of the two articles that a person compares to answer an item."""
-    lead = "SELECT lead FROM stories WHERE id = ?"
-    if kind == "merge":
-        return column(db, lead, story) + column(db, lead, subject)
-    others = "SELECT key FROM articles WHERE story = ? AND key != ? LIMIT 1"
-    choices = [partner, *column(db, lead, story), *column(db, others, story, subject)]
-    return [subject, next(key for key in choices if key not in (None, subject))]
-
-
-def queue(db: Connection, kind: DoubtKind | None, limit: int, offset: int) -> Page[Doubt]:
-    if kind not in (None, *get_args(DoubtKind)):
-        raise InputError(f"The kind must be merge, member or link, and is {kind!r}.")
-    chosen = f"FROM doubts WHERE kind = '{kind}'" if kind else "FROM doubts"
-    rows = db.execute(
-        f"SELECT id, {COLUMNS} {chosen} ORDER BY doubt DESC, id DESC LIMIT ? OFFSET ?",
-        browsing.window(limit, offset),
-    )
-    items = []
-    for id_, story, its_kind, subject, partner, link, doubt in rows.fetchall():
-        pair = pair_of(db, story, its_kind, subject, partner)
-        a, b = map(records.articles(db, pair).__getitem__, pair)
-        own, *other = browsing.summaries(db, [story, subject] if its_kind == "merge" else [story])
-        items.append(Doubt(id_, its_kind, doubt, link, own, next(iter(other), None), a, b))
-    return browsing.page(db, items, chosen, [], offset)

@@ -61,6 +61,13 @@ class Added:
     def problems(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.problem]
 
+    def follow_merges(self) -> None:
+        """Give the outcomes of early batches the ids that their stories have after the last."""
+        merged = {old: event.story for event in self.events for old in event.merged or ()}
+        for outcome in self.outcomes:
+            while outcome.story in merged:
+                outcome.story = merged[outcome.story]
+
     def __repr__(self) -> str:
         return f"Added({', '.join(f'{status}={n}' for status, n in self.counts.items())})"
 

@@ -1,19 +1,22 @@
-"""The store's public interface."""
+"""The store's public interface.
+
+What scores is imported on first use: Numba and FAISS take far longer to load than any list.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from samestory.article import Article
-from samestory.cleaning.language import load_detector
 from samestory.errors import InputError
 from samestory.models.protocol import Model
 from samestory.notebook import Results
 from samestory.sources.objects import ArticleLike, to_article, to_articles
-from samestory.store import adding, browsing, decisions, doubts, records, removing, searching
+from samestory.store import browsing, records, reviewing
 from samestory.store.browsing import Filter, Names
 from samestory.store.database import Database, setting
 from samestory.store.results import (
@@ -32,8 +35,10 @@ from samestory.store.results import (
     Tally,
     Totals,
 )
-from samestory.store.upkeep import Engine
 from samestory.stories.coverage import Coverage
+
+if TYPE_CHECKING:
+    from samestory.store.upkeep import Engine
 
 _COVERAGES_KEPT = 16
 
@@ -60,7 +65,7 @@ class Store:
             raise InputError(f"The strictness must lie between 0 and 1, and is {strictness}.")
         self.path = Path(path)
         self.database = Database(self.path, create)
-        self._engine = Engine(self.database, model, strictness)
+        self._given = model, strictness
         self._coverages: dict[tuple[Any, ...], Coverage] = {}
 
     def __enter__(self) -> Self:
@@ -78,6 +83,12 @@ class Store:
 
     def close(self) -> None:
         self.database.close()
+
+    @cached_property
+    def _engine(self) -> "Engine":
+        from samestory.store.upkeep import Engine
+
+        return Engine(self.database, *self._given)
 
     @property
     def model(self) -> Model:
@@ -99,11 +110,14 @@ class Store:
             added.events += batch.events
             if on_saved:
                 on_saved(batch)
-        adding.follow_merges(added)
+        added.follow_merges()
         return added
 
     def add_batches(self, articles: Iterable[Article]) -> Iterator[Added]:
         """Add what `samestory.read` streams, and yield each batch once it is on disk."""
+        from samestory.cleaning.language import load_detector
+        from samestory.store import adding
+
         with ThreadPoolExecutor(1) as beside:
             beside.submit(load_detector)  # while the articles are read
             for batch in adding.cleaned_batches(articles):
@@ -113,6 +127,8 @@ class Store:
         self, ids: ArticleId | Iterable[ArticleId] = (), *, before: datetime | None = None
     ) -> int:
         """Remove these articles, and all from before a time. Returns how many there were."""
+        from samestory.store import removing
+
         return self._engine.write(removing.remove, _listed(ids), before)
 
     def search(
@@ -127,6 +143,8 @@ class Store:
         min_size: int = 1,
     ) -> list[Hit]:
         """The stories, in all languages, that match some words or an article. The best first."""
+        from samestory.store import searching
+
         where = Filter(since, until, lang, source, min_size)
         return Results(self._engine.read(searching.search, to_article(query), where, limit))
 
@@ -150,6 +168,8 @@ class Store:
 
     def story(self, id: int) -> StoryDetail:
         """One story in full. The id of a story that was merged away gives the one it is now in."""
+        from samestory.store import searching
+
         return self._engine.read(searching.story_detail, id)
 
     def article(self, id: ArticleId) -> Article:
@@ -182,37 +202,47 @@ class Store:
     ) -> Page[Doubt]:
         """The near misses, the most doubtful first."""
         with self.database.reading() as db:
-            return doubts.queue(db, kind, limit, offset)
+            return reviewing.queue(db, kind, limit, offset)
 
     def merge(self, story: int, other: int) -> Decision:
         """Make two stories one. The older id survives."""
+        from samestory.store import decisions
+
         return self._engine.write(decisions.merge, story, other)
 
     def split(self, story: int, ids: Iterable[ArticleId]) -> Decision:
         """Move some of a story's articles, with their reprints, to a new story for good."""
+        from samestory.store import decisions
+
         return self._engine.write(decisions.split, story, _listed(ids))
 
     def detach(self, id: ArticleId) -> Decision:
         """Move one article, with its reprints, to a new story for good."""
+        from samestory.store import decisions
+
         return self._engine.write(decisions.detach, id)
 
     def confirm(self, doubt: int) -> Decision:
         """Answer an item of `review` with "this is right as it is"."""
+        from samestory.store import decisions
+
         return self._engine.write(decisions.confirm, doubt)
 
     def undo(self, decision: int | None = None) -> Decision:
         """Take back a decision; by default the latest."""
+        from samestory.store import decisions
+
         return self._engine.write(decisions.undo, decision)
 
     def decisions(self, *, limit: int = 20) -> list[Decision]:
         """The decisions in force, the latest first."""
         with self.database.reading() as db:
-            return decisions.latest(db, limit)
+            return reviewing.latest(db, limit)
 
     def labelled_pairs(self) -> list[dict[str, Any]]:
         """The decisions as rows with `id1`, `id2` and `Overall`, as `train` reads them."""
         with self.database.reading() as db:
-            return decisions.labelled_pairs(db)
+            return reviewing.labelled_pairs(db)
 
     def coverage(
         self,

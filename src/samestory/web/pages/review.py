@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from samestory.errors import InputError
 from samestory.store.results import Decision, DoubtKind
+from samestory.store.reviewing import PAIR_COLUMNS
 from samestory.store.store import Store
 from samestory.web.pages.listing import Pager, window
 from samestory.web.queries import Count, Id, PageNumber
@@ -87,7 +88,7 @@ def decide(
 
 @router.get("/download/decisions.{format}")
 def download(format: Format, site: CurrentSite) -> Response:
-    return table_file(f"decisions.{format}", site.store.labelled_pairs(), ("id1", "id2", "Overall"))
+    return table_file(f"decisions.{format}", site.store.labelled_pairs(), PAIR_COLUMNS)
 
 
 def decision_named(store: Store, id: int | None) -> Decision | None:
