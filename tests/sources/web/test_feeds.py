@@ -90,3 +90,10 @@ def test_a_bare_ampersand_stays_as_written(feed):
     )
     assert (first.title, first.url) == ("AT&T cuts R&D", "http://isles.test/?a=1&b=2")
     assert (second.title, second.url) == ("Q&A", "http://isles.test/?c=1&d=2")
+
+
+def test_an_item_with_unclosed_tags_is_read_to_its_end(feed):
+    items = (f"<description><![CDATA[{'<div>Ferry' * n}]]></description>" for n in (400, 10_001))
+    whole, too_deep = read_feed(feed(*items))
+    assert whole.description.split() == ["Ferry"] * 400
+    assert too_deep.problem == "the item is nested past the limit of 10,000 levels"

@@ -190,7 +190,36 @@ def test_bad_rules_get_a_sentence(tmp_path, toml):
 def test_pages_past_the_limits_are_refused():
     assert "20 MB" in extract_page(b" " * (MAX_PAGE_BYTES + 1)).problem
     assert "elements" in extract_page(b"<html><body>" + b"<br>" * 100_001).problem
-    assert "nested" in extract_page(b"<html><body>" + b"<div>" * 5000 + b"Text").problem
+    assert "nested" in extract_page(b"<html><body>" + b"<div>" * 10_000 + b"Text").problem
+    assert "elements" in extract_page(b"<html>" + b"<div>" * 300 + b"<br>" * 200_000).problem
+    assert "elements" in extract_page(b"<html>" + b"<div>" * 300 + b"</b>" * 100_001).problem
+
+
+@pytest.mark.parametrize(
+    "form", ["<div>{}", "<div><p>{}</p>", "<font size=2>{}<br>", "<div class=x><span><p>{}</p>"]
+)
+def test_unclosed_tags_lose_no_text(form):
+    lines = [f"On day {day} the ferry sailed late, said Berg & Sons." for day in range(600)]
+    html = f"<html><title>Ferry log</title><body>{''.join(map(form.format, lines))}"
+    assert extract_page(html.encode()).text.split() == " ".join(lines).split()
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "<div>" * 3000,
+        "<div><html><body>Menu</body></html></div>",
+        "<img src='data:,{huge}'>",
+        "<script>{huge}</script>",
+    ],
+    ids=["nesting", "included page", "huge image", "huge script"],
+)
+def test_an_article_is_found_behind_what_stops_lxml(page, before):
+    head = linked(headline="Ferry <Sula> & crew resume their sailings")
+    html = page(head=head, around=before.format(huge="x" * 11_000_000) + "{}")
+    article = extract_page(html)
+    assert article.title == "Ferry <Sula> & crew resume their sailings"
+    assert article.text.endswith(page.body)
 
 
 PIECES = [

@@ -9,6 +9,7 @@ from lxml.html import HtmlElement
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.sources.web.markup import squeezed
+from samestory.sources.web.trees import whole_tree
 
 # Its downloader, which is not used here, warns of a missing SOCKS library on import.
 with warnings.catch_warnings(action="ignore"):
@@ -23,14 +24,18 @@ FULLER_BY = 6
 
 
 def parse(markup: str) -> HtmlElement | None:
-    # trafilatura rejects a small page that does not say "html" at its start.
-    tree = load_html(markup if "html" in markup[:50].lower() else f"<!DOCTYPE html>\n{markup}")
+    tree = whole_tree(markup, _load)
     if tree is not None:
         # These are most of a page's bytes, and trafilatura copies the tree several times.
         for script in tree.xpath('//script[not(@type="application/ld+json")]'):
             script.text = None
         strip_elements(tree, "style", "svg", with_tail=False)
     return tree
+
+
+def _load(markup: str) -> HtmlElement | None:
+    # trafilatura rejects a small page that does not say "html" at its start.
+    return load_html(markup if "html" in markup[:50].lower() else f"<!DOCTYPE html>\n{markup}")
 
 
 def find_body(tree: HtmlElement) -> str:

@@ -12,6 +12,7 @@ from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources.web.markup import decode, strip_markup
 from samestory.sources.web.published import first_date
+from samestory.sources.web.trees import PastLimitError
 
 _ROOT = re.compile(rb"<(?:\w+:)?([a-zA-Z]+)[\s>/]")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
@@ -55,8 +56,12 @@ def read_feed(
     if parsed.bozo and len(parsed.entries) < max(map(markup.count, _ITEM_TAGS)):
         raise InputError(f"{name}: the feed is damaged ({parsed.bozo_exception}).")
     for number, entry in enumerate(parsed.entries, 1):
-        # As a plain dict, the entry answers with no stand-ins for missing keys.
-        yield _article(dict(entry), url, parsed.feed.get("language"), f"{name}, item {number}")
+        origin = f"{name}, item {number}"
+        try:
+            # As a plain dict, the entry answers with no stand-ins for missing keys.
+            yield _article(dict(entry), url, parsed.feed.get("language"), origin)
+        except PastLimitError as error:
+            yield Article(origin=origin, problem=f"the item is {error}")
 
 
 def _article(entry: dict[str, Any], base: str | None, lang: str | None, origin: str) -> Article:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lxml.html import HtmlElement, document_fromstring
 
 from samestory.sources.encodings import guess_encoding, is_utf8
+from samestory.sources.web.trees import whole_tree
 
 _CHARSET = re.compile(r"charset=[\"']?(?!utf-?(?:16|32))([\w-]+)", re.IGNORECASE | re.ASCII)
 _BLOCKS = re.compile(r"p|div|br|li|tr|td|h[1-6]|blockquote|pre|section|article|figure|dt|dd")
@@ -40,7 +41,8 @@ def line_of(element: HtmlElement) -> str:
 
 def strip_markup(fragment: str) -> str:
     """The text of a piece of HTML."""
-    return text_of(document_fromstring(f"<body>{fragment}</body>"))
+    tree = whole_tree(f"<body>{fragment}</body>", document_fromstring)
+    return "" if tree is None else text_of(tree)
 
 
 def _pieces(element: HtmlElement) -> Iterator[str]:

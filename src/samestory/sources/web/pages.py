@@ -14,12 +14,10 @@ from samestory.sources.web.options import MAX_PAGE_BYTES, OBTAINED, TOO_LARGE
 from samestory.sources.web.published import dates_in, find_date, first_date
 from samestory.sources.web.rules import SiteRules, rule_for
 from samestory.sources.web.teasers import is_section_page, without_links
+from samestory.sources.web.trees import PastLimitError
 
 SECTION_PAGE = "a section page of teasers, not an article"
 NO_TEXT = "the page holds no text"
-MAX_ELEMENTS = 100_000
-# lxml reads no further.
-MAX_DEPTH = 255
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,14 +41,13 @@ def extract_page(
     if len(html) > MAX_PAGE_BYTES:
         return Article(url=url, problem=TOO_LARGE)
     markup = decode(html, content_type)
-    if markup is None or markup.startswith("%PDF") or (tree := parse(markup)) is None:
-        return Article(url=url, problem="not an HTML page")
-    if tree.xpath("count(//*)") > MAX_ELEMENTS:
-        return Article(url=url, problem=f"the page is past the limit of {MAX_ELEMENTS:,} elements")
+    try:
+        if markup is None or markup.startswith("%PDF") or (tree := parse(markup)) is None:
+            return Article(url=url, problem="not an HTML page")
+    except PastLimitError as error:
+        return Article(url=url, problem=f"the page is {error}")
     article = _article(tree, url, rules or {})
-    if not article.text and tree.xpath("/*" * MAX_DEPTH):
-        article.problem = f"the page is nested past the limit of {MAX_DEPTH} levels"
-    elif article.title and not (article.text or article.description or is_headline(article.title)):
+    if article.title and not (article.text or article.description or is_headline(article.title)):
         # A page that scripts fill in has only its site's name.
         article.problem = article.problem or NO_TEXT
     return article
