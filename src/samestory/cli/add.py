@@ -67,13 +67,13 @@ def add(
 
 def remove(
     db: StorePath,
-    ids: Annotated[list[str] | None, typer.Argument(metavar="ID...", help="Article ids.")] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="Article ids.")] = None,
     before: Annotated[
         datetime | None,
         typer.Option(
             parser=parse_cutoff,
             metavar="TIME",
-            help="Remove all articles older than this: 2025-05-12, or 30d.",
+            help="Remove all articles from before a date (2025-05-12) or past an age (30d).",
         ),
     ] = None,
     model: MovedModel = None,

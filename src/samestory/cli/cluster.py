@@ -29,11 +29,12 @@ def cluster(
         output_option("Write a row for each article to a .jsonl, .csv, .parquet or .xlsx file."),
     ] = None,
     report: Annotated[
-        Path | None, typer.Option(help="Write the stories as one searchable HTML file.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the stories as one searchable HTML file."),
     ] = None,
     strictness: Annotated[
         float,
-        typer.Option(min=0.01, max=0.99, help="Higher makes tighter stories, lower looser ones."),
+        typer.Option(min=0.01, max=0.99, help="Between 0 and 1. Higher makes tighter stories."),
     ] = DEFAULT_STRICTNESS,
     top: Annotated[int, typer.Option(min=1, help="How many stories to print.")] = 15,
     model: ModelName = "fast",

@@ -12,6 +12,7 @@ import typer
 
 from samestory.article import Article
 from samestory.cli.inputs import Inputs, report_counts, with_reading_options
+from samestory.cli.options import output_option
 from samestory.extras import require_extra
 from samestory.models.translation.opus import OPUS_MT
 from samestory.progress import showing_progress, track
@@ -34,11 +35,7 @@ def collect(
     reading: ReadOptions,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            help="A .jsonl, .csv, .parquet or .xlsx file. By default, JSONL on standard output.",
-        ),
+        output_option("A .jsonl, .csv, .parquet or .xlsx file. By default, JSONL is printed."),
     ] = None,
     translate: Annotated[
         bool, typer.Option("--translate", help="Add title_en, description_en and text_en.")

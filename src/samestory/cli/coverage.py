@@ -34,21 +34,28 @@ def coverage(
     by: Annotated[By, typer.Option(help="Compare outlets or languages.")] = By.SOURCE,
     names: Annotated[
         list[str] | None,
-        typer.Option("--name", help="Compare these, and not the largest. Repeatable."),
+        typer.Option(
+            "--name", help="Compare this outlet or language, not the largest. Repeatable."
+        ),
     ] = None,
     top: Annotated[
         int | None,
-        typer.Option(min=1, help="How many. By default 10, or 100 for a file or JSON."),
+        typer.Option(min=1, help="How many to show. By default 10, or 100 for a file or JSON."),
     ] = None,
     missed: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="List the largest stories that this one did not cover."),
+        typer.Option(
+            metavar="NAME",
+            help="List the largest stories that this outlet or language did not cover.",
+        ),
     ] = None,
     since: Since = None,
     until: Until = None,
     min_size: MinSize = 1,
     as_json: AsJson = False,
-    output: Annotated[Path | None, output_option("Write a row for each two to a file.")] = None,
+    output: Annotated[
+        Path | None, output_option("Write a row for each pair of them to a file.")
+    ] = None,
 ) -> None:
     """Show how much outlets or languages cover the same stories, and who is first.
 

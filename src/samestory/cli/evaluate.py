@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from samestory.cli.help import Command
 from samestory.cli.inputs import report_counts, report_lines, with_reading_options
 from samestory.cli.options import printable
 from samestory.sources.options import ReadCounts, ReadOptions
@@ -19,7 +20,7 @@ evaluate = typer.Typer(help="Measure scores or stories against gold labels.", no
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 
 
-@evaluate.command()
+@evaluate.command(cls=Command)
 @with_reading_options
 def pairs(
     predictions: Annotated[Path, typer.Argument(help="The table that `score` wrote.")],
@@ -33,7 +34,7 @@ def pairs(
         ),
     ] = None,
     report: Annotated[
-        Path | None, typer.Option(help="Also write the figures to this HTML file.")
+        Path | None, typer.Option(metavar="FILE", help="Also write the figures to this HTML file.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -64,7 +65,7 @@ def pairs(
     _print_notes(pair_notes(result), counts)
 
 
-@evaluate.command()
+@evaluate.command(cls=Command)
 @with_reading_options
 def stories(
     stories: Annotated[Path, typer.Argument(help="The table that `cluster` wrote.")],

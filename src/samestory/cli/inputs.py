@@ -33,7 +33,9 @@ _downloading = functools.partial(_option, "Downloading")
 def _read_options(
     column: Annotated[
         list[str] | None,
-        _reading("--column", "The column for a field, as in title=Kop.", metavar="FIELD=NAME"),
+        _reading(
+            "--column", "The column for a field, as in title=Kop. Repeatable.", metavar="FIELD=NAME"
+        ),
     ] = None,
     encoding: Annotated[
         str | None, _reading("--encoding", "The files' encoding. Detected by default.")
@@ -57,19 +59,24 @@ def _read_options(
         _downloading("--archive-url", "Another archive than the Wayback Machine.", metavar="URL"),
     ] = None,
     site_rules: Annotated[
-        Path | None, _downloading("--site-rules", "A TOML file of selectors by site.")
+        Path | None,
+        _downloading("--site-rules", "A TOML file of selectors by site.", metavar="FILE"),
     ] = None,
     cache: Annotated[
         bool, _downloading("--cache/--no-cache", "Keep downloads, so that a run can resume.")
     ] = True,
     cache_dir: Annotated[
-        Path | None, _downloading("--cache-dir", "The folder for kept downloads.")
+        Path | None, _downloading("--cache-dir", "The folder for kept downloads.", metavar="DIR")
     ] = None,
     timeout: Annotated[
-        float, _downloading("--timeout", "Seconds allowed for one request.", min=0.1)
+        float,
+        _downloading("--timeout", "The time allowed for one request.", metavar="SECONDS", min=0.1),
     ] = DownloadOptions().timeout,
     delay: Annotated[
-        float, _downloading("--delay", "Seconds between requests to one site.", min=0)
+        float,
+        _downloading(
+            "--delay", "The pause between requests to one site.", metavar="SECONDS", min=0
+        ),
     ] = DownloadOptions().delay,
 ) -> ReadOptions:
     if fetch and offline:

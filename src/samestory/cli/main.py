@@ -16,6 +16,7 @@ from samestory.cli.collect import collect
 from samestory.cli.compare import compare
 from samestory.cli.coverage import coverage
 from samestory.cli.evaluate import evaluate
+from samestory.cli.help import Command, Group
 from samestory.cli.review import review
 from samestory.cli.score import score
 from samestory.cli.search import search
@@ -28,16 +29,19 @@ from samestory.errors import SamestoryError
 app = typer.Typer(
     help="Tell whether news articles, in any languages, report the same story.\n\n"
     "Example: samestory cluster examples/articles.jsonl",
+    cls=Group,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 100},
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
 for command in (compare, score, cluster, collect):
-    app.command()(command)
+    app.command(cls=Command)(command)
 for command in (add, watch, search, stories, review, coverage, remove, serve):
-    app.command(rich_help_panel="A store of stories")(command)
-app.add_typer(evaluate, name="evaluate")
-app.add_typer(train, name="train")
+    app.command(cls=Command, rich_help_panel="A store of stories")(command)
+app.add_typer(evaluate, name="evaluate", cls=Group)
+app.add_typer(train, name="train", cls=Group)
 
 
 def _print_version(asked: bool) -> None:

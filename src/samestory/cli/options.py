@@ -10,7 +10,7 @@ def model_option(help: str) -> Any:
     return typer.Option("--model", metavar="fast|accurate|DIR", help=help)
 
 
-ModelName = Annotated[str, model_option("A built-in model, or a trained one.")]
+ModelName = Annotated[str, model_option("A built-in model, or a folder that `train` wrote.")]
 ArticleInputs = Annotated[
     list[str],
     typer.Option("--articles", metavar="INPUT...", help="The articles that the ids refer to."),
@@ -32,7 +32,7 @@ PartitionSize = Annotated[
 
 
 def output_option(help: str) -> Path | None:
-    option: Path | None = typer.Option("--output", "-o", help=help)
+    option: Path | None = typer.Option("--output", "-o", metavar="FILE", help=help)
     return option
 
 

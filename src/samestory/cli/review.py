@@ -35,7 +35,12 @@ def review(
         typer.Argument(help="Labelled pairs, in place of a store: find labels that contradict."),
     ] = None,
     db: Annotated[Path | None, typer.Option(metavar="FILE", help="The store.")] = None,
-    kind: Annotated[Kind | None, typer.Option(help="Only items of this kind.")] = None,
+    kind: Annotated[
+        Kind | None,
+        typer.Option(
+            help="Only stories that may be one, members that may not fit, or unlinked pairs."
+        ),
+    ] = None,
     top: Top = 15,
     as_json: AsJson = False,
     output: Annotated[Path | None, output_option("Write all the items to a file.")] = None,
@@ -49,7 +54,9 @@ def review(
     detach: Annotated[
         str | None, _action("Take an article out of its story.", metavar="ID")
     ] = None,
-    confirm: Annotated[int | None, _action("This item is right as it is.", metavar="ITEM")] = None,
+    confirm: Annotated[
+        int | None, _action("Say that a listed item is right as it is.", metavar="ITEM")
+    ] = None,
     undo: Annotated[bool, _action("Take back the latest decision.", "--undo")] = False,
     export: Annotated[
         Path | None, _action("Write the decisions as labelled pairs, for `train`.", metavar="FILE")
@@ -59,7 +66,7 @@ def review(
     ] = None,
     model: MovedModel = None,
 ) -> None:
-    """List the near misses, the most doubtful first, and merge, split or detach.
+    """List the groupings that are most in doubt, and correct them.
 
     Example: samestory review --db news.db --merge 12 31
     """

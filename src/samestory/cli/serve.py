@@ -16,12 +16,22 @@ from samestory.web.settings import TOKEN_VARIABLE, Settings
 def serve(
     reading: ReadOptions,
     db: StorePath = Path("news.db"),
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port to listen on; 0 takes any free one.")
+    ] = 8000,
     host: Annotated[
-        str, typer.Option(help="The address to listen on. Any but loopback needs a token.")
+        str,
+        typer.Option(
+            metavar="ADDRESS", help="The address to listen on. Any but loopback needs a token."
+        ),
     ] = Settings().host,
     token: Annotated[
-        str | None, typer.Option(envvar=TOKEN_VARIABLE, help="A secret that clients must know.")
+        str | None,
+        typer.Option(
+            envvar=TOKEN_VARIABLE,
+            metavar="SECRET",
+            help=f"A secret that clients must know. Better set {TOKEN_VARIABLE}.",
+        ),
     ] = None,
     allow_host: Annotated[
         list[str] | None,

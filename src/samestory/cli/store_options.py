@@ -59,7 +59,10 @@ def time_option(help: str, time_of_day: time = time.min) -> Any:
     )
 
 
-StorePath = Annotated[Path, typer.Option("--db", metavar="FILE", help="The store.")]
+StorePath = Annotated[
+    Path,
+    typer.Option("--db", metavar="FILE", help="The store: a file that `add` or `watch` makes."),
+]
 AddingModel = Annotated[
     str | None,
     model_option("By default the store's own, or else fast. Another one becomes the store's own."),
@@ -67,14 +70,24 @@ AddingModel = Annotated[
 MovedModel = Annotated[str | None, model_option("The store's model, if its folder has moved.")]
 Strictness = Annotated[
     float | None,
-    typer.Option(min=0.01, max=0.99, help="Higher makes tighter stories. The store remembers it."),
+    typer.Option(
+        min=0.01,
+        max=0.99,
+        help="Between 0 and 1. Higher makes tighter stories. The store remembers it.",
+    ),
 ]
 Since = Annotated[
-    datetime | None, time_option("Only stories still reported after this: 2025-05-12, or 24h.")
+    datetime | None,
+    time_option("Only stories still reported after a date (2025-05-12) or within an age (24h)."),
 ]
 Until = Annotated[datetime | None, time_option("Only stories that began by this time.", time.max)]
 Languages = Annotated[
-    list[str] | None, typer.Option("--lang", help="Only stories in this language. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--lang",
+        metavar="CODE",
+        help="Only stories reported in this language, such as de. Repeatable.",
+    ),
 ]
 Sources = Annotated[
     list[str] | None, typer.Option("--source", help="Only stories of this outlet. Repeatable.")

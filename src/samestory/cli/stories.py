@@ -35,18 +35,23 @@ class Order(StrEnum):
 def stories(
     db: StorePath,
     story: Annotated[
-        int | None, typer.Argument(metavar="[ID]", help="Show this one story in full.")
+        int | None, typer.Argument(metavar="ID", help="Show this one story in full.")
     ] = None,
     output: Annotated[
-        Path | None, output_option("Write a row for each article, as `cluster` does.")
+        Path | None,
+        output_option("Write a row for each article to a .jsonl, .csv, .parquet or .xlsx file."),
     ] = None,
     since: Since = None,
     until: Until = None,
     lang: Languages = None,
     source: Sources = None,
     min_size: MinSize = 1,
-    max_size: Annotated[int | None, typer.Option(min=1, help="And of at most this many.")] = None,
-    order: Annotated[Order, typer.Option(help="What comes first.")] = Order.SIZE,
+    max_size: Annotated[
+        int | None, typer.Option(min=1, help="Only stories of at most this many articles.")
+    ] = None,
+    order: Annotated[
+        Order, typer.Option(help="The largest, fastest-growing or latest first.")
+    ] = Order.SIZE,
     top: Top = 15,
     as_json: AsJson = False,
 ) -> None:

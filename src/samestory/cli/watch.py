@@ -40,7 +40,9 @@ def watch(
     once: Annotated[bool, typer.Option("--once", help="Poll once and stop, as for cron.")] = False,
     every: Annotated[
         timedelta | None,
-        typer.Option(parser=parse_span, metavar="TIME", help="Between polls. By default 5m."),
+        typer.Option(
+            parser=parse_span, metavar="TIME", help="The time between polls. Default: 5m."
+        ),
     ] = None,
     bodies: Annotated[
         bool, typer.Option("--fetch/--no-fetch", help="Download the page of each new item.")
@@ -48,7 +50,9 @@ def watch(
     keep: Annotated[
         timedelta | None,
         typer.Option(
-            parser=parse_age, metavar="TIME", help="Remove articles older than, say, 30d."
+            parser=parse_age,
+            metavar="TIME",
+            help="After each poll, remove articles past this age, such as 30d.",
         ),
     ] = None,
     strictness: Strictness = None,

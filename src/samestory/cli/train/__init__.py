@@ -2,13 +2,14 @@
 
 import typer
 
+from samestory.cli.help import Command
 from samestory.cli.train.accurate import accurate
 from samestory.cli.train.fast import fast
 from samestory.cli.train.forest import forest
 from samestory.cli.train.stack import stack
 
 train = typer.Typer(help="Train a model on rated pairs.", no_args_is_help=True)
-train.command()(fast)
-train.command()(accurate)
-train.command()(forest)
-train.command()(stack)
+train.command(cls=Command)(fast)
+train.command(cls=Command)(accurate)
+train.command(cls=Command)(forest)
+train.command(cls=Command)(stack)
