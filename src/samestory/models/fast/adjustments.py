@@ -3,13 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from samestory.compiled import kernel
 from samestory.models.dates import weigh_dates
-from samestory.models.outputs import LINK, OVERALL
+from samestory.models.fast.encoding import GIST
+from samestory.models.fast.features import ELSEWHERE, ramp
+from samestory.models.outputs import FIRST_DIMENSION, LINK, OVERALL
+from samestory.models.scale import DIMENSIONS
 
 _FAINT_COSINE = 0.33
 _FAINTNESS_PENALTY = 20
 _TOO_FEW_TERMS = 2
 _HEADLINE_WORDS = 25
+_GEOGRAPHY = FIRST_DIMENSION + DIMENSIONS.index("geography")
+_CLASH_PENALTY, _LOOK_ALIKE_PENALTY = 0.3, 3.7
 
 
 def adjust(
@@ -30,3 +36,12 @@ def adjust(
     headlines = np.maximum(a["words"], b["words"]) <= _HEADLINE_WORDS
     weigh_dates(adjusted, np.abs(a["day"] - b["day"]), headlines)
     return adjusted
+
+
+@kernel
+def weigh_countries(logits: NDArray[np.float32], rows: NDArray[np.float32]) -> None:
+    """Rated pairs that tell the same happening nearly always share their place, so the networks
+    read the place off the happening. Where the countries clash, that is taken back."""
+    for pair, row in enumerate(rows):
+        penalty = _CLASH_PENALTY + _LOOK_ALIKE_PENALTY * ramp(row[GIST], 0.5, 0.75)
+        logits[pair, _GEOGRAPHY] -= penalty * ramp(row[ELSEWHERE], 0.3, 0.9)

@@ -5,15 +5,33 @@ from numpy.typing import NDArray
 
 from samestory.compiled import dot, kernel
 from samestory.models.fast.alignment import align, unpack, workspace
-from samestory.models.fast.encoding import GIST, LEAD, SKETCH, WHOLE, Encoding
+from samestory.models.fast.encoding import GIST, LEAD, SKETCH, VIEWS, WHOLE, Encoding
 from samestory.models.fast.lexicon import NUMBER, PLACE, WEEKDAY, YEAR, Lexicon
 
 _CHANNELS = 16
 _MEASURES = 4
-SIDE = _CHANNELS * _MEASURES + 15
-COSINES = 3
-ELSEWHERE = 5
+# An article's view of the other ends with these, after the measures of its channels.
+(
+    _LOST_IN_TRANSLATION,
+    _SHARED_PHRASES,
+    _EARLY_MATCHES,
+    _TITLE_WORDS_MISSING,
+    _TITLE_MATCHES,
+    _WORD_MATCHES,
+    _RARE_NUMBER_MATCHES,
+    _RARE_NAME_MATCHES,
+    _TITLE_NAMES_MISSING,
+    _RIVAL_NAME,
+    _PLACE_MISSING,
+    _NAME_MISSING,
+    _WORDS_OUT_OF_REACH,
+    _LENGTH,
+    _LEAD_IN_OTHER,
+) = _SINGLES = range(-15, 0)
+SIDE = _CHANNELS * _MEASURES + len(_SINGLES)
+COSINES = VIEWS
 SHARED = COSINES + 4
+_WORDING, _SAME_COUNTRY, ELSEWHERE, _FOREIGN = range(COSINES, SHARED)
 FEATURES = SHARED + 2 * SIDE
 """A row holds the cosines and the other shared features. Each article also has a view of the
 other; the lower of the two views' values follow, then the higher, so order cannot matter."""
@@ -40,10 +58,12 @@ def pair_features(
             own, other = (a, b) if side == 0 else (b, a)
             view = row[SHARED + side * SIDE : SHARED + (side + 1) * SIDE]
             _coverage(both[side], both[1 - side], matches[side], view)
-            view[-1] = _cosine(summaries, vectors, own, LEAD, other, WHOLE)
-            view[-2] = np.log(1 + summaries[own]["words"])
-            view[-3] = foreign * (1 - summaries[own]["reach"])
-            view[-15] = foreign * (1 - fidelities[summaries[own]["language"]] / 255)
+            view[_LEAD_IN_OTHER] = _cosine(summaries, vectors, own, LEAD, other, WHOLE)
+            view[_LENGTH] = np.log(1 + summaries[own]["words"])
+            view[_WORDS_OUT_OF_REACH] = foreign * (1 - summaries[own]["reach"])
+            view[_LOST_IN_TRANSLATION] = foreign * (
+                1 - fidelities[summaries[own]["language"]] / 255
+            )
             _count_countries(both[side], details, countries[side])
         for which in (WHOLE, LEAD, GIST):
             row[which] = _cosine(summaries, vectors, a, which, b, which)
@@ -52,10 +72,10 @@ def pair_features(
                 min(row[low], row[low + SIDE]),
                 max(row[low], row[low + SIDE]),
             )
-        row[6] = foreign
+        row[_FOREIGN] = foreign
         for place in range(SKETCH):
-            row[3] += (sketches[a, place] == sketches[b, place]) / SKETCH
-        row[4], row[ELSEWHERE] = _compare_countries(countries)
+            row[_WORDING] += (sketches[a, place] == sketches[b, place]) / SKETCH
+        row[_SAME_COUNTRY], row[ELSEWHERE] = _compare_countries(countries)
     return rows
 
 
@@ -68,7 +88,7 @@ def _cosine(
 
 
 @kernel
-def _ramp(value: float, low: float, high: float) -> np.float32:
+def ramp(value: float, low: float, high: float) -> np.float32:
     return np.float32(min(1.0, max(0.0, (value - low) / (high - low))))
 
 
@@ -100,37 +120,42 @@ def _coverage(
         channels[12] = lead * (kind == YEAR)
         channels[13] = lead * (kind == WEEKDAY)
         channels[14], channels[15] = whole * name * rarity, whole * plain * rarity
-        exact = _ramp(similarity, SAME_TERM - 0.1, SAME_TERM + 0.15)
-        rough = _ramp(similarity, 0.2, 0.9)
+        exact = ramp(similarity, SAME_TERM - 0.1, SAME_TERM + 0.15)
+        rough = ramp(similarity, 0.2, 0.9)
         prominent = np.float32(rough * rough * other[partner]["lead_weight"] / 255)
         for channel in range(_CHANNELS):
             sums[0, channel] += channels[channel]
             sums[1, channel] += channels[channel] * exact
             sums[2, channel] += channels[channel] * rough
             sums[3, channel] += channels[channel] * prominent
-        missing = lead * name * (1 - _ramp(similarity, SAME_TERM - 0.1, SAME_TERM))
-        rival = _ramp(similarity, 0.25, 0.4) * other[partner]["name"] / 255
-        out[-4] = max(out[-4], missing * (1 - place))
-        out[-5] = max(out[-5], missing * place)
-        out[-6] = max(out[-6], missing * rival * other[partner]["lead_weight"] / 255)
-        out[-7] += missing * term["in_title"]
-        out[-8] += lead * name * exact * rarity
-        out[-9] += (kind == NUMBER) * exact * rarity * 2
-        out[-10] += lead * plain * exact
-        out[-11] += lead * term["in_title"] * other[partner]["in_title"] * rough
-        out[-12] += lead * term["in_title"] * plain * (1 - _ramp(similarity, 0.3, 0.6))
+        missing = lead * name * (1 - ramp(similarity, SAME_TERM - 0.1, SAME_TERM))
+        rival = ramp(similarity, 0.25, 0.4) * other[partner]["name"] / 255
+        out[_NAME_MISSING] = max(out[_NAME_MISSING], missing * (1 - place))
+        out[_PLACE_MISSING] = max(out[_PLACE_MISSING], missing * place)
+        out[_RIVAL_NAME] = max(
+            out[_RIVAL_NAME], missing * rival * other[partner]["lead_weight"] / 255
+        )
+        out[_TITLE_NAMES_MISSING] += missing * term["in_title"]
+        out[_RARE_NAME_MATCHES] += lead * name * exact * rarity
+        out[_RARE_NUMBER_MATCHES] += (kind == NUMBER) * exact * rarity * 2
+        out[_WORD_MATCHES] += lead * plain * exact
+        out[_TITLE_MATCHES] += lead * term["in_title"] * other[partner]["in_title"] * rough
+        out[_TITLE_WORDS_MISSING] += (
+            lead * term["in_title"] * plain * (1 - ramp(similarity, 0.3, 0.6))
+        )
         # Terms lie in the order of their first use: an early match, and a matching phrase.
-        out[-13] += exact * (index < 20 and partner < 25) / (min(len(own), 20) + 2)
-        out[-14] += exact * exact_before * (0 < abs(partner - partner_before) <= 2) / (len(own) + 3)
+        out[_EARLY_MATCHES] += exact * (index < 20 and partner < 25) / (min(len(own), 20) + 2)
+        adjacent = 0 < abs(partner - partner_before) <= 2
+        out[_SHARED_PHRASES] += exact * exact_before * adjacent / (len(own) + 3)
         partner_before, exact_before = partner, exact
-    out[-14] = np.sqrt(out[-14])
+    out[_SHARED_PHRASES] = np.sqrt(out[_SHARED_PHRASES])
     for channel in range(_CHANNELS):
         mass = sums[0, channel]
         out[_MEASURES * channel] = np.log(np.float32(1) + np.float32(3) * mass)
         for measure in range(1, _MEASURES):
             out[_MEASURES * channel + measure] = sums[measure, channel] / (mass + np.float32(0.05))
-    for place_in_row in range(-12, -6):
-        out[place_in_row] = np.log(1 + out[place_in_row])
+    for count in range(_TITLE_WORDS_MISSING, _TITLE_NAMES_MISSING + 1):
+        out[count] = np.log(1 + out[count])
 
 
 @kernel
