@@ -102,6 +102,9 @@ def test_review_finds_labels_that_contradict(tmp_path):
     found = json.loads(run("review", tmp_path / "pairs.csv", "--json").stdout)
     assert [(row["id1"], row["id2"], row["gap"]) for row in found] == [("c", "a", 3), ("e", "d", 1)]
     assert "a and b are rated 1" in run("review", tmp_path / "pairs.csv").stdout
+    with pytest.raises(SamestoryError, match="also an input"):
+        run("review", tmp_path / "pairs.csv", "-o", tmp_path / "pairs.csv")
+    assert (tmp_path / "pairs.csv").read_text() == labels
 
 
 def test_coverage(command):

@@ -7,16 +7,13 @@ from typing import Annotated
 import typer
 
 from samestory.cli.inputs import Inputs, report_counts, with_reading_options
-from samestory.cli.store_options import (
-    AddingModel,
-    MovedModel,
-    StorePath,
-    Strictness,
-    parse_cutoff,
+from samestory.cli.printing import (
     print_json,
     say,
     say_problems,
 )
+from samestory.cli.store_options import AddingModel, MovedModel, StorePath, Strictness
+from samestory.cli.times import parse_cutoff
 from samestory.plurals import counted
 from samestory.sources.options import ReadCounts, ReadOptions
 
@@ -40,6 +37,7 @@ def add(
 
     from samestory.progress import showing_progress
     from samestory.sources.reading import read_articles
+    from samestory.store.intake import note_superseding
     from samestory.store.store import Store
 
     counts, statuses, problems = ReadCounts(), Counter[str](), []
@@ -54,8 +52,7 @@ def add(
                 print_json(event.to_dict())
             say(f"Saved {counted(statuses.total(), 'row')}.")
         totals = store.totals()
-    if repeated := counts.notices.get("id"):
-        repeated.first = repeated.first.replace("Both are kept", "The later one is kept")
+    note_superseding(counts)
     counts.problems = len(problems)
     report_counts(counts)
     say_problems(problems)

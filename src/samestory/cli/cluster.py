@@ -5,19 +5,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from samestory.cli.inputs import Inputs, report_counts, report_lines, with_reading_options
-from samestory.cli.options import ModelName, PartitionSize, RayAddress, output_option, printable
+from samestory.cli.inputs import Inputs, report_counts, with_reading_options
+from samestory.cli.options import ModelName, PartitionSize, RayAddress, output_option
+from samestory.cli.printing import (
+    print_styled,
+    printable,
+    say,
+    say_problems,
+    story_facts,
+)
 from samestory.distributed import PARTITION_SIZE
-from samestory.plurals import counted
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.stories import DEFAULT_STRICTNESS
 
 if TYPE_CHECKING:
-    from samestory.stories.results import Stories, Story
+    from samestory.stories.results import Stories
 
 _MEMBERS_SHOWN = 2
-_LANGUAGES_SHOWN = 8
-_PROBLEMS_SHOWN = 3
 
 
 @with_reading_options
@@ -62,7 +66,7 @@ def cluster(
             ray, inputs, output, reading, model, strictness, partition_size, counts
         )
         report_counts(counts)
-        report_lines(f"{summary}.")
+        say(f"{summary}.")
         return
     check_output(output)
     counts, scorer = ReadCounts(), load_model(model)
@@ -82,35 +86,22 @@ def cluster(
     unplaced = [p.article for p in stories.placements if p.article.problem]
     counts.problems = len(unplaced)
     report_counts(counts)
-    problems = (f"  {article.origin}: {article.problem}" for article in unplaced[:_PROBLEMS_SHOWN])
-    report_lines(*problems, f"{stories.summary()}.")
+    say_problems(unplaced)
+    say(f"{stories.summary()}.")
     if report:
-        report_lines(f"The report is in {report}.")
+        say(f"The report is in {report}.")
 
 
 def _print_largest(stories: "Stories", top: int) -> None:
-    from rich.console import Console
-    from rich.text import Text
-
     from samestory.stories.results import headline_of
 
-    console = Console(soft_wrap=True)
     shared = [story for story in stories[:top] if len(story) > 1]
     for story in shared or stories[:top]:
-        console.print(Text(printable(f"{story.id:>2}. {story.headline}"), "bold"))
-        console.print(Text(f"    {_facts(story)}", "dim"))
+        facts = story_facts(
+            len(story), story.independent_reports, len(story.sources), story.languages
+        )
+        print_styled(f"{story.id:>2}. {story.headline}", "bold")
+        print_styled(f"    {facts}", "dim")
         others = [p.article for p in story.placements if not p.lead and p.copy_of is None]
         for article in others[:_MEMBERS_SHOWN]:
-            console.print(Text(printable(f"    - {headline_of(article)}")))
-
-
-def _facts(story: "Story") -> str:
-    facts = [counted(len(story), "article")]
-    if story.independent_reports < len(story):
-        facts.append(f"{story.independent_reports:,} independent")
-    if len(story.sources) > 1:
-        facts.append(f"{len(story.sources):,} outlets")
-    if languages := story.languages:
-        hidden = len(languages) - _LANGUAGES_SHOWN
-        facts.append(" ".join(languages[:_LANGUAGES_SHOWN]) + (f" +{hidden}" if hidden > 0 else ""))
-    return printable(" · ".join(facts))
+            print(printable(f"    - {headline_of(article)}"))

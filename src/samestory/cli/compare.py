@@ -1,14 +1,14 @@
 """The `compare` command."""
 
-import json
 from itertools import islice
 from typing import Annotated
 
 import typer
 
 from samestory.article import Article
-from samestory.cli.inputs import report_lines, with_reading_options
-from samestory.cli.options import ModelName, printable
+from samestory.cli.inputs import with_reading_options
+from samestory.cli.options import AsJson, ModelName
+from samestory.cli.printing import print_json, printable, say
 from samestory.errors import InputError
 from samestory.sources.options import ReadCounts, ReadOptions
 
@@ -20,7 +20,7 @@ def compare(
     a: Annotated[str, typer.Argument(metavar="A", help=_SIDE)],
     b: Annotated[str, typer.Argument(metavar="B", help="The other article.")],
     reading: ReadOptions,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    as_json: AsJson = False,
     model: ModelName = "fast",
 ) -> None:
     """Tell whether two articles report the same story, and why.
@@ -33,7 +33,7 @@ def compare(
 
     result = compare_pair(one, other, load_model(model))
     if as_json:
-        print(json.dumps(result.to_dict(), ensure_ascii=False))
+        print_json(result.to_dict())
         return
     print(printable(result.verdict))
     for heading, text in result.findings():
@@ -50,5 +50,5 @@ def _only_article(name: str, reading: ReadOptions) -> Article:
             f"{name} holds more than one article, and `compare` takes one a side. "
             "Use `samestory cluster` or `samestory score` for many."
         )
-    report_lines(*counts.notes())
+    say(*counts.notes())
     return articles[0] if articles else Article(problem=f"there is nothing in {name}")

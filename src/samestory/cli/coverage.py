@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samestory.cli.options import output_option, printable
-from samestory.cli.store_options import (
-    AsJson,
-    MinSize,
-    Since,
-    StorePath,
-    Until,
+from samestory.cli.options import AsJson, output_option
+from samestory.cli.printing import (
     print_json,
     print_story,
+    printable,
     say,
 )
+from samestory.cli.store_options import MinSize, Since, StorePath, Until
 
 if TYPE_CHECKING:
     from samestory.stories.coverage import Coverage

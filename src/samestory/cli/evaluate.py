@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from samestory.cli.help import Command
-from samestory.cli.inputs import report_counts, report_lines, with_reading_options
-from samestory.cli.options import printable
+from samestory.cli.inputs import report_counts, with_reading_options
+from samestory.cli.options import AsJson
+from samestory.cli.printing import (
+    printable,
+    say,
+)
 from samestory.sources.options import ReadCounts, ReadOptions
 
 if TYPE_CHECKING:
     from samestory.evaluation.tables import Table
 
 evaluate = typer.Typer(help="Measure scores or stories against gold labels.", no_args_is_help=True)
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 
 
 @evaluate.command(cls=Command)
@@ -134,4 +136,4 @@ def _print_tables(tables: "list[Table]", legend: str = "") -> None:
 def _print_notes(notes: list[str], counts: ReadCounts) -> None:
     if counts.empty_rows:
         notes = [*notes, f"Empty rows (skipped): {counts.empty_rows:,}."]
-    report_lines(*notes, *counts.notes())
+    say(*notes, *counts.notes())

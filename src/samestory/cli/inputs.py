@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,9 @@ from typing import Annotated, Any
 
 import typer
 
-from samestory.cli.options import printable
+from samestory.cli.printing import (
+    say,
+)
 from samestory.errors import SamestoryError
 from samestory.plurals import counted
 from samestory.sources.columns import FIELDS
@@ -128,10 +129,10 @@ def with_reading_options(
         reading = _read_options(**{name: arguments.pop(name) for name in shared})
         output, report = arguments.get("output"), arguments.get("report")
         if output and not in_place:
-            _protect_inputs(output, "-o", arguments)
+            protect_inputs(output, "-o", arguments)
         if report:
             _check_report(report)
-            _protect_inputs(report, "--report", arguments)
+            protect_inputs(report, "--report", arguments)
         command(**arguments, reading=replace(reading, output=output, report=report))
 
     # Typer builds a command's options from its signature.
@@ -148,7 +149,7 @@ def _check_report(report: Path) -> None:
     check_writable(report)
 
 
-def _protect_inputs(output: Path, option: str, arguments: dict[str, Any]) -> None:
+def protect_inputs(output: Path, option: str, arguments: dict[str, Any]) -> None:
     for parameter in ("inputs", "articles", "more_articles", "pairs"):
         given = arguments.get(parameter) or []
         for name in given if isinstance(given, list) else [given]:
@@ -170,10 +171,4 @@ def report_counts(counts: ReadCounts) -> None:
         summary += f", {counts.problems:,} with a problem"
     if counts.empty_rows:
         summary += f"; skipped {counted(counts.empty_rows, 'empty row')}"
-    report_lines(*lines, f"{summary}.")
-
-
-def report_lines(*lines: str) -> None:
-    """Print to standard error. A URL or a file's name may hold a terminal's control codes."""
-    for line in lines:
-        print(printable(line), file=sys.stderr)
+    say(*lines, f"{summary}.")

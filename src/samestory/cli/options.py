@@ -11,6 +11,7 @@ def model_option(help: str) -> Any:
 
 
 ModelName = Annotated[str, model_option("A built-in model, or a folder that `train` wrote.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 ArticleInputs = Annotated[
     list[str],
     typer.Option("--articles", metavar="INPUT...", help="The articles that the ids refer to."),
@@ -34,8 +35,3 @@ PartitionSize = Annotated[
 def output_option(help: str) -> Path | None:
     option: Path | None = typer.Option("--output", "-o", metavar="FILE", help=help)
     return option
-
-
-def printable(text: str) -> str:
-    """The text without what a terminal would take for a command."""
-    return "".join(c if c >= " " and not "\x7f" <= c <= "\x9f" else " " for c in text)

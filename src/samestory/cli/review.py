@@ -6,8 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samestory.cli.options import output_option, printable
-from samestory.cli.store_options import AsJson, MovedModel, Top, print_json, say
+from samestory.cli.inputs import protect_inputs
+from samestory.cli.options import AsJson, output_option
+from samestory.cli.printing import (
+    print_json,
+    printable,
+    say,
+    total_of,
+)
+from samestory.cli.store_options import MovedModel, Top
 from samestory.plurals import counted
 
 if TYPE_CHECKING:
@@ -79,6 +86,8 @@ def review(
         raise typer.BadParameter("Make one decision at a time.")
     for path in (output, export, export_articles):
         check_output(path)
+    if output:
+        protect_inputs(output, "-o", {"pairs": pairs})
     if pairs and not (db or actions or exports):
         _review_labels(pairs, top, as_json, output)
         return
@@ -107,7 +116,7 @@ def review(
     else:
         for doubt in page:
             _print_doubt(doubt)
-    say(f"{'' if page.exact else 'Over '}{counted(page.total, 'item')} to review.")
+    say(f"{total_of(page, 'item')} to review.")
 
 
 def _print_doubt(doubt: "Doubt") -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from samestory.article import Article
-from samestory.cli.inputs import report_counts, report_lines, with_reading_options
+from samestory.cli.inputs import report_counts, with_reading_options
 from samestory.cli.options import (
     ArticleInputs,
     ModelName,
@@ -15,6 +15,9 @@ from samestory.cli.options import (
     PartitionSize,
     RayAddress,
     output_option,
+)
+from samestory.cli.printing import (
+    say,
 )
 from samestory.distributed import PARTITION_SIZE
 from samestory.plurals import counted
@@ -67,7 +70,7 @@ def score(
             ray, pairs, inputs, output, reading, model, fill, partition_size, counts
         )
         report_counts(counts)
-        report_lines(f"{summary}.")
+        say(f"{summary}.")
         return
     check_output(output)
     counts, scorer = ReadCounts(), load_model(model)
@@ -91,9 +94,9 @@ def score(
         written = list(rows(sides))
     write_rows(written, output, (*_pair_columns(table), *SCORE_COLUMNS), ".csv")
     report_counts(counts)
-    report_lines(f"Scored {len(table) - len(unscored):,} of {counted(len(table), 'pair')}.")
+    say(f"Scored {len(table) - len(unscored):,} of {counted(len(table), 'pair')}.")
     if unscored:
-        report_lines(f"The first that could not be scored is {unscored[0]}.")
+        say(f"The first that could not be scored is {unscored[0]}.")
 
 
 def _pair_columns(table: "list[Pair]") -> list[str]:

@@ -9,20 +9,13 @@ import typer
 
 from samestory.article import Article
 from samestory.cli.inputs import with_reading_options
-from samestory.cli.options import model_option
-from samestory.cli.store_options import (
-    AsJson,
-    Languages,
-    MinSize,
-    Since,
-    Sources,
-    StorePath,
-    Top,
-    Until,
+from samestory.cli.options import AsJson, model_option
+from samestory.cli.printing import (
     print_json,
     print_story,
     say,
 )
+from samestory.cli.store_options import Languages, MinSize, Since, Sources, StorePath, Top, Until
 from samestory.errors import InputError
 from samestory.sources.options import ReadOptions
 

@@ -7,7 +7,10 @@ import typer
 
 from samestory.cli.inputs import with_reading_options
 from samestory.cli.options import model_option
-from samestory.cli.store_options import StorePath, say
+from samestory.cli.printing import (
+    say,
+)
+from samestory.cli.store_options import StorePath
 from samestory.sources.options import ReadOptions
 from samestory.web.settings import TOKEN_VARIABLE, Settings
 

@@ -6,21 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samestory.cli.options import output_option, printable
-from samestory.cli.store_options import (
-    AsJson,
-    Languages,
-    MinSize,
-    Since,
-    Sources,
-    StorePath,
-    Top,
-    Until,
+from samestory.cli.options import AsJson, output_option
+from samestory.cli.printing import (
     print_json,
     print_story,
+    printable,
     say,
+    total_of,
 )
-from samestory.plurals import counted
+from samestory.cli.store_options import Languages, MinSize, Since, Sources, StorePath, Top, Until
 
 if TYPE_CHECKING:
     from samestory.store.results import StoryDetail
@@ -82,7 +76,7 @@ def stories(
         else:
             for found in page:
                 print_story(found)
-    say(f"{'' if page.exact else 'Over '}{counted(page.total, 'story', 'stories')}.")
+    say(f"{total_of(page, 'story', 'stories')}.")
 
 
 def _show(story: "StoryDetail", as_json: bool) -> None:

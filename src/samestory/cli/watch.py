@@ -9,16 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from samestory.cli.inputs import with_reading_options
-from samestory.cli.store_options import (
-    AddingModel,
-    StorePath,
-    Strictness,
-    parse_age,
-    parse_span,
+from samestory.cli.printing import (
     print_json,
     say,
     say_problems,
 )
+from samestory.cli.store_options import AddingModel, StorePath, Strictness
+from samestory.cli.times import parse_age, parse_span
 from samestory.errors import SamestoryError
 from samestory.plurals import counted
 from samestory.sources.options import ReadOptions

@@ -10,6 +10,7 @@ from typing import Any
 from samestory.article import Article
 from samestory.cleaning.collection import Boilerplate
 from samestory.sources.identity import stable_id
+from samestory.sources.options import ReadCounts
 from samestory.sources.writing import to_json
 from samestory.store import records
 from samestory.store.database import IN_LIST, column, listed, take_numbers, to_seconds
@@ -52,6 +53,12 @@ def take_in(db: Connection, batch: list[Article]) -> tuple[list[Outcome], list[E
         status = "problem" if article.problem else status
         outcomes.append(Outcome(article.id, status, None, article.problem, article.origin))
     return outcomes, entries
+
+
+def note_superseding(counts: ReadCounts) -> None:
+    """The reader's notice of a repeated id does not know that a store keeps only one."""
+    if repeated := counts.notices.get("id"):
+        repeated.first = repeated.first.replace("Both are kept", "The later one is kept")
 
 
 def _digest(a: Article) -> bytes:

@@ -18,8 +18,10 @@ from fastapi import HTTPException
 
 from samestory.article import Article
 from samestory.errors import NotFoundError, SamestoryError
+from samestory.plurals import counted
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.reading import read_articles
+from samestory.store.intake import note_superseding
 from samestory.store.results import Outcome
 from samestory.store.store import Store
 
@@ -73,7 +75,7 @@ class Jobs:
     ) -> Job:
         names = [_harmless(name) for name, _ in files]
         title = names[0] if len(names) == 1 else f"{len(names):,} files" if names else ""
-        links = f"{len(urls):,} URL{'s' if len(urls) > 1 else ''}" if urls else ""
+        links = counted(len(urls), "URL") if urls else ""
         job = Job(" and ".join(filter(None, (title, links))), reading)
         folder = TemporaryDirectory(prefix="samestory-", ignore_cleanup_errors=True)
         paths = [Path(folder.name, f"_{number}", name) for number, name in enumerate(names)]
@@ -107,8 +109,7 @@ class Jobs:
         folder.cleanup()
         for notice in job.read.notices.values():
             notice.first = place.sub("", notice.first)
-        if repeated := job.read.notices.get("id"):
-            repeated.first = repeated.first.replace("Both are kept", "The later one is kept")
+        note_superseding(job.read)
         job.state = "failed" if job.error else "done"
 
     def _while_open(self, articles: Iterable[Article]) -> Iterator[Article]:

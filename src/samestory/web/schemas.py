@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
 
-from samestory.store.results import ArticleId, DecisionKind, DoubtKind, Event, Status
+from samestory.store.results import ArticleId, DecisionKind, DoubtKind, Event, Order, Status
 from samestory.web.queries import Count, Filters, Id, Words
 from samestory.web.settings import MAX_BATCH, MAX_PAGE_SIZE
 from samestory.web.site import text_or_url
@@ -60,7 +60,7 @@ class Paging(Strict):
 
 
 class StoryQuery(Filters, Paging):
-    order: Literal["size", "growth", "recent"] = "size"
+    order: Order = "size"
 
 
 class WordSearch(Filters, Paging):

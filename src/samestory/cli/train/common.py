@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from samestory.cli.inputs import report_counts
-from samestory.cli.options import printable
+from samestory.cli.printing import printable
 from samestory.extras import require_extra
 from samestory.sources.options import ReadCounts, ReadOptions
 
 if TYPE_CHECKING:
+    from samestory.training.cards import Report
     from samestory.training.rated_pairs import RatedPair
 
 RatedPairs = Annotated[Path, typer.Option(help="Pairs with an Overall rating from 1 to 4.")]
@@ -29,13 +30,13 @@ def check_built_in_recipe(corpora: Path | None, encoder: str | None) -> None:
 
 
 def run_recipe(
-    recipe: "Callable[[list[RatedPair], str], str]",
+    recipe: "Callable[[list[RatedPair], str], Report]",
     pairs: Path,
     articles: list[str],
     reading: ReadOptions,
     output: Path,
 ) -> None:
-    """`recipe` takes the pairs and this command line, writes the folder and returns its scores."""
+    """`recipe` takes the pairs and this command line, and writes the folder."""
     from samestory.evaluation.labels import read_labelled_pairs
     from samestory.models.folder import check_destination
     from samestory.progress import showing_progress
@@ -51,6 +52,10 @@ def run_recipe(
         print(printable(f"Rows left out: {len(left_out):,}. {left_out[0]}."), file=sys.stderr)
     check_enough(rated)
     with showing_progress():
-        scores = recipe(rated, shlex.join(["samestory", *sys.argv[1:]]))
-    print(scores, end="")
-    print(f"Wrote {output}. Use it with --model {output}", file=sys.stderr)
+        report = recipe(rated, shlex.join(["samestory", *sys.argv[1:]]))
+    print(report.scores, end="")
+    if report.recommended:
+        advice = f"Use it with --model {output}"
+    else:
+        advice = "Keep to the built-in model, or rate more pairs and train again."
+    print(f"Wrote {output}. {advice}", file=sys.stderr)
