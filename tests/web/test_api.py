@@ -188,3 +188,18 @@ def test_32_clients_get_no_error_while_articles_are_added(serve, examples):
     with ThreadPoolExecutor(32) as clients:
         assert list(clients.map(visit, range(32))) == [expected] * 32
     assert len(client.store) == 10 + 4 * 40
+
+
+def test_an_empty_search_finds_nothing(shared_server):
+    nothing = {"items": [], "total": 0, "exact": True}
+    assert shared_server.get("/api/search?q=&since=").json() == nothing
+    assert shared_server.post("/api/search", json={"query": ""}).json() == nothing
+
+
+def test_the_schema_allows_a_date_without_a_time(shared_server):
+    parameters = shared_server.get("/openapi.json").json()["paths"]["/api/stories"]["get"][
+        "parameters"
+    ]
+    assert {"format": "date"} in next(p for p in parameters if p["name"] == "until")["schema"][
+        "anyOf"
+    ]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema, model_validator
 
 _LARGEST_ID = 2**53
 
@@ -13,6 +13,12 @@ Id = Annotated[int, Field(ge=1, le=_LARGEST_ID)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
 PageNumber = Annotated[int, Field(ge=1, le=10**6)]
 Words = Annotated[str, Field(max_length=2_000)]
+Moment = Annotated[
+    datetime | None,
+    WithJsonSchema(
+        {"type": ["string", "null"], "anyOf": [{"format": "date"}, {"format": "date-time"}]}
+    ),
+]
 
 
 def _moment(value: Any, on_a_bare_date: time = time.min) -> datetime | None:
@@ -41,10 +47,10 @@ Names = Annotated[
 
 
 class Filters(BaseModel):
-    since: Annotated[datetime | None, BeforeValidator(_moment)] = Field(
+    since: Annotated[Moment, BeforeValidator(_moment)] = Field(
         None, description="A date or a time; UTC unless it says."
     )
-    until: Annotated[datetime | None, BeforeValidator(lambda v: _moment(v, time.max))] = Field(
+    until: Annotated[Moment, BeforeValidator(lambda v: _moment(v, time.max))] = Field(
         None, description="A date means the end of that day."
     )
     lang: Names = []
@@ -57,7 +63,8 @@ class Filters(BaseModel):
         """A form sends the fields that were left empty too."""
         if not isinstance(given, dict):
             return given
-        return {name: value for name, value in given.items() if value not in ("", [""])}
+        required = {name for name, field in cls.model_fields.items() if field.is_required()}
+        return {name: v for name, v in given.items() if name in required or v not in ("", [""])}
 
     def period(self) -> dict[str, Any]:
         times = {"since": self.since, "until": self.until}
