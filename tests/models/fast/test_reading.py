@@ -50,3 +50,9 @@ def test_stored_encodings_score_like_fresh_ones(example_rows):
     stored = model.decode(fresh.records()[::-1])
     rows = np.arange(len(example_rows))
     assert (fresh.link(rows, rows * 0) == stored.link(rows[::-1], rows * 0 + rows[-1])).all()
+
+
+def test_an_article_is_stored_as_the_same_bytes_every_time(example_rows):
+    articles = [Article(title=row["title"], text=row.get("text") or "") for row in example_rows]
+    alone = [built_in_model().encode([article]).records()[0] for article in articles]
+    assert built_in_model().encode(articles).records() == alone

@@ -106,7 +106,8 @@ def encode(
         spans,
     )
     used = encoding.term_starts[-1]
-    return encoding._replace(terms=encoding.terms[:used].copy()), spans[:used]
+    # No copy: it would fill each term's padding with stale memory, which a store then keeps.
+    return encoding._replace(terms=encoding.terms[:used]), spans[:used]
 
 
 def join(parts: Iterable[Encoding]) -> Encoding:
