@@ -1,6 +1,16 @@
 """The parts that every model card shares."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+
+class Report(NamedTuple):
+    """What a recipe says of the model that it wrote."""
+
+    scores: str
+    """In Markdown, as the card holds them."""
+    recommended: bool = True
+    """False where it is no better than the model that it started from."""
 
 
 def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -11,7 +11,7 @@ from samestory.evaluation.metrics import calibration_error, pearson
 from samestory.models.outputs import sigmoid, to_scale
 from samestory.models.scale import CUTS
 from samestory.training.calibration import calibrate
-from samestory.training.cards import figure, markdown_table
+from samestory.training.cards import Report, figure, markdown_table
 from samestory.training.examples.pairs import Example, has_bodies
 
 
@@ -39,8 +39,22 @@ class HeldAside:
         calibration = np.array(calibrate(logits, gold), np.float32)
         return cls(pairs, to_scale(logits), probability, to_scale(headlines), calibration)
 
-    def table(self, before: NDArray[np.float64] | None = None) -> str:
-        """Pearson's r, beside that of the model that training started from."""
+    def report(self, before: NDArray[np.float64] | None) -> Report:
+        """`before` holds the scores of the model that training started from, if there was one."""
+        table = self._table(before)
+        if before is None:
+            return Report(table)
+        gold = np.array([pair.overall for pair in self.pairs])
+        # Rounded as in the table, so that the two cannot disagree.
+        old, new = (round(pearson(scores, gold) or 0.0, 3) for scores in (before, self.overall))
+        verdict = "better than" if new > old else "worse than" if new < old else "no better than"
+        return Report(
+            f"{table}\nOn the pairs held aside, this model is {verdict} the one that it started "
+            f"from: r went from {old:.3f} to {new:.3f}.\n",
+            recommended=new > old,
+        )
+
+    def _table(self, before: NDArray[np.float64] | None) -> str:
         gold = np.array([pair.overall for pair in self.pairs])
         subsets = {
             "all pairs": np.ones(len(gold), bool),

@@ -7,7 +7,7 @@ from pathlib import Path
 from samestory.models.accurate.judge import load_judge
 from samestory.models.folder import CHECKPOINTS, built_in_folder, built_in_model, save_folder
 from samestory.training.accurate.recipe import adapt, train_anew
-from samestory.training.cards import model_card
+from samestory.training.cards import Report, model_card
 from samestory.training.examples.corpora import SOURCES, read_corpora
 from samestory.training.examples.pairs import as_examples
 from samestory.training.rated_pairs import RatedPair
@@ -24,8 +24,7 @@ class Settings:
 
 def train_accurate(
     pairs: Sequence[RatedPair], settings: Settings, folder: Path, command: str
-) -> str:
-    """Write the model folder, and return its table of scores."""
+) -> Report:
     rated, fast = as_examples(pairs), built_in_model()
     before = None
     if settings.corpora is None:
@@ -41,12 +40,12 @@ def train_accurate(
         )
         summary = "Two low-rank adapters for a transformer, and weights that join them with `fast`."
         method = "On the first fold, by adapters and a fast model that had not yet seen that fold."
-    scores = held_aside.table(before)
+    report = held_aside.report(before)
     sources = (
         f"The transformer is `{judge.adapters[0].base}`. It is downloaded on first use, and keeps "
         f"its own licence.\n\n| source | used for | licence |\n| --- | --- | --- |\n{SOURCES}\n"
         "The articles belong to their publishers, and the model holds none of their text.\n"
     )
-    card = model_card("accurate", summary, command, f"{method}\n\n{scores}", sources)
+    card = model_card("accurate", summary, command, f"{method}\n\n{report.scores}", sources)
     save_folder(folder, judge, card)
-    return scores
+    return report

@@ -10,6 +10,7 @@ import torch
 from samestory.models.fast.head import predict
 from samestory.models.folder import built_in_model, save_folder
 from samestory.models.outputs import OVERALL, to_scale
+from samestory.training.cards import Report
 from samestory.training.examples.corpora import read_corpora
 from samestory.training.examples.pairs import as_examples
 from samestory.training.fast.card import write_card
@@ -26,8 +27,9 @@ class Settings:
     seed: int
 
 
-def train_fast(pairs: Sequence[RatedPair], settings: Settings, folder: Path, command: str) -> str:
-    """Write the model folder, and return its table of scores."""
+def train_fast(
+    pairs: Sequence[RatedPair], settings: Settings, folder: Path, command: str
+) -> Report:
     # The networks are tiny: more threads only wait for each other.
     torch.set_num_threads(1)
     rated = as_examples(pairs)
@@ -47,6 +49,6 @@ def train_fast(pairs: Sequence[RatedPair], settings: Settings, folder: Path, com
             rng = np.random.default_rng(settings.seed)
             reader = build_reader(settings.encoder, corpora, rated, settings.cache, rng)
         model, held_aside = train_anew(rated, corpora, reader, settings.seed)
-    scores = held_aside.table(before)
-    save_folder(folder, model, write_card(command, scores, adapted=before is not None))
-    return scores
+    report = held_aside.report(before)
+    save_folder(folder, model, write_card(command, report.scores, adapted=before is not None))
+    return report

@@ -12,7 +12,7 @@ from samestory.models.forest.groups import Group
 from samestory.models.forest.judge import Calibration, Description, ForestJudge, load_encoder
 from samestory.models.scale import CUTS
 from samestory.training.calibration import calibrate
-from samestory.training.cards import model_card
+from samestory.training.cards import Report, model_card
 from samestory.training.forest.dataset import make_dataset
 from samestory.training.forest.embedding_cache import embed_texts
 from samestory.training.forest.fitting import TREES, Forests
@@ -51,8 +51,9 @@ def fit_judge(rated: Sequence[RatedPair], settings: Settings) -> tuple[ForestJud
     return ForestJudge(description, trees, encoder), study
 
 
-def train_forest(rated: Sequence[RatedPair], settings: Settings, output: Path, command: str) -> str:
-    """Write the folder and return the scores that its card holds."""
+def train_forest(
+    rated: Sequence[RatedPair], settings: Settings, output: Path, command: str
+) -> Report:
     judge, study = fit_judge(rated, settings)
     kind = "regressor" if settings.regressor else "classifier"
     _, expected = study.held_aside(settings.features, settings.regressor)
@@ -68,7 +69,7 @@ def train_forest(rated: Sequence[RatedPair], settings: Settings, output: Path, c
     if judge.encoder is not None:
         summary += f" Its encoder is `{settings.encoder}`."
     save_folder(output, judge, model_card(judge.recipe, summary, command, scores, _SOURCES))
-    return scores
+    return Report(scores)
 
 
 def _dated(rated: Sequence[RatedPair]) -> int:

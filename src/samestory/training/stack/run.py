@@ -6,7 +6,7 @@ from pathlib import Path
 from samestory.evaluation.metrics import pearson
 from samestory.models.folder import CHECKPOINTS, save_folder
 from samestory.models.stack.members import MEMBERS
-from samestory.training.cards import figure, markdown_table, model_card
+from samestory.training.cards import Report, figure, markdown_table, model_card
 from samestory.training.rated_pairs import RatedPair
 from samestory.training.stack.recipe import Trained, train
 from samestory.training.stack.settings import Settings
@@ -17,13 +17,14 @@ _SUMMARY = (
 )
 
 
-def train_stack(pairs: Sequence[RatedPair], settings: Settings, folder: Path, command: str) -> str:
-    """Write the model folder, and return its table of scores."""
+def train_stack(
+    pairs: Sequence[RatedPair], settings: Settings, folder: Path, command: str
+) -> Report:
     trained = train(pairs, settings, folder / CHECKPOINTS)
     scores = _score_table(trained, settings, len(pairs))
     card = model_card("stack", _SUMMARY, command, scores, _sources(settings))
     save_folder(folder, trained.judge, card)
-    return scores
+    return Report(scores)
 
 
 def _score_table(trained: Trained, settings: Settings, pairs: int) -> str:
