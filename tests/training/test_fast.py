@@ -1,6 +1,7 @@
 import itertools
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import samestory
 
 pytest.importorskip("torch", reason="needs the train extra")
 
+CASES = Path(__file__).parents[2] / "benchmarks" / "cases" / "development.jsonl"
 TOWNS = ["Bergen", "Porto", "Lyon", "Graz", "Gdansk", "Malaga", "Ghent", "Turin", "Leeds", "Brno"]
 EVENTS = ["Fire destroys a school in {}", "Bus drivers strike in {}", "Floods close roads in {}"]
 
@@ -31,9 +33,68 @@ def test_a_model_adapts_to_the_users_ratings(run_command, ratings, tmp_path):
     done = run_command("train", "fast", *ratings, "-o", tmp_path / "model")
     assert "'nobody'" in done.stderr
     assert done.stdout in (tmp_path / "model" / "README.md").read_text(encoding="utf-8")
+    assert "is better than the one that it started from" in done.stdout
+    assert "Use it with --model" in done.stderr
     pair = ({"title": EVENTS[0].format("Oslo")}, {"title": EVENTS[0].format("Rome")})
     adapted = samestory.compare(*pair, model=tmp_path / "model").score
     assert adapted < samestory.compare(*pair).score - 0.5
+
+
+def test_a_model_that_is_no_better_is_not_recommended(run_command, ratings, tmp_path):
+    """These ratings are the built-in model's own scores, which nothing can improve on."""
+    titles = [json.loads(line)["title"] for line in ratings[3].read_text().splitlines()]
+    pairs = [({"title": a}, {"title": b}) for a, b in zip(titles[::2], titles[1::2], strict=True)]
+    scores = [result.score for result in samestory.score(pairs[:24])]
+    rows = [f"{n}a,{n}b,{score}" for n, score in enumerate(scores)]
+    ratings[1].write_text("\n".join(["id1,id2,Overall", *rows]))
+    done = run_command("train", "fast", *ratings, "-o", tmp_path / "model")
+    assert "than the one that it started from: r went from 1.000 to" in done.stdout
+    assert "Keep to the built-in model" in done.stderr
+    assert "Use it" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "verdict", "recommended"),
+    [
+        ([1, 2, 3, 4], "worse", False),
+        ([1, 3, 2, 4], "no better", False),
+        ([2, 1, 4, 3], "better", True),
+    ],
+)
+def test_the_report_compares_with_the_start(before, verdict, recommended):
+    from samestory.training.examples.pairs import Example
+    from samestory.training.held_aside import HeldAside
+
+    pairs = [Example(samestory.Article(), samestory.Article(), 0, gold) for gold in (1, 2, 3, 4)]
+    after = np.array([1.0, 3, 2, 4])
+    report = HeldAside(pairs, after, after / 4, after, None).report(np.array(before, float))
+    assert f"this model is {verdict} than" in report.scores
+    assert report.recommended is recommended
+
+
+def test_a_few_dozen_easy_ratings_leave_look_alikes_apart(example_rows):
+    from samestory.training.examples.pairs import Example
+    from samestory.training.fast.recipe import adapt
+
+    articles = [samestory.Article("", r["title"], text=r.get("text") or "") for r in example_rows]
+    everything = list(itertools.combinations(articles, 2))
+    close = sorted(
+        zip(samestory.score(everything), everything, strict=True), key=lambda found: found[0].score
+    )
+    rated = [
+        Example(*pair, fold=n % 2, overall=max(1, result.score - 1))
+        for n, (result, pair) in enumerate(close[:48])
+    ]
+    adapted, _ = adapt(rated, samestory.load_model(), seed=0)
+
+    lines = CASES.read_text(encoding="utf-8").splitlines()
+    cases = [(c["a"], c["b"]) for c in map(json.loads, lines) if c["expect"] == "different"]
+    before, after = (
+        np.array([result.score for result in samestory.score(cases, model=model)])
+        for model in ("fast", adapted)
+    )
+    assert after[before > 3.2].min() > 3
+    assert after.mean() == pytest.approx(before.mean(), abs=0.15)
 
 
 def test_too_few_pairs_are_refused(run_command, ratings, tmp_path):

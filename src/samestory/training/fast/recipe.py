@@ -21,6 +21,7 @@ from samestory.training.fast.curriculum import (
 )
 from samestory.training.fast.fitting import Course, fit_network
 from samestory.training.fast.lessons import Lesson, Subject, features_of
+from samestory.training.fast.rehearsal import rehearsals
 from samestory.training.fast.teacher import smoothed
 from samestory.training.held_aside import HeldAside
 
@@ -48,8 +49,10 @@ def train_anew(
 
 def adapt(rated: Sequence[Example], base: FastModel, seed: int) -> tuple[FastModel, HeldAside]:
     """The base model with its scores moved towards these ratings. It groups as the base does."""
-    lessons = make_lessons(rated, None, base.reader, np.random.default_rng(seed))
-    course = replace(SCORING, steps=min(_ADAPTING_STEPS, len(rated)), rate=_ADAPTING_RATE, decay=0)
+    rng = np.random.default_rng(seed)
+    lessons = make_lessons(rated, None, base.reader, rng) | rehearsals(rated, base, rng)
+    steps = min(_ADAPTING_STEPS, len(rated))
+    course = replace(SCORING, steps=steps, rate=_ADAPTING_RATE, decay=0, noise=0)
     held_aside = cross_validate(rated, lessons, base.reader, course, seed, base)
     scoring = fit_scoring(lessons, course, seed, base.scoring)
     adapted = replace(
