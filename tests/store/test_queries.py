@@ -5,6 +5,8 @@ import pytest
 
 from samestory import InputError
 from samestory.store import browsing
+from samestory.store.samples import samples
+from samestory.stories.results import headline_of
 
 QUAKES = {"izmir-earthquake", "oaxaca-earthquake"}
 
@@ -137,3 +139,16 @@ def test_undated_articles_count_only_in_a_story_without_dates(store):
     later = {"title": "Volcano erupts near Catania", "published": "2020-03-09T08:00:00Z"}
     store.add([later])
     assert [found.id for found in store.stories(order="growth")][-1] == story.id
+
+
+def test_samples_spread_over_outlets_and_give_a_text_without_a_title_its_opening(store):
+    title = "Ferry to Skarvoy resumes after rudder repair"
+    rows = [{"id": n, "title": title, "source": "Isles Post"} for n in range(8)]
+    store.add([*rows, {"id": "last", "text": title, "source": "Coast Radio"}])
+    [story] = store.stories()
+    [found] = samples(store.database, [story.id], (), ())
+    assert len(found) == 6
+    assert {(a.source, headline_of(a)) for a in found[:2]} == {
+        ("Isles Post", title),
+        ("Coast Radio", title),
+    }

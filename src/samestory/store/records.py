@@ -57,6 +57,18 @@ def articles(
     return {row[0]: _article(row[1:], whole) for row in rows}
 
 
+def headlines(db: Connection, keys: Iterable[int]) -> dict[int, Article]:
+    """Only what a line in a list shows. A text is read only where it has to stand for a title."""
+    query = f"SELECT key, coalesce(t.new_title, t.title), a.lang, t.url, a.source FROM {_TABLES}"
+    found = {
+        key: Article(title=title, lang=lang, url=url, source=source)
+        for key, title, lang, url, source in db.execute(
+            f"{query} WHERE key {IN_LIST}", (listed(keys),)
+        )
+    }
+    return found | articles(db, [key for key, article in found.items() if not article.title])
+
+
 def members(db: Connection, condition: str, *parameters: Any) -> list[Member]:
     """The earliest first."""
     rows = db.execute(
