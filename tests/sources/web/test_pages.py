@@ -93,6 +93,14 @@ def test_a_stray_byte_spoils_only_itself(page, title, head, content_type):
     assert extract_page(html, None, content_type).title == title
 
 
+@pytest.mark.parametrize("frame", ["<article>{}</article>", "<table><tr><td>{}</td></tr></table>"])
+def test_a_long_article_is_whole_in_a_new_or_an_old_layout(page, frame):
+    lines = [f"Day {day}. {page.body}" for day in range(6)]
+    story = frame.format("".join(f"<p>{line}</p>" for line in lines))
+    html = f"<html><title>{page.title}</title><body><nav>Home</nav>{story}</body></html>"
+    assert extract_page(html.encode()).text.strip("| ").split() == " ".join(lines).split()
+
+
 def test_a_date_wrapped_in_a_tag(page):
     html = page(head='<meta name="date" content="<date>2024-03-05 15:21</date>">')
     assert extract_page(html).published.isoformat() == "2024-03-05T15:21:00+00:00"

@@ -19,6 +19,7 @@ with warnings.catch_warnings(action="ignore"):
 LONGEST_NOTICE = 4000
 SHORTEST_BODY = 150
 SHORTEST_PARAGRAPH = 100
+SHORTEST_PLAIN_ARTICLE = 750
 # A smaller gain is usually readers' comments.
 FULLER_BY = 6
 
@@ -39,9 +40,10 @@ def _load(markup: str) -> HtmlElement | None:
 
 
 def find_body(tree: HtmlElement) -> str:
-    text = _extract(tree, precise=True)
+    prose = _prose_length(tree)
+    text = _extract_plain_article(tree, prose) or _extract(tree, precise=True)
     # Favouring precision now and then keeps only the first part of an article.
-    if (FULLER_BY - 1) * len(text) < _prose_length(tree):
+    if (FULLER_BY - 1) * len(text) < prose:
         fuller = _extract(tree, precise=False)
         if len(fuller) > FULLER_BY * len(text):
             text = fuller
@@ -51,6 +53,22 @@ def find_body(tree: HtmlElement) -> str:
         if len(behind) >= SHORTEST_BODY and not _is_notice(behind):
             return behind
     return text
+
+
+def _extract_plain_article(tree: HtmlElement, prose: int) -> str:
+    """The body of a page whose prose is mostly its article; nothing for any other page.
+
+    A third of trafilatura's time goes to a second extractor, which has the last word only where it
+    finds twice as much as the first, or where the first finds tables and no paragraphs.
+    """
+    if prose < SHORTEST_PLAIN_ARTICLE:
+        return ""
+    found = bare_extraction(tree, fast=True, favor_precision=True, include_comments=False)
+    if not isinstance(found, Document) or not found.text:
+        return ""
+    paragraphs, tables = (len(found.body.findall(f".//{tag}")) for tag in ("p", "table"))
+    is_whole = len(found.text) >= max(SHORTEST_PLAIN_ARTICLE, prose / 2)
+    return found.text if is_whole and paragraphs >= max(tables, 1) else ""
 
 
 def _extract(tree: HtmlElement, precise: bool) -> str:
