@@ -3,8 +3,9 @@ from email.utils import formatdate
 import anyio
 import pytest
 
-from samestory.sources.web import politeness
+from samestory.sources.web import client, politeness
 from samestory.sources.web.failures import DownloadError
+from samestory.sources.web.options import DownloadOptions
 from samestory.sources.web.politeness import Pace
 
 
@@ -24,6 +25,7 @@ class Clock:
 def clock(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(politeness, "time", clock)
+    monkeypatch.setattr(client, "time", clock)
     monkeypatch.setattr(politeness.anyio, "sleep", clock.sleep)
     return clock
 
@@ -60,3 +62,20 @@ def test_crawl_delay_widens_the_gap(web, page, clock):
     web.serve("a.test/robots.txt", b"User-agent: *\nCrawl-delay: 7")
     web.fetch(*(web.serve(f"a.test/{n}", page()) for n in range(2)))
     assert clock.now == 14
+
+
+def test_a_robots_file_that_asks_for_a_long_pause_is_not_taken_for_missing(web, page, clock):
+    web.serve(
+        "a.test/robots.txt", (503, {"Retry-After": "600"}, b""), b"User-agent: *\nDisallow: /"
+    )
+    url = web.serve("a.test/1", page())
+
+    async def ask_twice():
+        site = client.Client(DownloadOptions(archive_url=web.url("archive.test")))
+        for reason in ("wants no request", "robots.txt forbids"):
+            with pytest.raises(DownloadError, match=reason):
+                await site.get(url, allow_private=False)
+            clock.now += 700
+
+    anyio.run(ask_twice)
+    assert web.asked("a.test") == ["/robots.txt"] * 2

@@ -41,3 +41,8 @@ def test_a_cut_or_foreign_file_gets_a_sentence(page):
     for data, record in [(whole[:-200], 2), (b"no archive at all\n", 1)]:
         with pytest.raises(InputError, match=f"a.warc, record {record}"):
             list(read_warc(io.BytesIO(data), name="a.warc"))
+
+
+def test_a_page_that_cannot_be_unpacked_says_so():
+    packed = archive([("200 OK", HTML | {"Content-Encoding": "zstd"}, b"\x28\xb5\x2f\xfd")])
+    assert [a.problem for a in read_warc(io.BytesIO(packed))] == ["the page is packed with zstd"]

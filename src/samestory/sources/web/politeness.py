@@ -8,7 +8,7 @@ from email.utils import mktime_tz, parsedate_tz
 
 import anyio
 
-from samestory.sources.web.failures import DownloadError
+from samestory.sources.web.failures import UnreachableError
 
 LONGEST_WAIT = 120.0
 REFUSALS_BEFORE_GIVING_UP = 3
@@ -31,7 +31,7 @@ class Pace:
         async with self._slots:
             while (wait := self._next_start() - time.monotonic()) > 0:
                 if wait > LONGEST_WAIT:
-                    raise DownloadError(f"the site wants no request for another {wait:.0f} s")
+                    raise UnreachableError(f"the site wants no request for another {wait:.0f} s")
                 await anyio.sleep(wait)
             self._last_start = time.monotonic()
             yield

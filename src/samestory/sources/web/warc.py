@@ -6,6 +6,7 @@ from itertools import count
 from typing import IO, Any
 
 from warcio.archiveiterator import WARCIterator
+from warcio.bufferedreaders import BufferedReader
 from warcio.exceptions import ArchiveLoadFailed
 
 from samestory.article import Article
@@ -53,5 +54,9 @@ def _page(record: Any, origin: str) -> Page | Article | None:
     url = record.rec_headers.get_header("WARC-Target-URI")
     if not status.startswith("2"):
         return Article(url=url, origin=origin, problem=f"an error page (HTTP {status})")
+    packing = (http.get_header("Content-Encoding", "") if http else "").lower()
+    if packing in ("br", "zstd") and packing not in BufferedReader.get_supported_decompressors():
+        # warcio would hand on the packed bytes as the page.
+        return Article(url=url, origin=origin, problem=f"the page is packed with {packing}")
     html = record.content_stream().read(MAX_PAGE_BYTES + 1)
     return Page(html, url, content_type, origin=origin)
