@@ -200,6 +200,42 @@ def test_two_stray_quotes_that_make_valid_csv_do_not_merge_rows(read):
     assert [[a.id, a.title, a.extra["desk"]] for a in articles] == rows[1:]
 
 
+@pytest.mark.parametrize(
+    ("content", "titles"),
+    [
+        ('id,title\n1,"Rain\n2,100 flee\n3,Sun\n4,Snow 12"\n', ['"Rain', "100 flee", "Sun"]),
+        ('title,date,views\n"Rain,2024-03-01,120\nSnow 12",2024-03-02,350\n', ['"Rain']),
+        ('id, title, desk\n1, "Rain, a\n2, Sun, b\n3, Snow 12", c\n', ['"Rain', "Sun"]),
+        ('id,desk,title\n1,"a, b","Rain\n2,c,Sun\n\n3,d,Snow 12"\n', ['"Rain', "Sun"]),
+        ('id,title,desk\n1,"Rain,a\n2,Sun,""\n3,Snow 12","c, d"\n', ['"Rain', "Sun"]),
+    ],
+)
+def test_swallowed_rows_are_read_whatever_else_they_hold(read, content, titles):
+    assert [article.title for article in read("a.csv", content)] == [*titles, 'Snow 12"']
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'title\n"Rain\nSnow 12"\n',
+        'id,title,desk\n1,"Rain,a\n2,Sun\n3,Fog,b\n4,Snow 12",c\n',
+        'id,title\n1,"Rain\n2,Sun, then fog\n3,Hail\n4,Snow 12"\n',
+    ],
+)
+def test_a_run_of_rows_that_cannot_be_parted_is_named(read, content):
+    counts = ReadCounts()
+    assert len(read("a.csv", content, counts)) == 1
+    assert "row 2 has a quoted text" in counts.notices["quotes"].first
+
+
+def test_a_lone_column_of_bodies_has_paragraphs(read):
+    counts = ReadCounts()
+    assert [a.text for a in read("a.csv", 'text\n"Rain\nSun\nSnow"\n', counts)] == [
+        "Rain\nSun\nSnow"
+    ]
+    assert not counts.notices
+
+
 def test_lines_that_may_be_rows_or_one_text_are_noted(read):
     counts = ReadCounts()
     [article] = read("a.csv", 'title,desk\n"Rain,north\nSnow 12",south\n', counts)
@@ -207,7 +243,9 @@ def test_lines_that_may_be_rows_or_one_text_are_noted(read):
     assert "row 2 has a quoted text of 2 lines" in counts.notices["quotes"].first
 
 
-@pytest.mark.parametrize("text", ["Floods\n5,000 fled", "Floods\n2024, a wet year"])
+@pytest.mark.parametrize(
+    "text", ["Floods\n5,000 fled", "Floods\n2024, a wet year", "Pegel\n2,5 m\n3,4 m"]
+)
 def test_a_text_with_a_comma_on_each_line_stays_one_text(read, text):
     counts = ReadCounts()
     assert [a.text for a in read("a.csv", f'id,text\n1,"{text}"\n', counts)] == [text]

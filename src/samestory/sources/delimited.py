@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from samestory.errors import InputError
 from samestory.sources import limits
-from samestory.sources.columns import Row
+from samestory.sources.columns import Row, match_columns
 from samestory.sources.files import InputFile
 from samestory.sources.grids import HEADER_SEARCH_ROWS, Header, find_header, name_cells
 from samestory.sources.options import ReadCounts
 from samestory.sources.spreadsheet_text import unguard_formula
-
-_VARYING = re.compile(r"https?://\S+|\d+")
+from samestory.sources.stray_quotes import split_plainly, swallowed_rows
 
 
 class Layout(NamedTuple):
@@ -44,7 +43,7 @@ def read_delimited(
     header = layout.header
     if layout.padded:
         header = header._replace(cells=[cell.lstrip().strip('"') for cell in header.cells])
-    rows: Iterable[list[str]] = _split_rows(file, layout, counts)
+    rows: Iterable[list[str]] = _split_rows(file, layout, mapping, counts)
     if len(header.cells) == 1:
         # In a single column, a comma is part of the text.
         rows = ([layout.separator.join(cells)] for cells in rows)
@@ -54,8 +53,14 @@ def read_delimited(
     return name_cells(rows, header, file.name, counts)
 
 
-def _split_rows(file: InputFile, layout: Layout, counts: ReadCounts) -> Iterator[list[str]]:
+def _split_rows(
+    file: InputFile, layout: Layout, mapping: Mapping[str, str], counts: ReadCounts
+) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
+    separator, width = layout.separator, len(layout.header.cells)
+    # In a lone column any line looks like a row, which says nothing if it is one of bodies.
+    fields = match_columns(tuple(layout.header.cells), mapping)
+    holds_paragraphs = width == 1 and bool(fields["text"] or fields["description"])
     row_lines: list[str] = []
 
     def remembered_lines() -> Iterator[str]:
@@ -67,17 +72,19 @@ def _split_rows(file: InputFile, layout: Layout, counts: ReadCounts) -> Iterator
     while True:
         try:
             for cells in reader:
-                if len(row_lines) > 1 and (rows := _rows_within(row_lines, cells, layout)):
-                    if _is_misfit(cells, layout) or _share_a_column(rows):
-                        number += len(rows)
+                if len(row_lines) > 1 and not holds_paragraphs:
+                    swallowed = swallowed_rows(row_lines, cells, separator, width, layout.padded)
+                    if swallowed and swallowed.is_certain:
+                        number += len(swallowed.rows)
                         row_lines.clear()
-                        yield from rows
+                        yield from swallowed.rows
                         continue
-                    counts.note(
-                        "quotes",
-                        f"{file.name}, row {number + 1} has a quoted text of {len(rows)} lines "
-                        "that each look like a row. If they are, remove the two quotes.",
-                    )
+                    if swallowed:
+                        counts.note(
+                            "quotes",
+                            f"{file.name}, row {number + 1} has a quoted text of {len(row_lines)} "
+                            "lines that look like rows. If they are, remove the two quotes.",
+                        )
                 number += 1
                 row_lines.clear()
                 yield cells
@@ -92,34 +99,6 @@ def _split_rows(file: InputFile, layout: Layout, counts: ReadCounts) -> Iterator
             number += len(loose)
             row_lines.clear()
             yield from loose
-
-
-def _rows_within(lines: list[str], cells: list[str], layout: Layout) -> list[list[str]]:
-    """The lines of one quoted row, if each could be a row that a stray quote has swallowed."""
-    separator, width = layout.separator, len(layout.header.cells)
-    rows = [_split_plainly(line, separator) for line in lines]
-    if width == 1 or not all(len(row) == width or row == [""] for row in rows):
-        return []
-    if _is_misfit(cells, layout):
-        return rows
-    # In prose a comma has a space after it, or stands within a number.
-    as_in_prose = re.compile(rf"{re.escape(separator)}(?: |(?<=\d.)\d{{3}}\b)")
-    return [] if any(as_in_prose.search(cell) for cell in cells if "\n" in cell) else rows
-
-
-def _is_misfit(cells: list[str], layout: Layout) -> bool:
-    """Whether quotes cannot explain the row: it is of the wrong width, or its text holds tabs."""
-    return layout.separator == "\t" or len(cells) != len(layout.header.cells)
-
-
-def _share_a_column(rows: list[list[str]]) -> bool:
-    """Whether some column holds an id, a date or a URL of one shape in every row."""
-    shapes = ([_VARYING.sub("0", cell) for cell in row] for row in rows if row != [""])
-    return any(len(set(column)) == 1 and "0" in column[0] for column in zip(*shapes, strict=True))
-
-
-def _split_plainly(line: str, separator: str) -> list[str]:
-    return line.rstrip("\r\n").split(separator)
 
 
 def _strict_reader(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
@@ -137,7 +116,7 @@ def _split_loosely(lines: list[str], layout: Layout, above_header: bool) -> list
     except csv.Error:
         pass
     # Unquoted files, as most TSV is, keep the quotes of: "We won", says the coach
-    rows = [_split_plainly(line, separator) for line in lines]
+    rows = [split_plainly(line, separator) for line in lines]
     if separator != "\t" and (len(lines) > 1 or lines[0].count('"') % 2):
         return None
     fits = all(len(cells) == width or cells == [""] for cells in rows)
