@@ -1,7 +1,7 @@
 import pytest
 
 from samestory.errors import InputError
-from samestory.evaluation.labels import read_labelled_pairs
+from samestory.evaluation.labels import read_labelled_pairs, read_predictions
 from samestory.models.scale import DIMENSIONS
 
 
@@ -43,3 +43,23 @@ def test_a_dimension_of_five_is_no_rating(tmp_path):
     (tmp_path / "gold.csv").write_text("pair_id,GEO,ENT,Overall\n1_2,5,2,3\n")
     [pair] = read_labelled_pairs(tmp_path / "gold.csv")
     assert (pair.dimensions["geography"], pair.dimensions["entities"]) == (None, 2)
+
+
+def test_headers_in_words_and_numbers_as_they_are_typed(tmp_path):
+    text = (
+        "Url1 Lang,URL2-lang,Pair Id,Overall (mean),Geography,Tone\nde,en,1_2,２．５,#DIV/0!,١٫٥\n"
+    )
+    (tmp_path / "gold.csv").write_text(text, encoding="utf-8")
+    [pair] = read_labelled_pairs(tmp_path / "gold.csv")
+    assert (pair.lang1, pair.lang2, pair.overall) == ("de", "en", 2.5)
+    assert (pair.dimensions["geography"], pair.dimensions["tone"]) == (None, 1.5)
+
+
+def test_a_prediction_with_a_typographic_minus(tmp_path):
+    (tmp_path / "p.csv").write_text("pair_id,Overall\n1_2,\N{MINUS SIGN}0.25\n", encoding="utf-8")
+    assert [row.overall for row in read_predictions(tmp_path / "p.csv")] == [-0.25]
+
+
+def test_a_note_on_the_file_reaches_a_python_caller(tmp_path):
+    with pytest.warns(UserWarning, match="row 2 has only 2 of the header's 3 cells"):
+        read(tmp_path, "pair_id,Overall,Tone\n1_2,3\n")

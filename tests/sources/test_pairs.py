@@ -1,6 +1,7 @@
 import pytest
 
 from samestory.errors import InputError
+from samestory.sources.options import ReadCounts
 from samestory.sources.pairs import read_pairs
 
 
@@ -8,7 +9,7 @@ from samestory.sources.pairs import read_pairs
 def pairs(tmp_path):
     def pairs(content, name="pairs.csv"):
         (tmp_path / name).write_text(content)
-        return read_pairs(tmp_path / name)
+        return read_pairs(tmp_path / name, counts=ReadCounts())
 
     return pairs
 

@@ -1,21 +1,22 @@
 """Tables of pairs with scores on them: people's labels and a model's predictions."""
 
 import math
-from collections.abc import Mapping
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from samestory.errors import InputError
 from samestory.evaluation.matching import Ids
 from samestory.models.scale import DIMENSIONS
+from samestory.sources.cells import cell_label
+from samestory.sources.columns import find_cell
 from samestory.sources.identity import language_code
 from samestory.sources.options import ReadCounts
-from samestory.sources.pairs import Pair, cell_text, read_pairs
+from samestory.sources.pairs import Pair, read_pairs
 
 # SemEval's training file spells the dimensions out; its test file shortens three of them.
 _SHORT_HEADERS = {"geography": "geo", "entities": "ent", "narrative": "nar"}
-NULL_WORDS = {"", "na", "n/a", "nan", "none", "null"}
+_NUMBER_MARKS = str.maketrans(",\N{ARABIC DECIMAL SEPARATOR}\N{MINUS SIGN}", "..-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,17 +99,15 @@ def _read_some_pairs(path: str | Path, counts: ReadCounts | None) -> list[Pair]:
 
 
 class _Cells:
-    """A pair's row, read by header in any letter case."""
+    """A pair's row, read by header however that is spelled."""
 
     def __init__(self, pair: Pair) -> None:
         self._origin = pair.origin
-        self._row: Mapping[str, Any] = {
-            header.strip().lower(): cell for header, cell in pair.row.items()
-        }
+        self._row = pair.row
 
     def word(self, *headers: str) -> str | None:
-        words = (cell_text(self._row.get(header)).lower() for header in headers)
-        return next((word for word in words if word not in NULL_WORDS), None)
+        words = (cell_label(find_cell(self._row, header)) for header in headers)
+        return next((word.lower() for word in words if word), None)
 
     def language(self, *headers: str) -> str | None:
         word = self.word(*headers)
@@ -118,7 +117,7 @@ class _Cells:
         if (word := self.word(*headers)) is None:
             return None
         try:
-            number = float(word.replace(",", "."))
+            number = float(unicodedata.normalize("NFKC", word).translate(_NUMBER_MARKS))
         except ValueError:
             number = math.nan
         if not math.isfinite(number):

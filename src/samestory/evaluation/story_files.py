@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from samestory.errors import InputError
-from samestory.evaluation.labels import NULL_WORDS
 from samestory.evaluation.matching import Ids, match_rows, nothing_in_common
 from samestory.evaluation.stories import StoryScores, score_stories
-from samestory.sources.columns import CONTENT_FIELDS, Row, find_column, match_columns
+from samestory.sources.cells import cell_label, cell_text
+from samestory.sources.columns import CONTENT_FIELDS, Row, find_cell, match_columns
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
-from samestory.sources.pairs import cell_text
 from samestory.sources.reading import read_articles
 from samestory.sources.tables import read_rows
-
-_find_column = lru_cache(maxsize=256)(find_column)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,14 +58,13 @@ def evaluate_stories(
 
 def read_stories(path: str | Path, counts: ReadCounts | None = None) -> list[Membership]:
     """A table with the columns `id` and `story`."""
-    return _checked(path, list(_from_table(path, DEFAULT_OPTIONS, counts or ReadCounts())))
+    return _checked(path, list(_from_table(path, DEFAULT_OPTIONS, counts)))
 
 
 def read_gold_stories(
     path: str | Path, options: ReadOptions = DEFAULT_OPTIONS, counts: ReadCounts | None = None
 ) -> list[Membership]:
     """Articles with a `story`, under the ids that `cluster` gives them, or ids and stories only."""
-    counts = counts or ReadCounts()
     if _holds_only_ids(path, options):
         return _checked(path, list(_from_table(path, options, counts)))
     articles = read_articles([path], options, counts)
@@ -80,16 +75,18 @@ def read_gold_stories(
 
 def _holds_only_ids(path: str | Path, options: ReadOptions) -> bool:
     if Path(path).is_file():
-        for _, row in read_rows(path, options):
+        for _, row in read_rows(path, options, ReadCounts()):
             fields = match_columns(tuple(row), options.columns)
             return bool(fields["id"]) and not any(fields[name] for name in CONTENT_FIELDS)
     return False
 
 
-def _from_table(path: str | Path, options: ReadOptions, counts: ReadCounts) -> Iterator[Membership]:
+def _from_table(
+    path: str | Path, options: ReadOptions, counts: ReadCounts | None
+) -> Iterator[Membership]:
     id_name = options.columns.get("id", "id")
     for origin, row in read_rows(path, options, counts):
-        if not (id_ := cell_text(_cell(row, id_name))):
+        if not (id_ := cell_text(find_cell(row, id_name))):
             raise InputError(f"{origin} has nothing in the column {id_name}.")
         yield Membership(id_, _story(row), origin)
 
@@ -101,9 +98,4 @@ def _checked(path: str | Path, rows: list[Membership]) -> list[Membership]:
 
 
 def _story(row: Row) -> str | None:
-    story = cell_text(_cell(row, "story"))
-    return None if story.lower() in NULL_WORDS else story
-
-
-def _cell(row: Row, name: str) -> object:
-    return row[name] if name in row else row.get(_find_column(tuple(row), name) or name)
+    return cell_label(find_cell(row, "story"))

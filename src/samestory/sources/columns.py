@@ -101,6 +101,14 @@ def find_column(columns: Iterable[str], name: str) -> str | None:
     return name if name in matches else next(iter(matches), None)
 
 
+def find_cell(row: Row, name: str) -> Any:
+    """The row's cell under any spelling of this name; None if it has no such column."""
+    return row[name] if name in row else row.get(_find_in_header(tuple(row), name) or name)
+
+
+_find_in_header = lru_cache(maxsize=256)(find_column)
+
+
 def match_columns(columns: tuple[str, ...], mapping: Mapping[str, str]) -> dict[str, list[str]]:
     """For each article field, the columns that may hold it, best first."""
     ranked = [

@@ -8,7 +8,10 @@ _COMMONEST = "cp1252"
 
 
 def is_utf8(data: bytes) -> bool:
-    """Whether this is UTF-8 but for stray bytes, one of which is enough to mislead chardet."""
+    """Whether this is UTF-8 but for stray bytes, one of which misleads every detector.
+
+    chardet, cchardet, chardetng and charset-normalizer would then garble all the other letters.
+    """
     if b"\0" in data[:4]:
         return False
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(data)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from samestory.errors import InputError
+from samestory.sources.cells import is_filled
 from samestory.sources.columns import Row, is_content_column, is_known_column
 from samestory.sources.options import ReadCounts
 
@@ -20,7 +21,7 @@ class Header(NamedTuple):
 def find_header(rows: Sequence[Sequence[Any]], mapping: Mapping[str, str]) -> Header:
     """The first row that names most known columns; titles and export details may precede it."""
     known = [sum(is_known_column(cell, mapping) for cell in row) for row in rows]
-    widths = [sum(map(_is_filled, row)) for row in rows]
+    widths = [sum(map(is_filled, row)) for row in rows]
     widest, named = max(widths, default=0), set(filter(None, mapping.values()))
     for position in range(1, len(rows)):
         # Within a table, a lone cell such as "Link" or "Text" is a value.
@@ -43,25 +44,25 @@ def name_cells(
     """The origin and the named cells of each row below the header."""
     names = _column_names(header.cells)
     width, last_name = len(names), header.cells[-1] if names else None
-    unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not _is_filled(cell)]
-    named_width = max((n for n, c in enumerate(header.cells, 1) if _is_filled(c)), default=0)
+    unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not is_filled(cell)]
+    named_width = max((n for n, c in enumerate(header.cells, 1) if is_filled(c)), default=0)
     numbered = enumerate(rows, 1)
     for number, cells in numbered:
         if number > header.position:
             break
-        if any(map(_is_filled, cells)) and not str(cells[0]).lower().startswith("sep="):
+        if any(map(is_filled, cells)) and not str(cells[0]).lower().startswith("sep="):
             counts.note("preamble", f"{place}, row {number} is above the header and was skipped.")
 
     for number, cells in numbered:
         if len(cells) != width:
             if cells == ["```"]:
                 continue
-            if any(map(_is_filled, cells[width:])):
+            if any(map(is_filled, cells[width:])):
                 raise InputError(
                     f"{place}, row {number} has {len(cells)} cells, but the header has {width}. "
                     "Put quotes around a text that holds the separator."
                 )
-            if len(cells) < named_width and any(map(_is_filled, cells)):
+            if len(cells) < named_width and any(map(is_filled, cells)):
                 counts.note(
                     "short",
                     f"{place}, row {number} has only {len(cells)} of the header's {named_width} "
@@ -73,7 +74,7 @@ def name_cells(
             continue
         row = dict(zip(names, cells))  # noqa: B905  (equal by now, and this is the hot loop)
         for name in unnamed:
-            if not _is_filled(row[name]):
+            if not is_filled(row[name]):
                 del row[name]
         yield f"{place}, row {number}", row
 
@@ -87,12 +88,8 @@ def _repeats(cells: Sequence[Any], header: Header) -> bool:
 def _column_names(cells: Sequence[Any]) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
-        name = str(cell).strip() if _is_filled(cell) else f"column {number}"
+        name = str(cell).strip() if is_filled(cell) else f"column {number}"
         while name in names:
             name += f" (column {number})"
         names[name] = None
     return list(names)
-
-
-def _is_filled(cell: Any) -> bool:
-    return cell is not None and (not isinstance(cell, str) or bool(cell.strip()))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from samestory.errors import InputError
-from samestory.sources.columns import Row, find_column, list_columns
+from samestory.sources.cells import cell_text
+from samestory.sources.columns import Row, find_cell, find_column, list_columns
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 from samestory.sources.tables import is_empty, read_rows
 
@@ -45,8 +46,8 @@ def linked_pages(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
         for side, id_ in enumerate((pair.id1, pair.id2), 1):
             if id_ not in seen:
                 seen.add(id_)
-                url = row.get(find_column(row, f"link{side}") or "")
-                lang = row.get(find_column(row, f"url{side}_lang") or "")
+                url = find_cell(row, f"link{side}")
+                lang = find_cell(row, f"url{side}_lang")
                 yield origin, {"id": id_, "url": url, "lang": lang}
 
 
@@ -69,10 +70,3 @@ def to_pair(origin: str, row: Row) -> Pair:
         )
     columns = {name: row[name] for name in row if name in (joined, first, second)}
     return Pair(ids[0], ids[1], columns, row, origin)
-
-
-def cell_text(cell: object) -> str:
-    """A cell as a CSV file would hold it, so that `7`, `7.0` from a sheet and `"7"` are equal."""
-    if isinstance(cell, float) and cell.is_integer():
-        cell = int(cell)
-    return "" if cell is None else str(cell).strip()

@@ -8,6 +8,7 @@ from typing import Any
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import limits
+from samestory.sources.cells import NULL_WORDS
 from samestory.sources.columns import (
     CONTENT_FIELDS,
     FIELDS,
@@ -22,16 +23,6 @@ from samestory.sources.dates import AmbiguousDateError, DateColumn, UnreadableDa
 from samestory.sources.identity import complete, is_url, language_code
 from samestory.sources.options import ReadCounts, ReadOptions
 
-_NULL_WORDS = frozenset({"", "None", "null", "NULL", "nan", "NaN", "NaT", "NA", "N/A"})
-_NULL_WORDS |= {
-    "#N/A",
-    "#REF!",
-    "#VALUE!",
-    "#NAME?",
-    "#DIV/0!",
-    "#NUM!",
-    "#NULL!",
-}  # Excel's errors
 _NAMING_KEYS = ("name", "title", "rendered", "text", "value", "href", "url", "domain", "uri")
 _ROWS_TO_FIND_COLUMNS = 1000
 _BODY_LENGTH = 300
@@ -237,7 +228,7 @@ def _checked_mapping(
 def _as_text(cell: Any) -> str:
     if type(cell) is str:
         text = cell.strip()
-        return "" if len(text) < 8 and text in _NULL_WORDS else text
+        return "" if len(text) < 8 and text in NULL_WORDS else text
     if isinstance(cell, Mapping):
         return next(filter(None, (_as_text(cell.get(key)) for key in _NAMING_KEYS)), "")
     if isinstance(cell, list | tuple):
@@ -259,7 +250,7 @@ def _as_id(cell: Any) -> str | int:
 
 def _has_value(cell: Any) -> bool:
     if isinstance(cell, str):
-        return cell.strip() not in _NULL_WORDS
+        return cell.strip() not in NULL_WORDS
     return cell is not None and cell == cell and cell not in ([], {})
 
 

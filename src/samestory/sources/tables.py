@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from samestory.errors import InputError
+from samestory.sources.cells import is_filled
 from samestory.sources.columns import Row
 from samestory.sources.delimited import read_delimited
 from samestory.sources.files import GZIP_MAGIC, InputFile, input_file
@@ -20,9 +21,12 @@ def read_rows(
 ) -> Iterator[tuple[str, Row]]:
     """The origin and the cells of each row of a table, or of a folder of its parts.
 
-    Empty rows are skipped and counted.
+    Empty rows are skipped and counted. Without `counts`, a note becomes a warning.
     """
-    counts = counts or ReadCounts()
+    if counts is None:
+        yield from read_rows(path, options, counts := ReadCounts())
+        counts.warn()
+        return
     if str(path) and os.path.isdir(path):  # noqa: PTH112  (Path raises on an overlong name)
         for part in files_in(Path(path), counts):
             yield from read_rows(part, options, counts)
@@ -54,9 +58,7 @@ def read_table(
 
 
 def is_empty(row: Row) -> bool:
-    return all(
-        cell is None or (isinstance(cell, str) and not cell.strip()) for cell in row.values()
-    )
+    return not any(map(is_filled, row.values()))
 
 
 def _read_parquet(file: InputFile) -> Iterator[tuple[str, Row]]:
