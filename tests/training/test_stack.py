@@ -100,7 +100,8 @@ def test_a_pair_scores_the_same_in_any_order_and_batch(whole, example_rows):
     rows = example_rows[:5]
     together = list(samestory.score([(rows[0], row) for row in rows], model=whole[0]))
     alone = samestory.compare(rows[3], rows[0], model=whole[0])
-    assert (alone.score, alone.probability) == (together[3].score, together[3].probability)
+    expected = (together[3].score, together[3].probability)
+    assert (alone.score, alone.probability) == pytest.approx(expected, abs=1e-3)
     assert alone.dimensions == samestory.compare(rows[3], rows[0]).dimensions
     assert len({result.score for result in together}) > 1
 

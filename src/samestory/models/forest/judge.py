@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from samestory.article import Article
+from samestory.models.forest.encoder import load_encoder, unit_vectors
 from samestory.models.forest.features import Reading, feature_names, pair_features, read_articles
 from samestory.models.forest.groups import Group
 from samestory.models.forest.trees import Trees
@@ -74,20 +75,8 @@ class ForestJudge:
             self.encoder.save(str(folder / _ENCODER), create_model_card=False)
 
     def _embed(self, texts: Iterable[str]) -> dict[str, NDArray[np.float32]]:
-        """One by one: a batch moves a vector's last digits, which can cross a tree's threshold."""
         assert self.encoder is not None
-        listed = list(texts)
-        vectors = self.encoder.encode(listed, batch_size=1, normalize_embeddings=True)
-        return dict(zip(listed, vectors, strict=True))
-
-
-def load_encoder(features: Group, name: str | Path) -> "SentenceTransformer | None":
-    """None, and no import of PyTorch, where the features need no encoder."""
-    if Group.EMB not in features.parts:
-        return None
-    from samestory.models.pretrained import load_sentence_encoder
-
-    return load_sentence_encoder(name)
+        return dict(item for batch in unit_vectors(texts, self.encoder) for item in batch.items())
 
 
 def load_judge(folder: Path) -> ForestJudge:

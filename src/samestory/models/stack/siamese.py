@@ -1,6 +1,7 @@
 """One member's network: it gives an article a vector, and a pair their cosine."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,12 @@ from numpy.typing import NDArray
 from safetensors.torch import load_model, save_model
 from sentence_transformers.util import batch_to_device
 
+from samestory.models.embedding import embed_batches
 from samestory.models.pretrained import load_sentence_encoder
 from samestory.models.stack.members import Texts
 from samestory.models.vectors import Vectors
 
 _JOINER = "joiner.safetensors"
-_TEXTS_IN_A_GPU_BATCH = 128
 
 
 class Siamese(torch.nn.Module):
@@ -62,19 +63,14 @@ class Siamese(torch.nn.Module):
 
     @torch.no_grad()
     def embed(self, articles: Sequence[Texts]) -> Vectors:
-        """Unit vectors. A CPU reads articles one by one, so that none depends on its batch."""
-        size = _TEXTS_IN_A_GPU_BATCH if self.device.type == "cuda" else 1
-        texts = list(dict.fromkeys(text for article in articles for text in article))
-        encoded = self.encoder.encode(
-            texts, batch_size=size, convert_to_tensor=True, show_progress_bar=False
-        )
-        row_of = {text: row for row, text in enumerate(texts)}
-        rows = torch.tensor([[row_of[text] for text in article] for article in articles])
-        joined = [
-            self._join([encoded[column] for column in part.T])
-            for part in torch.split(rows.to(encoded.device), size)
+        """Unit vectors, without gradients."""
+        vectors: dict[str, Vectors] = {}
+        for batch in embed_batches(chain.from_iterable(articles), self.encoder):
+            vectors |= batch
+        fields = [
+            np.stack([vectors[text] for text in texts]) for texts in zip(*articles, strict=True)
         ]
-        return torch.cat(joined).cpu().numpy()
+        return self._join([torch.from_numpy(f).to(self.device) for f in fields]).cpu().numpy()
 
     def _join(self, parts: list[torch.Tensor]) -> torch.Tensor:
         return torch.nn.functional.normalize(self.joiner(torch.cat(parts, dim=1)).float())

@@ -2,11 +2,11 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
+from samestory.models.batching import batches_of_one_length
 from samestory.models.pretrained import best_device, load_pretrained
 
 _MOST_TOKENS = 512
@@ -32,12 +32,11 @@ class SentenceModel:
         prompts = [prefix + sentence for sentence in sentences]
         tokens = self._tokenizer(prompts, truncation=True, max_length=self._room)["input_ids"]
         widths = [min(self._room, len(ids) + -len(ids) % _WIDTH_STEP) for ids in tokens]
-        order = sorted(range(len(tokens)), key=widths.__getitem__)
-        for width, group in groupby(order, widths.__getitem__):
-            rows, size = list(group), _TOKENS_IN_A_BATCH // width
-            for batch in (rows[start : start + size] for start in range(0, len(rows), size)):
-                texts = self._generate([tokens[row] for row in batch], width)
-                yield {sentences[row]: text for row, text in zip(batch, texts, strict=True)}
+        for rows in batches_of_one_length(
+            range(len(tokens)), widths.__getitem__, _TOKENS_IN_A_BATCH
+        ):
+            texts = self._generate([tokens[row] for row in rows], widths[rows[0]])
+            yield {sentences[row]: text for row, text in zip(rows, texts, strict=True)}
 
     def _generate(self, tokens: list[list[int]], width: int) -> list[str]:
         batch = self._tokenizer.pad(

@@ -2,24 +2,20 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from samestory.errors import SamestoryError
-from samestory.models.pretrained import has_bfloat16
+from samestory.models.forest.encoder import unit_vectors
 from samestory.progress import track
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
-
-_TEXTS_IN_A_CHECKPOINT = 256
-_TEXTS_IN_A_BATCH = 16
 
 
 def embed_texts(
@@ -45,26 +41,13 @@ def _embed(
         found = database.execute("SELECT vector FROM vectors WHERE key = ?", [_key(text)])
         if row := found.fetchone():
             vectors[text] = np.frombuffer(row[0], np.float32)
-    # Texts with as many tokens need no padding, and a resumed run meets the same batches.
-    missing = sorted(texts - vectors.keys(), key=lambda t: (len(encoder.tokenizer.encode(t)), t))
-    parts = _parts(missing, _TEXTS_IN_A_CHECKPOINT)
-    for part in track(parts, "Embedding texts", total=len(missing), size=len):
-        for batch in _parts(part, _TEXTS_IN_A_BATCH):
-            vectors.update(zip(batch, _encode(batch, encoder), strict=True))
+    missing = texts - vectors.keys()
+    for batch in track(unit_vectors(missing, encoder), "Embedding texts", len(missing), size=len):
+        vectors |= batch
         with database:
-            rows = [(_key(text), vectors[text].tobytes()) for text in part]
+            rows = [(_key(text), vector.tobytes()) for text, vector in batch.items()]
             database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
     return vectors
-
-
-def _parts(texts: list[str], size: int) -> Iterator[list[str]]:
-    return (texts[start : start + size] for start in range(0, len(texts), size))
-
-
-def _encode(texts: list[str], encoder: "SentenceTransformer") -> NDArray[np.float32]:
-    with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16(torch.device("cpu"))):
-        vectors = encoder.encode(texts, batch_size=len(texts), convert_to_tensor=True)
-    return torch.nn.functional.normalize(vectors.float()).cpu().numpy()
 
 
 def _key(text: str) -> bytes:

@@ -8,8 +8,9 @@ from pathlib import Path
 from samestory.errors import InputError
 from samestory.evaluation.metrics import calibration_error
 from samestory.models.folder import save_folder
+from samestory.models.forest.encoder import load_encoder
 from samestory.models.forest.groups import Group
-from samestory.models.forest.judge import Calibration, Description, ForestJudge, load_encoder
+from samestory.models.forest.judge import Calibration, Description, ForestJudge
 from samestory.models.scale import CUTS
 from samestory.training.calibration import calibrate
 from samestory.training.cards import Report, model_card
