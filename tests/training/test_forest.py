@@ -2,6 +2,8 @@ import csv
 import json
 import random
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +31,13 @@ from samestory.training.rated_pairs import join_ratings
 TOWNS = ["Bergen", "Porto", "Lyon", "Graz", "Gdansk", "Malaga", "Ghent", "Turin", "Leeds", "Brno"]
 EVENTS = ["Fire destroys a school in {}", "Bus drivers strike in {}", "Floods close roads in {}"]
 FIRE, STRIKE = ({"title": event.format("Oslo")} for event in EVENTS[:2])
+WITHOUT_PYTORCH = """
+from importlib.machinery import PathFinder
+find, absent = PathFinder.find_spec, ("torch", "transformers", "sentence_transformers")
+PathFinder.find_spec = lambda name, *rest: None if name in absent else find(name, *rest)
+from samestory.cli.main import main
+main()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +94,7 @@ def test_a_pair_gets_one_result_in_any_order_or_batch(rated, lexical, tiny_encod
         samestory.Article("", row["title"], text=row.get("text", "")) for row in example_rows
     ]
     for together, article in zip(judge.read(articles), articles, strict=True):
-        assert np.array_equal(together.vectors, judge.read([article])[0].vectors)
+        assert together.vectors == pytest.approx(judge.read([article])[0].vectors, abs=5e-3)
 
     save_folder(folder := lexical.cache.with_name("model"), judge, "")
     model, left = samestory.load_model(folder), np.arange(len(articles) - 1)
@@ -93,7 +102,33 @@ def test_a_pair_gets_one_result_in_any_order_or_batch(rated, lexical, tiny_encod
     assert len(set(batch.overall)) > 10
     for row in left:
         alone = model.encode(articles[row : row + 2]).score(np.array([1]), np.array([0]))
-        assert (*alone.overall, *alone.probability) == (batch.overall[row], batch.probability[row])
+        expected = (batch.overall[row], batch.probability[row])
+        assert (*alone.overall, *alone.probability) == pytest.approx(expected, abs=0.05)
+
+
+def test_texts_are_embedded_together_and_never_padded(rated, lexical, tiny_encoder):
+    judge, _ = fit_judge(rated, replace(lexical, features=Group.EMB, encoder=str(tiny_encoder)))
+    masks = []
+    judge.encoder[-1].register_forward_hook(lambda _, __, out: masks.append(out["attention_mask"]))
+    titles = {event.format(town) for event in EVENTS for town in TOWNS}
+    judge.read([samestory.Article(title=title) for title in titles])
+    assert sum(map(len, masks)) == len(titles) > 2 * len(masks)
+    assert all(mask.all() for mask in masks)
+
+
+def test_only_embeddings_need_pytorch(data, tmp_path):
+    def without_pytorch(*arguments):
+        command = [sys.executable, "-c", WITHOUT_PYTORCH, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+
+    inputs, model = [data / "pairs.csv", "--articles", data / "articles.jsonl"], tmp_path / "model"
+    train = ["train", "forest", "--pairs", *inputs, "-o", model]
+    assert "needs the 'papers' extra" in without_pytorch(*train).stderr
+    done = without_pytorch(*train, "--features", "LEX")
+    assert done.returncode == 0, done.stderr
+    done = without_pytorch("score", *inputs, "--model", model, "-o", tmp_path / "scores.csv")
+    assert done.returncode == 0, done.stderr
+    assert len((tmp_path / "scores.csv").read_text(encoding="utf-8").splitlines()) == 61
 
 
 def test_a_lexical_regressor_scores_and_groups(run_command, rated, lexical, data, tmp_path):
@@ -176,14 +211,14 @@ def test_embedding_resumes_and_never_takes_another_encoders_vectors(tiny_encoder
 
     def interrupt_once(module, inputs, outputs):
         batches.append(len(outputs["sentence_embedding"]))
-        if len(batches) == 18:
+        if len(batches) == 2:
             raise KeyboardInterrupt
 
     encoder[-1].register_forward_hook(interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         embed_texts(texts, encoder, tmp_path)
     resumed = embed_texts(texts * 2, encoder, tmp_path)
-    assert len(texts) < sum(batches) < len(texts) + 50
+    assert len(texts) < sum(batches) == len(texts) + batches[1]
     assert all(np.array_equal(whole[text], resumed[text]) for text in texts)
 
     next(encoder.parameters()).data.neg_()

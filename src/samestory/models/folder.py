@@ -23,7 +23,7 @@ MANIFEST = "model.json"
 CARD = "README.md"
 CHECKPOINTS = "checkpoints"
 """Where, in its model folder, an unfinished training run keeps what it needs to resume."""
-_EXTRA_OF_RECIPE = {"accurate": "accurate", "forest": "papers", "stack": "papers"}
+_EXTRA_OF_RECIPE = {"accurate": "accurate", "forest": "forest", "stack": "papers"}
 
 
 def load_model(name: str | Path = "fast") -> Model:

@@ -48,7 +48,7 @@ def forest(
 
     Example: samestory train forest --pairs rated.csv --articles news.jsonl -o my-model
     """
-    require_extra("papers", "Training a forest")
+    require_extra("papers" if Group.EMB in features.parts else "forest", "Training this forest")
     from samestory.sources.web.cache import cache_root
     from samestory.training.forest.run import Settings, train_forest
 
