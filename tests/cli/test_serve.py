@@ -12,15 +12,17 @@ COMMAND = [sys.executable, "-m", "samestory", "serve", "--offline"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="It sends Ctrl-C as a signal.")
-def test_it_serves_on_loopback_until_it_is_stopped(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_it_serves_on_loopback_until_it_is_stopped(tmp_path, stop):
     command = [*COMMAND, "--port", "0"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
         try:
             said = next(line for line in server.stderr if line.startswith("Serving news.db"))
             address = re.search(r"http://127\.0\.0\.1:\d+/", said)[0]
             assert "Load the examples" in httpx.get(address, trust_env=False, timeout=60).text
-            server.send_signal(signal.SIGINT)
+            server.send_signal(stop)
             assert server.wait(60) == 0
+            assert [path.name for path in tmp_path.iterdir()] == ["news.db"]
         finally:
             server.kill()
 

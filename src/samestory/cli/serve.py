@@ -1,5 +1,6 @@
 """The `serve` command."""
 
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -61,6 +62,8 @@ def serve(
         Store(db, model=model) as store,
         create_server(store, settings) as server,
     ):
+        # uvicorn sends a signal again once it has stopped, and SIGTERM would skip all cleaning up.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         say(f"Serving {db} at {address_of(listener)} (Ctrl-C stops it).")
         try:
             server.run([listener])
