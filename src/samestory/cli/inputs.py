@@ -5,15 +5,17 @@ import inspect
 from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from samestory.article import Article
 from samestory.cli.printing import (
     say,
 )
-from samestory.errors import SamestoryError
+from samestory.errors import InputError, SamestoryError
 from samestory.plurals import counted
 from samestory.sources.columns import FIELDS
 from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
@@ -156,6 +158,20 @@ def protect_inputs(output: Path, option: str, arguments: dict[str, Any]) -> None
             with suppress(OSError):
                 if output.is_file() and output.samefile(name):
                     raise SamestoryError(f"{output} is also an input. Give {option} another name.")
+
+
+def only_article(name: str, reading: ReadOptions) -> Article:
+    from samestory.sources.reading import read_articles
+
+    counts = ReadCounts()
+    articles = list(islice(read_articles([name], reading, counts), 2))
+    if len(articles) > 1:
+        raise InputError(
+            f"{name} holds more than one article, where one is needed. "
+            "Use `samestory cluster` or `samestory score` for many."
+        )
+    say(*counts.notes())
+    return articles[0] if articles else Article(problem=f"there is nothing in {name}")
 
 
 def report_counts(counts: ReadCounts) -> None:

@@ -2,13 +2,12 @@
 
 import os
 import re
-from itertools import islice
 from typing import Annotated
 
 import typer
 
 from samestory.article import Article
-from samestory.cli.inputs import with_reading_options
+from samestory.cli.inputs import only_article, with_reading_options
 from samestory.cli.options import AsJson, model_option
 from samestory.cli.printing import (
     print_json,
@@ -16,7 +15,6 @@ from samestory.cli.printing import (
     say,
 )
 from samestory.cli.store_options import Languages, MinSize, Since, Sources, StorePath, Top, Until
-from samestory.errors import InputError
 from samestory.sources.options import ReadOptions
 
 _FILE_NAME = re.compile(r"\S+\.(jsonl?|csv|tsv|txt|html?|xml|parquet|xlsx)(\.gz)?", re.IGNORECASE)
@@ -68,13 +66,8 @@ def search(
 
 def _as_article(query: str, reading: ReadOptions) -> Article:
     from samestory.sources.identity import is_url
-    from samestory.sources.reading import read_articles
 
     # Unlike Path.is_file, this takes any text, however long.
     if not (query == "-" or is_url(query) or _FILE_NAME.fullmatch(query) or os.path.isfile(query)):  # noqa: PTH113
         return Article(text=query)
-    articles = list(islice(read_articles([query], reading), 2))
-    if len(articles) != 1:
-        held = "more than one article" if articles else "no article"
-        raise InputError(f"{query} holds {held}, and `search` takes one.")
-    return articles[0]
+    return only_article(query, reading)

@@ -22,7 +22,7 @@ def mend_strays(db: Connection, stories: Iterable[int]) -> set[int]:
     query = f"SELECT story, name, articles FROM facets WHERE story {IN_LIST} AND +kind = 'lang'"
     for story, lang, count in db.execute(query, (listed(stories),)):
         counts[story][lang] = count
-    doubted = {}
+    doubted: dict[int, tuple[int, str | None]] = {}
     for story, own in counts.items():
         main, strays = main_and_strays(own)
         if strays:
