@@ -102,6 +102,16 @@ def test_an_empty_name_is_refused():
         Translator("")
 
 
+def test_a_model_that_needs_language_tokens_is_refused(tmp_path):
+    from transformers import M2M100Config, M2M100ForConditionalGeneration, NllbTokenizer
+
+    config = M2M100Config(vocab_size=8, d_model=16, encoder_layers=1, decoder_layers=1)
+    M2M100ForConditionalGeneration(config).save_pretrained(tmp_path / "nllb")
+    NllbTokenizer().save_pretrained(tmp_path / "nllb")
+    with pytest.raises(SamestoryError, match="needs language tokens"):
+        Translator(str(tmp_path / "nllb")).translate(["Der Bürgermeister tritt zurück."], "de")
+
+
 def test_each_language_has_its_model(tiny_translator, phrase_book, monkeypatch):
     monkeypatch.chdir(tiny_translator.parent)
     translator = Translator("{lang}-en")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
+from samestory.errors import InputError
 from samestory.models.batching import batches_of_one_length
 from samestory.models.pretrained import best_device, load_pretrained
 
@@ -21,6 +22,12 @@ class SentenceModel:
         # Marian's tokenizer recommends sacremoses, and then never calls it to encode.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             self._tokenizer = load_pretrained(AutoTokenizer.from_pretrained, name)
+        if hasattr(self._tokenizer, "src_lang"):
+            # Without them it would answer in a language of its own choosing.
+            raise InputError(
+                f"The translator '{name}' needs language tokens, which samestory does not give. "
+                "Name one that translates only into English, such as opus-mt."
+            )
         self._room = min(_MOST_TOKENS, getattr(model.config, "max_position_embeddings", 2**20))
 
     @property
