@@ -22,9 +22,16 @@ ModelFolder = Annotated[Path, typer.Option("--output", "-o", help="The model fol
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The seed of all random choices.")]
 
 
+def model_name(given: str) -> str:
+    """An empty name, as from an unset shell variable, would load a model without layers."""
+    if not given.strip():
+        raise typer.BadParameter("It needs a name or a folder.")
+    return given
+
+
 def check_built_in_recipe(corpora: Path | None, encoder: str | None) -> None:
     """What `train fast` and `train accurate` need before they import anything heavy."""
-    if encoder and not corpora:
+    if encoder is not None and not corpora:
         raise typer.BadParameter("It needs --corpora too.", param_hint="--encoder")
     require_extra("train", "Training")
 

@@ -39,11 +39,10 @@ def fast(
     Example: samestory train fast --pairs rated.csv --articles news.jsonl -o my-model
     """
     check_built_in_recipe(corpora, encoder)
-    from platformdirs import user_cache_path
-
+    from samestory.sources.web.cache import cache_root
     from samestory.training.fast.run import Settings, train_fast
 
-    settings = Settings(corpora, encoder, user_cache_path("samestory") / "words", seed)
+    settings = Settings(corpora, encoder, cache_root(reading.download.cache_dir) / "words", seed)
     run_recipe(
         lambda rated, command: train_fast(rated, settings, output, command),
         pairs,

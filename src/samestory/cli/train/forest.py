@@ -6,8 +6,7 @@ import typer
 
 from samestory.cli.inputs import with_reading_options
 from samestory.cli.options import ArticleInputs, MoreArticleInputs
-from samestory.cli.train.common import ModelFolder, RatedPairs, Seed, run_recipe
-from samestory.cli.train.pretrained import model_name
+from samestory.cli.train.common import ModelFolder, RatedPairs, Seed, model_name, run_recipe
 from samestory.extras import require_extra
 from samestory.models.forest.groups import Group
 from samestory.sources.options import ReadOptions

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.models.outputs import LINK, OUTPUTS, OVERALL
 from samestory.models.protocol import Rows, implied_link
+from samestory.models.scale import DIMENSIONS
 from samestory.training.rated_pairs import RatedPair
 
 
@@ -20,7 +21,7 @@ class Example:
     overall: float = np.nan
     link: float = np.nan
     """Where it is not given, it follows from `overall`."""
-    dimensions: Sequence[float] = (np.nan,) * (OUTPUTS - 2)
+    dimensions: Sequence[float] = (np.nan,) * len(DIMENSIONS)
     twin: tuple[Article, Article] | None = None
     """For a pair without labels: another pair, whose scores it should get."""
 

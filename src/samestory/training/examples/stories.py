@@ -7,6 +7,7 @@ import numpy as np
 from samestory.article import Article
 from samestory.models.fast.encoding import LEAD
 from samestory.models.fast.model import Reader
+from samestory.models.scale import DIMENSIONS
 from samestory.models.vectors import unit
 from samestory.stories.candidates import distinct_pairs, near_pairs
 from samestory.training.examples.corpora import Story
@@ -60,7 +61,7 @@ def plain_cases(stories: Sequence[Story], rng: np.random.Generator) -> Iterator[
         article, stranger = story.articles[0], stories[int(rng.integers(len(stories)))]
         one = any_shape(article, rng)
         itself = one if rng.random() < 0.3 else any_shape(article, rng)
-        yield Example(one, itself, story.fold, 1.0, 1.0, dimensions=(1.0,) * 6)
+        yield Example(one, itself, story.fold, 1.0, 1.0, dimensions=(1.0,) * len(DIMENSIONS))
         if stranger.family != story.family:
             yield Example(one, any_shape(stranger.articles[-1], rng), story.fold, UNRELATED)
 

@@ -49,9 +49,8 @@ def build_lexicon(
     commonness = np.array([highest.get(word, _UNLISTED_ZIPF) for word in words], np.float32)
     in_english = np.array([vocabulary.zipf["en"].get(word, 0) for word in words], np.float32)
     # Word lists have no phrases, and New York must draw its translations like any English word.
-    in_english[[w in places and " " in w and places[w].population > 1_000_000 for w in words]] = (
-        _FAMOUS_PHRASE_ZIPF
-    )
+    phrases = [w in places and " " in w and places[w].population > 1_000_000 for w in words]
+    in_english[phrases] = _FAMOUS_PHRASE_ZIPF
     capital = np.array([spelling[0].isupper() for spelling in vocabulary.spellings.values()])
     # English lists hold other languages' common words too. Names belong to every language.
     english = (in_english > 0) & ((in_english > commonness - 1.3) | (in_english > 4) | capital)
@@ -100,12 +99,10 @@ def _name_likelihood(concepts: Concepts, heads: list[str], vocabulary: Vocabular
     # A word that the encoder hardly knows looks like a name, so the probe is told its reach.
     clues = np.column_stack([concepts.vectors, concepts.reach, concepts.reach == 1])
     name = _probe(clues, seen, list(shares > 0.8))
-    name[
-        [
-            vocabulary.spellings[word].islower() and word not in vocabulary.zipf["en"]
-            for word in heads
-        ]
-    ] *= 0.5
+    foreign_lower_case = [
+        vocabulary.spellings[word].islower() and word not in vocabulary.zipf["en"] for word in heads
+    ]
+    name[foreign_lower_case] *= 0.5
     # One Chinese character is a piece of many words, and seldom a name by itself.
     name[[len(word) == 1 for word in heads]] *= 0.4
     name[seen] = 0.25 * name[seen] + 0.75 * shares**2

@@ -11,6 +11,7 @@ import wordfreq
 from samestory.article import Article
 from samestory.cleaning.language import detect_language
 from samestory.models.fast import alphabet as tables
+from samestory.models.pretrained import load_pretrained
 from samestory.training.fast.alphabet import build_alphabet, fold, is_entry, script_of, words_in
 
 _WORDS_BY_LANGUAGE = {"en": 70_000, "zh": 70_000, "ja": 30_000}
@@ -42,13 +43,13 @@ def choose_vocabulary(
 ) -> Vocabulary:
     from transformers import AutoTokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(encoder_name)
+    tokenizer = load_pretrained(AutoTokenizer.from_pretrained, encoder_name)
     written = _count_articles([*news, *translations])
     spellings: dict[str, str] = {}
     _add(spellings, (word for word, count in written.most_common() if count >= 20))
     _add(spellings, sorted(tokenizer.get_vocab(), key=tokenizer.get_vocab().__getitem__))
     _add(spellings, (word for word, count in written.most_common() if count >= _LEAST_ARTICLES))
-    pieces = AutoTokenizer.from_pretrained(_UNSPACED_VOCABULARY).get_vocab()
+    pieces = load_pretrained(AutoTokenizer.from_pretrained, _UNSPACED_VOCABULARY).get_vocab()
     _add(spellings, (w for w in sorted(p.lstrip("▁") for p in pieces) if _is_thai_like(w)))
 
     zipf: dict[str, dict[str, float]] = {}
