@@ -12,8 +12,8 @@ from samestory.cleaning.language import detect_language
 from samestory.models.folder import load_model
 from samestory.models.protocol import Encoded, Rows
 from samestory.sources.reading import ReadOptions, read_articles
-from samestory.stories import DEFAULT_STRICTNESS
 from samestory.stories.grouping import group
+from samestory.stories.strictness import DEFAULT_STRICTNESS
 
 
 class Watched:

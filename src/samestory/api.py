@@ -14,8 +14,8 @@ from samestory.sources.columns import FIELDS
 from samestory.sources.frames import collected, snapshot
 from samestory.sources.objects import ArticleLike, to_article, to_articles
 from samestory.sources.options import DateOrder, ReadOptions
-from samestory.stories import DEFAULT_STRICTNESS
 from samestory.stories.results import Stories
+from samestory.stories.strictness import DEFAULT_STRICTNESS, check_strictness
 
 ModelLike = Model | str | Path
 
@@ -53,8 +53,7 @@ def cluster(
     """
     from samestory.stories.clustering import cluster_articles
 
-    if not 0 < strictness < 1:
-        raise InputError(f"The strictness must lie between 0 and 1, and is {strictness}.")
+    check_strictness(strictness)
     articles = collected(articles)
     stories = cluster_articles(to_articles(articles), _loaded(model), strictness)
     return Stories(stories.placements, snapshot(articles))

@@ -111,6 +111,17 @@ def test_the_report_draws_its_figures_and_keeps_text_as_text(evaluate):
     assert "".join(counts) == "1000001000100002"
 
 
+def test_the_given_encoding_is_that_of_the_gold_pairs(tmp_path):
+    rows = [("å", "ä", 1), ("ö", "ø", 4), ("é", "è", 2)]
+    text = "id1,id2,Overall\n" + "".join(f"{a},{b},{label}\n" for a, b, label in rows)
+    (tmp_path / "predicted.csv").write_text(text, encoding="utf-8")
+    (tmp_path / "gold.csv").write_text(text, encoding="cp865")
+    files = [str(tmp_path / "predicted.csv"), "--gold", str(tmp_path / "gold.csv")]
+    done = CliRunner().invoke(app, ["evaluate", "pairs", *files, "--encoding", "cp865"])
+    assert done.exit_code == 0
+    assert "1.000" in done.stdout
+
+
 def test_the_report_cannot_replace_a_table(evaluate):
     assert evaluate("pairs", PREDICTIONS, GOLD, "--report", "gold.csv").exit_code == 2
     assert Path("gold.csv").read_text() == GOLD

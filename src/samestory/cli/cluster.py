@@ -16,7 +16,7 @@ from samestory.cli.printing import (
 )
 from samestory.distributed import PARTITION_SIZE
 from samestory.sources.options import ReadCounts, ReadOptions
-from samestory.stories import DEFAULT_STRICTNESS
+from samestory.stories.strictness import DEFAULT_STRICTNESS
 
 if TYPE_CHECKING:
     from samestory.stories.results import Stories

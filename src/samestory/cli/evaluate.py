@@ -10,10 +10,7 @@ import typer
 from samestory.cli.help import Command
 from samestory.cli.inputs import report_counts, with_reading_options
 from samestory.cli.options import AsJson
-from samestory.cli.printing import (
-    printable,
-    say,
-)
+from samestory.cli.printing import printable, say
 from samestory.sources.options import ReadCounts, ReadOptions
 
 if TYPE_CHECKING:
@@ -53,7 +50,7 @@ def pairs(
     counts = ReadCounts()
     result = evaluate_pairs(
         read_predictions(predictions, counts),
-        read_labelled_pairs(gold, counts),
+        read_labelled_pairs(gold, counts, reading.encoding),
         _ids_with_bodies(articles, reading) if articles else None,
     )
     if report:

@@ -151,9 +151,9 @@ def _export(store: "Store", pairs_file: Path | None, articles_file: Path | None)
 
 
 def _review_labels(path: Path, top: int, as_json: bool, output: Path | None) -> None:
+    from samestory.evaluation.contradictions import Rating, contradictions
     from samestory.evaluation.labels import read_labelled_pairs
     from samestory.sources.writing import write_rows
-    from samestory.stories.near_misses import Rating, contradictions
 
     ratings = [Rating(p.id1, p.id2, p.overall, p.origin) for p in read_labelled_pairs(path)]
     found = contradictions(ratings)

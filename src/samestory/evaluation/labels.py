@@ -11,7 +11,7 @@ from samestory.models.scale import DIMENSIONS
 from samestory.sources.cells import cell_label
 from samestory.sources.columns import find_cell
 from samestory.sources.identity import language_code
-from samestory.sources.options import ReadCounts
+from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.pairs import Pair, read_pairs
 
 # SemEval's training file spells the dimensions out; its test file shortens three of them.
@@ -52,10 +52,12 @@ class Prediction:
         return self.id1, self.id2
 
 
-def read_labelled_pairs(path: str | Path, counts: ReadCounts | None = None) -> list[LabelledPair]:
+def read_labelled_pairs(
+    path: str | Path, counts: ReadCounts | None = None, encoding: str | None = None
+) -> list[LabelledPair]:
     """One labelled pair for each row, in order, repeats included."""
     labelled = []
-    for pair in _read_some_pairs(path, counts):
+    for pair in _read_some_pairs(path, counts, encoding):
         cells = _Cells(pair)
         overall = cells.label("overall")
         if overall is None:
@@ -91,8 +93,10 @@ def read_predictions(path: str | Path, counts: ReadCounts | None = None) -> list
     return predictions
 
 
-def _read_some_pairs(path: str | Path, counts: ReadCounts | None) -> list[Pair]:
-    pairs = read_pairs(path, counts=counts)
+def _read_some_pairs(
+    path: str | Path, counts: ReadCounts | None, encoding: str | None = None
+) -> list[Pair]:
+    pairs = read_pairs(path, ReadOptions(encoding=encoding), counts)
     if not pairs:
         raise InputError(f"{path}: there are no pairs in it.")
     return pairs

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from samestory.article import Article
-from samestory.errors import InputError
 from samestory.models.protocol import Model
 from samestory.notebook import Results
 from samestory.sources.objects import ArticleLike, to_article, to_articles
@@ -36,6 +35,7 @@ from samestory.store.results import (
     Totals,
 )
 from samestory.stories.coverage import Coverage
+from samestory.stories.strictness import check_strictness
 
 if TYPE_CHECKING:
     from samestory.store.upkeep import Engine
@@ -61,8 +61,8 @@ class Store:
         strictness: float | None = None,
         create: bool = True,
     ) -> None:
-        if strictness is not None and not 0 < strictness < 1:
-            raise InputError(f"The strictness must lie between 0 and 1, and is {strictness}.")
+        if strictness is not None:
+            check_strictness(strictness)
         self.path = Path(path)
         self.database = Database(self.path, create)
         self._given = model, strictness

@@ -17,7 +17,7 @@ from samestory.progress import track
 from samestory.store import records, vectors, words
 from samestory.store.database import Database, column, save_setting, setting, value
 from samestory.store.session import Session
-from samestory.stories import DEFAULT_STRICTNESS
+from samestory.stories.strictness import DEFAULT_STRICTNESS
 
 Result = TypeVar("Result")
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from samestory.compiled import kernel
 from samestory.models.protocol import Encoded, Rows
-from samestory.stories import DEFAULT_STRICTNESS
 from samestory.stories.candidates import distinct_pairs, near_pairs
 from samestory.stories.linkage import average_linkage, components, roots
 from samestory.stories.reprints import likely_copies, share_wording
+from samestory.stories.strictness import DEFAULT_STRICTNESS
 
 SURE_LINK = 0.9
 _PAIRS_SAMPLED = 16

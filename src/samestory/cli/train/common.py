@@ -53,7 +53,7 @@ def run_recipe(
     check_destination(output)
     counts = ReadCounts()
     read = read_articles(articles, reading, counts)
-    rated, left_out = join_ratings(read_labelled_pairs(pairs, counts), read)
+    rated, left_out = join_ratings(read_labelled_pairs(pairs, counts, reading.encoding), read)
     report_counts(counts)
     if left_out:
         print(printable(f"Rows left out: {len(left_out):,}. {left_out[0]}."), file=sys.stderr)

@@ -1,8 +1,7 @@
 """Runs a transformer with an adapter merged into it."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from tokenizers import Tokenizer
 from samestory.compiled import cores, map_on_cores
 from samestory.errors import SamestoryError
 from samestory.models.accurate.adapter import Adapter
+from samestory.models.batching import batches_of_one_length
 from samestory.models.vectors import Vectors, unit
 from samestory.progress import track
 
@@ -51,7 +51,9 @@ class Encoder:
         """The mean of each sequence's states, at unit length. Equal sequences are read once."""
         distinct = {tuple(tokens.ids): tokens for tokens in sequences}
         found: dict[tuple[int, ...], Vectors] = {}
-        batches = list(_batches(list(distinct.values())))
+        batches = list(
+            batches_of_one_length(distinct.values(), lambda t: len(t.ids), _TOKENS_IN_A_BATCH)
+        )
         results = track(map_on_cores(self._read, batches), "Reading", len(batches))
         for batch, vectors in zip(batches, results, strict=True):
             found.update(zip((tuple(tokens.ids) for tokens in batch), vectors, strict=True))
@@ -63,14 +65,6 @@ class Encoder:
             token_type_ids=[tokens.sides or [0] * len(tokens.ids) for tokens in batch],
         )
         return unit(np.array(output.last_hidden_state).mean(1))
-
-
-def _batches(sequences: list[Tokens]) -> Iterator[list[Tokens]]:
-    """Of one length each: padding would make a result depend on the rest of its batch."""
-    longest_first = sorted(sequences, key=lambda tokens: -len(tokens.ids))
-    for length, group in groupby(longest_first, lambda tokens: len(tokens.ids)):
-        alike, size = list(group), max(1, _TOKENS_IN_A_BATCH // length)
-        yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
 
 def _convert_once(adapter: Adapter, folder: Path) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.compiled import kernel
-from samestory.models.fast.adjustments import weigh_countries
 from samestory.models.outputs import OUTPUTS
 
 
@@ -20,13 +19,6 @@ class Network(NamedTuple):
 
 @kernel
 def predict(network: Network, rows: NDArray[np.float32]) -> NDArray[np.float32]:
-    logits = mean_logits(network, rows)
-    weigh_countries(logits, rows)
-    return logits
-
-
-@kernel
-def mean_logits(network: Network, rows: NDArray[np.float32]) -> NDArray[np.float32]:
     """The members' mean. A matrix library would round differently for each batch size."""
     first, second, output = network
     logits = np.zeros((len(rows), OUTPUTS), np.float32)

@@ -148,7 +148,7 @@ class FastEncoded:
         def of_batch(part: slice) -> NDArray[np.float64]:
             a, b = np.ascontiguousarray(left[part]), np.ascontiguousarray(right[part])
             rows = pair_features(self.encoding, self.model.reader.lexicon, a, b)
-            return adjust(predict(network, rows), rows[:, LEAD], summaries[a], summaries[b])
+            return adjust(predict(network, rows), rows, summaries[a], summaries[b])
 
         batches = map_on_cores(of_batch, _slices(len(left)))
         return track(batches, "Scoring pairs", total=len(left), size=len)

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from samestory.models.fast.head import mean_logits
+from samestory.models.fast.head import predict
 from samestory.models.fast.model import FastModel
 from samestory.models.outputs import sigmoid
 from samestory.models.scale import CUTS
@@ -33,7 +33,7 @@ def rehearsals(
     lessons = {}
     for name, weight, examples in plan:
         lesson = make_lesson(list(examples), base.reader)
-        targets = sigmoid(mean_logits(base.scoring, lesson.rows)).astype(np.float32)
+        targets = sigmoid(predict(base.scoring, lesson.rows)).astype(np.float32)
         lessons[Subject(name, Share(1 + weight // len(rated)))] = replace(lesson, targets=targets)
     return lessons
 
