@@ -7,20 +7,22 @@ import argparse
 import time
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 from measures import bcubed_f1, read
 
 import samestory
 from samestory.evaluation.labels import read_labelled_pairs
+from samestory.models.cascade import CascadeModel
 from samestory.models.stack.siamese import Siamese
 from samestory.training.stack.settings import Settings
 
 PAIRS_TIMED = 16
 
 
-def fresh(**changes):
+def fresh():
     """The loaded model, with nothing remembered of what it has read."""
-    model = replace(samestory.load_model("accurate"), **changes)
+    model = replace(samestory.load_model("accurate"))
     samestory.compare("Loads both transformers.", "Before the clock starts.", model=model)
     return model
 
@@ -50,11 +52,23 @@ def speed(data: Path) -> None:
     print(f"stack of T, Tt and B, without translating: {stack / own:.1f} times as long")
 
 
+class EveryPairJudged(CascadeModel):
+    """Hides the fast model from the grouping, so that it settles nothing."""
+
+    def encode(self, articles):
+        encoded = super().encode(articles)
+        return SimpleNamespace(
+            vectors=encoded.vectors, sketches=encoded.sketches, link=encoded.link
+        )
+
+
 def cascade(data: Path) -> None:
     for name in ("ecbplus-test", "allsides-test"):
         articles = read(data / "stories" / f"{name}.jsonl.gz")
         gold = [article.extra["story"] for article in articles]
-        models = {"fast": "fast", "cascade": fresh(), "every pair judged": fresh(doubtful=(0, 1))}
+        accurate = fresh()
+        every = EveryPairJudged(accurate.fast, accurate.judge, doubtful=(0, 1))
+        models = {"fast": "fast", "cascade": accurate, "every pair judged": every}
         for label, model in models.items():
             f1, seconds = timed(lambda a=articles, g=gold, m=model: bcubed_f1(a, g, m))
             print(f"{name}, {label}: B-cubed F1 {f1:.4f} in {seconds:.1f} s", flush=True)

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -48,6 +49,20 @@ def test_only_doubtful_links_reach_the_judge(articles, every_pair):
     assert links.tolist() == np.where(doubtful, 1 - first, first).tolist()
     asked = {articles[row].title for side in every_pair for row in side[doubtful]}
     assert set(judge.titles) == asked
+
+
+def test_grouping_asks_only_about_pairs_that_a_looser_and_a_stricter_one_disagree_on(articles):
+    loose, strict = (samestory.cluster(articles, strictness=at).labels for at in (0.2, 0.8))
+    contested = {
+        articles[a].title
+        for a, b in permutations(range(len(articles)), 2)
+        if (loose[a] == loose[b]) != (strict[a] == strict[b])
+    }
+    judge = Contrarian()
+    judged = samestory.cluster(articles, model=CascadeModel(built_in_model(), judge, (0, 1)))
+    assert set(judge.titles) <= contested
+    assert 0 < len(judge.titles) < len(articles) / 2
+    assert judged.labels != samestory.cluster(articles).labels
 
 
 def test_every_score_is_the_judges_and_each_article_is_read_once(articles, every_pair):

@@ -85,6 +85,9 @@ class CascadeEncoded:
     model: CascadeModel
     fast: FastEncoded
     excerpts: list[bytes]
+    groupings: tuple[Rows, Rows] | None = None
+    """Each row's group where the fast model groups loosely, and where it groups strictly. A pair
+    that the two agree on is settled, whatever its link."""
 
     @property
     def vectors(self) -> NDArray[np.int8]:
@@ -108,8 +111,11 @@ class CascadeEncoded:
     def link(self, left: Rows, right: Rows) -> NDArray[np.float32]:
         links = self.fast.link(left, right)
         low, high = self.model.doubtful
-        doubtful = np.flatnonzero((links >= low) & (links <= high))
-        for part, opinion in self._opinions(left, right, doubtful):
+        doubtful = (links >= low) & (links <= high)
+        if self.groupings:
+            loose, strict = self.groupings
+            doubtful &= (loose[left] == loose[right]) != (strict[left] == strict[right])
+        for part, opinion in self._opinions(left, right, np.flatnonzero(doubtful)):
             links[part] = opinion.links
         return links
 

@@ -1,12 +1,14 @@
 """Groups encoded articles into stories."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samestory.compiled import kernel
+from samestory.models.cascade import CascadeEncoded
 from samestory.models.protocol import Encoded, Rows
 from samestory.stories.candidates import distinct_pairs, near_pairs
 from samestory.stories.linkage import average_linkage, components, roots
@@ -16,8 +18,11 @@ from samestory.stories.strictness import DEFAULT_STRICTNESS
 SURE_LINK = 0.9
 _PAIRS_SAMPLED = 16
 _WEIGHT_OF_NUMBERS = 0.4
+_LOOSE_AND_STRICT_ODDS = (1 / 4, 4)
 NEARLY = 0.6
 """A link of this part of the strictness is a near miss."""
+
+Link = TypeVar("Link", float, NDArray[np.float64])
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ def group(encoded: Encoded, order: Rows, strictness: float = DEFAULT_STRICTNESS)
     rest are joined by average linkage over their nearest neighbours. That splits a story which is
     larger than a neighbourhood, so the parts are then compared with each other until none joins.
     """
+    if isinstance(encoded, CascadeEncoded):
+        encoded = _with_clear_stories_settled(encoded, order, strictness)
     copy_left, copy_right = likely_copies(encoded.sketches, order)
     sure = encoded.link(order[copy_left], order[copy_right]) >= max(SURE_LINK, strictness)
     original = np.arange(len(order))
@@ -58,6 +65,22 @@ def group(encoded: Encoded, order: Rows, strictness: float = DEFAULT_STRICTNESS)
     right = np.concatenate([copy_right, kept[right[copies]]])
     together = story[left] == story[right]
     return Grouping(story, components(len(order), left[together], right[together]), near)
+
+
+def _with_clear_stories_settled(
+    encoded: CascadeEncoded, order: Rows, strictness: float
+) -> CascadeEncoded:
+    """Most doubtful links change nothing: they lie inside a clear story, or between two. So the
+    slow judge gets only the pairs that a looser and a stricter grouping disagree on."""
+    loose, strict = groupings = np.zeros((2, len(encoded.vectors)), np.int64)
+    for labels, odds in zip(groupings, _LOOSE_AND_STRICT_ODDS, strict=True):
+        labels[order] = group(encoded.fast, order, _at_odds(strictness, odds)).story
+    return replace(encoded, groupings=(loose, strict))
+
+
+def _at_odds(link: Link, factor: Link) -> Link:
+    """The link whose odds are `factor` times this one's."""
+    return link * factor / (link * factor + 1 - link)
 
 
 def join_parts(
@@ -94,7 +117,7 @@ def join_parts(
         one, other = one[news], other[news]
         links = mean_links(encoded, members, starts, sizes, one, other, strictness)
         if caution:
-            links /= links + (1 - links) * caution(labels, one, other)
+            links = _at_odds(links, 1 / caution(labels, one, other))
         merged = average_linkage(sizes, one, other, links, strictness)
         grew = (np.bincount(merged)[merged] > 1)[labels]
         labels = firsts[merged[labels]]
@@ -124,8 +147,7 @@ def mean_links(
         drawn += counts
     # A mean over many pairs is surer than one pair's link, so the same mean counts for more.
     means, odds = totals / drawn, np.clip(sizes[one] * sizes[other] / 3, 1, 8) ** _WEIGHT_OF_NUMBERS
-    weighed: NDArray[np.float64] = means * odds / (means * odds + 1 - means)
-    return weighed
+    return _at_odds(means, odds)
 
 
 @kernel
