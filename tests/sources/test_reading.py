@@ -189,40 +189,63 @@ def test_a_stray_byte_does_not_garble_a_short_file(read):
 @pytest.mark.parametrize("separator", ["\t", ","])
 def test_a_lone_quote_does_not_swallow_rows(read, separator):
     rows = [["id", "title", "text"], ["1", '"Rain', "a"], ["2", "Sun", "b"], ["3", "Snow", '12"']]
-    articles = read("a.csv", "".join(separator.join(row) + "\n" for row in rows))
+    counts = ReadCounts()
+    articles = read("a.csv", "".join(separator.join(row) + "\n" for row in rows), counts)
     assert [[a.id, a.title, a.text] for a in articles] == rows[1:]
     assert articles[-1].origin.endswith("row 4")
+    assert "row 2 has a quoted text of 3 lines" in counts.notices["parted"].first
 
 
-def test_two_stray_quotes_that_make_valid_csv_do_not_merge_rows(read):
-    rows = [["id", "title", "desk"], ["1", '"Rain', "a"], ["2", "Sun", "b"], ["3", 'Snow 12"', "c"]]
-    articles = read("a.csv", "".join(",".join(row) + "\n" for row in rows))
-    assert [[a.id, a.title, a.extra["desk"]] for a in articles] == rows[1:]
+@pytest.mark.parametrize("separator", ",;\t|")
+def test_a_valid_text_that_holds_rows_is_read_as_written_and_named(read, separator):
+    text = "League table\n1,Arsenal,40 points\n2,Chelsea,38 points".replace(",", separator)
+    rows = [["id", "title", "text"], ["7", "Arsenal lead", text], ["8", "Rain", "It fell"]]
+    counts = ReadCounts()
+    articles = read("a.csv", delimited(rows, delimiter=separator), counts)
+    assert [[a.id, a.title, a.text] for a in articles] == rows[1:]
+    assert list(counts.notices) == ["quotes"]
+    assert "row 2 has a quoted text of 3 lines" in counts.notices["quotes"].first
 
 
-@pytest.mark.parametrize(
-    ("content", "titles"),
-    [
-        ('id,title\n1,"Rain\n2,100 flee\n3,Sun\n4,Snow 12"\n', ['"Rain', "100 flee", "Sun"]),
-        ('title,date,views\n"Rain,2024-03-01,120\nSnow 12",2024-03-02,350\n', ['"Rain']),
-        ('id, title, desk\n1, "Rain, a\n2, Sun, b\n3, Snow 12", c\n', ['"Rain', "Sun"]),
-        ('id,desk,title\n1,"a, b","Rain\n2,c,Sun\n\n3,d,Snow 12"\n', ['"Rain', "Sun"]),
-        ('id,title,desk\n1,"Rain,a\n2,Sun,""\n3,Snow 12","c, d"\n', ['"Rain', "Sun"]),
-    ],
+@settings(derandomize=True, max_examples=300, deadline=None, suppress_health_check=[*HealthCheck])
+@given(
+    data=st.data(),
+    header=st.permutations(["id", "title", "text", "desk"]),
+    width=st.integers(2, 4),
+    separator=st.sampled_from(",;\t|"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    line_end=st.sampled_from(["\n", "\r\n"]),
 )
-def test_swallowed_rows_are_read_whatever_else_they_hold(read, content, titles):
-    assert [article.title for article in read("a.csv", content)] == [*titles, 'Snow 12"']
+def test_any_table_that_a_csv_writer_wrote_reads_back(
+    read, data, header, width, separator, quoting, line_end
+):
+    header = header[:width] if "title" in header[:width] else ["title", *header[: width - 1]]
+    piece = st.sampled_from(["1", "23", "2024-03-01", "Rain", '"Sun', '12"', '""', " a", "", URL])
+    row_like = st.lists(piece, min_size=width, max_size=width).map(separator.join)
+    header_like = st.sampled_from(",;\t|").map(lambda gap: gap.join(["x", *TABLE[0], "url", "y"]))
+    lines = st.lists(row_like | piece | header_like, min_size=1, max_size=4)
+    cell = lines.map(lambda lines: line_end.join(lines).strip() or "Fog")
+    rows = data.draw(st.lists(st.lists(cell, min_size=width, max_size=width), max_size=4))
+    dialect = {"delimiter": separator, "quoting": quoting, "lineterminator": line_end}
+    articles = read("a.csv", delimited([header, *rows], **dialect).encode())
+    assert [[a.extra.get(name) or getattr(a, name) for name in header] for a in articles] == rows
 
 
 @pytest.mark.parametrize(
     "content",
     [
+        'id,title\n1,"Rain\n2,100 flee\n3,Sun\n4,Snow 12"\n',
+        'id\ttitle\n1\t"Rain\n2\tSnow 12"\n',
+        'title,date,views\n"Rain,2024-03-01,120\nSnow 12",2024-03-02,350\n',
+        'id, title, desk\n1, "Rain, a\n2, Sun, b\n3, Snow 12", c\n',
+        'id,desk,title\n1,"a, b","Rain\n2,c,Sun\n\n3,d,Snow 12"\n',
+        'id,title,desk\n1,"Rain,a\n2,Sun,""\n3,Snow 12","c, d"\n',
         'title\n"Rain\nSnow 12"\n',
         'id,title,desk\n1,"Rain,a\n2,Sun\n3,Fog,b\n4,Snow 12",c\n',
         'id,title\n1,"Rain\n2,Sun, then fog\n3,Hail\n4,Snow 12"\n',
     ],
 )
-def test_a_run_of_rows_that_cannot_be_parted_is_named(read, content):
+def test_valid_csv_that_may_hold_swallowed_rows_is_named(read, content):
     counts = ReadCounts()
     assert len(read("a.csv", content, counts)) == 1
     assert "row 2 has a quoted text" in counts.notices["quotes"].first

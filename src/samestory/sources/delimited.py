@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from samestory.errors import InputError
@@ -14,7 +15,7 @@ from samestory.sources.files import InputFile
 from samestory.sources.grids import HEADER_SEARCH_ROWS, Header, find_header, name_cells
 from samestory.sources.options import ReadCounts
 from samestory.sources.spreadsheet_text import unguard_formula
-from samestory.sources.stray_quotes import split_plainly, swallowed_rows
+from samestory.sources.stray_quotes import Swallowed, split_plainly, swallowed_rows
 
 
 class Layout(NamedTuple):
@@ -30,10 +31,19 @@ def find_layout(file: InputFile, mapping: Mapping[str, str]) -> Layout:
     layouts = []
     for separator in declared[1] if declared else "\t,;|" if file.suffix == ".tsv" else ",;\t|":
         reader = csv.reader(io.StringIO(file.head, newline=""), delimiter=separator)
-        header = find_header(list(islice(reader, HEADER_SEARCH_ROWS)), mapping)
+        rows = list(islice(reader, HEADER_SEARCH_ROWS))
+        header = find_header(rows, mapping)
         padded = len(header.cells) > 1 and all(cell[:1] in " " for cell in header.cells[1:])
-        layouts.append(Layout(separator, padded, header))
-    return max(layouts, key=lambda layout: (layout.header.known, len(layout.header.cells)))
+        merit = _is_plain_table(header, rows), header.known, len(header.cells)
+        layouts.append((merit, Layout(separator, padded, header)))
+    return max(layouts, key=itemgetter(0))[1]
+
+
+def _is_plain_table(header: Header, rows: list[list[str]]) -> bool:
+    """Then what looks like a better header under another separator is a part of some cell."""
+    # The last row may be cut off.
+    is_even = all(len(row) == len(header.cells) for row in rows[:-1] if row)
+    return is_even and header.position == 0 and header.known > 0 and len(header.cells) > 1
 
 
 def read_delimited(
@@ -74,17 +84,13 @@ def _split_rows(
             for cells in reader:
                 if len(row_lines) > 1 and not holds_paragraphs:
                     swallowed = swallowed_rows(row_lines, cells, separator, width, layout.padded)
+                    if swallowed:
+                        _note_quotes(f"{file.name}, row {number + 1}", swallowed, counts)
                     if swallowed and swallowed.is_certain:
                         number += len(swallowed.rows)
                         row_lines.clear()
                         yield from swallowed.rows
                         continue
-                    if swallowed:
-                        counts.note(
-                            "quotes",
-                            f"{file.name}, row {number + 1} has a quoted text of {len(row_lines)} "
-                            "lines that look like rows. If they are, remove the two quotes.",
-                        )
                 number += 1
                 row_lines.clear()
                 yield cells
@@ -99,6 +105,15 @@ def _split_rows(
             number += len(loose)
             row_lines.clear()
             yield from loose
+
+
+def _note_quotes(place: str, swallowed: Swallowed, counts: ReadCounts) -> None:
+    found = f"{place} has a quoted text of {len(swallowed.rows)} lines that look like rows."
+    if swallowed.is_certain:
+        counts.note("parted", f"{found} Only as rows do they fit the header, so they are read so.")
+    else:
+        advice = "If they are rows, remove the two quotes."
+        counts.note("quotes", f"{found} They are read as one text, as CSV says. {advice}")
 
 
 def _strict_reader(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:

@@ -11,6 +11,7 @@ _FEWEST_LINES_OF_A_LIST = 3
 class Swallowed(NamedTuple):
     rows: list[list[str]]
     is_certain: bool
+    """Only where the record is not valid CSV. A valid one is always read as it is written."""
 
 
 def swallowed_rows(
@@ -19,18 +20,17 @@ def swallowed_rows(
     """The rows that the lines of one CSV record may be; None if `cells` is what they mean."""
     if width == 1:
         return Swallowed([split_plainly(line, separator) for line in lines], False)
-    # Quotes cannot explain a record of the wrong width, or a text that holds tabs.
-    is_misfit = separator == "\t" or len(cells) != width
+    is_misfit = len(cells) != width
     filled = [line for line in lines if line.strip()]
     unlike_prose = _separator_unlike_prose(separator, padded)
     quoted = [line for cell in cells for line in cell.splitlines() if line != cell]
     like_rows = sum(1 for line in quoted if unlike_prose.search(line))
-    if not is_misfit and 2 * like_rows < max(len(filled) - 1, 1):
+    if not is_misfit and separator != "\t" and 2 * like_rows < max(len(filled) - 1, 1):
         return None
     rows = [_split_line(line, separator, padded) for line in lines]
     fitting = [row for row in rows if len(row) == width]
     if len(fitting) == len(filled):
-        return Swallowed(rows, is_misfit or _share_a_column(fitting))
+        return Swallowed(rows, is_misfit)
     mostly_fit = len(fitting) >= max(_FEWEST_LINES_OF_A_LIST, len(filled) / 2)
     return Swallowed(rows, False) if mostly_fit and _share_a_column(fitting) else None
 
