@@ -32,3 +32,10 @@ def test_help_shows_what_is_needed_the_choices_and_the_defaults():
     assert "stories [ID] --db FILE [OPTIONS]" in shown
     assert "--order size|growth|recent" in shown
     assert "--top N How many to print. Default: 15. --json Print" in shown
+
+
+@pytest.mark.parametrize("width", [50, 80])
+@pytest.mark.parametrize(("path", "command"), list(commands(get_command(app))))
+def test_an_example_is_on_one_line(path, command, width):
+    shown = CliRunner().invoke(app, [*path, "--help"], terminal_width=width).stdout
+    assert re.findall("Example:.*", shown) == re.findall("Example:.*", command.help)

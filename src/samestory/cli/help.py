@@ -12,6 +12,14 @@ _PLACEHOLDERS = {int: "N", float: "NUMBER", Path: "PATH", str: "NAME"}
 
 
 class _Help:
+    def format_help_text(self: Any, ctx: Any, formatter: Any) -> None:
+        """An example stays on one line, however long, so that it can be pasted."""
+        for paragraph in inspect.cleandoc(self.help or "").split("\n\n"):
+            formatter.write_paragraph()
+            with formatter.indentation():
+                unwrapped = "\b\n" if paragraph.startswith("Example:") else ""
+                formatter.write_text(unwrapped + paragraph)
+
     def format_options(self: Any, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {}
         for name, command in getattr(self, "commands", {}).items():
