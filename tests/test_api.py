@@ -229,3 +229,47 @@ def test_a_note_names_the_line_of_the_caller():
 
 def test_the_command_and_the_package_tell_their_version(run_command):
     assert run_command("--version").stdout.split() == ["samestory", samestory.__version__]
+
+
+def test_advice_on_a_frame_is_about_the_frame():
+    frame = pd.DataFrame({"Kiji": ["Storm in Bergen"], "date": ["01/02/2024"]})
+    with pytest.raises(samestory.InputError, match=r"'date'\. Rename the headline's to `title`"):
+        samestory.cluster(frame)
+    frame = frame.rename(columns={"Kiji": "title"})
+    with pytest.raises(samestory.InputError, match=r"settles it\. Convert the dates to datetimes"):
+        samestory.cluster(frame)
+    frame = frame.assign(date=pd.to_datetime(frame["date"], dayfirst=True), Honbun="Rain " * 99)
+    with pytest.warns(UserWarning, match="If it is the body, rename it to `text`"):
+        assert samestory.cluster(frame).placements[0].article.published.month == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "advice", "remedy"),
+    [
+        (b"Kiji\nRain", "columns={'title': NAME", {"columns": {"title": "Kiji"}}),
+        (
+            b"title,Hon\nRain," + b"wet " * 99,
+            "columns={'text': 'Hon'}",
+            {"columns": {"text": "Hon"}},
+        ),
+        (b"title,date\nRain,01/02/2024", "date_order='dmy'", {"date_order": "dmy"}),
+        (b"title\nGr\xe8ve \xe0 Paris", "encoding='cp1252'", {"encoding": "cp1252"}),
+        (b"title\nIt\xe2\x80\x99s here\nNo\xa0more", "encoding='cp1252'", {"encoding": "cp1252"}),
+    ],
+)
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_advice_from_read_names_its_own_arguments(tmp_path, content, advice, remedy):
+    (tmp_path / "a.csv").write_bytes(content)
+    with pytest.raises((samestory.InputError, UserWarning)) as raised:
+        list(samestory.read(tmp_path / "a.csv"))
+    assert advice in str(raised.value)
+    assert " --" not in str(raised.value)
+    assert list(samestory.read(tmp_path / "a.csv", **remedy))
+
+
+def test_read_names_fetch_and_offline_as_arguments(tmp_path):
+    (tmp_path / "a.csv").write_text("id,title,url\n1,,http://127.0.0.1/a")
+    [article] = samestory.read(tmp_path / "a.csv", offline=True)
+    assert "fetch=True" in article.problem
+    with pytest.raises(samestory.InputError, match="offline=True"):
+        list(samestory.read("http://127.0.0.1/a", offline=True))

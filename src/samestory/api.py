@@ -10,6 +10,7 @@ from samestory.errors import InputError
 from samestory.models.folder import load_model
 from samestory.models.protocol import Model
 from samestory.notebook import Results
+from samestory.sources.advice import FOR_READ
 from samestory.sources.columns import FIELDS
 from samestory.sources.frames import collected, snapshot
 from samestory.sources.objects import ArticleLike, to_article, to_articles
@@ -79,7 +80,8 @@ def read(
     if date_order not in (None, *DateOrder):
         raise InputError(f"The date order is one of {', '.join(DateOrder)}, not {date_order!r}.")
     order = DateOrder(date_order) if date_order else None
-    return read_articles(inputs, ReadOptions(encoding, columns or {}, order, sheet, fetch, offline))
+    options = ReadOptions(encoding, columns or {}, order, sheet, fetch, offline, advice=FOR_READ)
+    return read_articles(inputs, options)
 
 
 def _checked(pairs: Iterable[Any]) -> Iterator[tuple[ArticleLike, ArticleLike]]:

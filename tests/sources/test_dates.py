@@ -65,7 +65,7 @@ def test_a_later_row_settles_the_order():
 
 
 def test_an_unsettled_order_needs_the_option():
-    with pytest.raises(InputError, match=r"article 2.*01/02/2024.*--date-order"):
+    with pytest.raises(InputError, match=r"article 2.*01/02/2024.*Convert the dates"):
         days(["05/05/2024", "01/02/2024", "03/04/2024"])
     assert days(["01/02/2024"], date_order=DateOrder.MDY) == ["2024-01-02"]
     assert days(["24/03/02"], date_order=DateOrder.YMD) == ["2024-03-02"]

@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from samestory.errors import InputError
 from samestory.sources import limits
+from samestory.sources.advice import FOR_COMMANDS, Advice
 from samestory.sources.encodings import guess_encoding, is_utf8
 
 BLOCK = 1 << 18
@@ -35,6 +36,7 @@ class InputFile:
     path: Path
     name: str
     encoding: str | None = None
+    advice: Advice = FOR_COMMANDS
     doubtful_encoding: str | None = field(default=None, init=False)
     """The encoding, once it has had to be guessed from too little."""
 
@@ -62,7 +64,7 @@ class InputFile:
         except UnicodeError as error:
             raise InputError(
                 f"{self._first_undecodable(encoding)} is not valid {encoding.removesuffix('-sig')} "
-                "text. Repair it, or name the file's encoding, as in --encoding cp1252."
+                f"text. Repair it, or name the file's encoding, as in {self.advice.encoding}."
             ) from error
 
     def _first_undecodable(self, encoding: str) -> str:
@@ -108,7 +110,7 @@ class InputFile:
         try:
             io.TextIOWrapper(io.BytesIO(), encoding)
         except LookupError:
-            raise InputError(f"--encoding {encoding} is not a known text encoding.") from None
+            raise InputError(f"{encoding!r} is not a known text encoding.") from None
         return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
     def _detect_encoding(self) -> str:
@@ -162,13 +164,15 @@ class _Unpacked(io.RawIOBase):
 
 
 @contextmanager
-def input_file(path: str | Path, encoding: str | None = None) -> Iterator[InputFile]:
+def input_file(
+    path: str | Path, encoding: str | None = None, advice: Advice = FOR_COMMANDS
+) -> Iterator[InputFile]:
     """Open a path, or `-` for standard input. A pipe is copied to disk so it can be reread."""
     name, path = str(path), Path(path)
     if name != "-" and not path.is_fifo() and not path.is_char_device():
         if path.is_dir():
             raise InputError(f"{name} is a folder, but a file is needed here.")
-        yield InputFile(path, name, encoding)
+        yield InputFile(path, name, encoding, advice)
         return
     with tempfile.TemporaryDirectory(prefix="samestory-") as folder:
         copy = Path(folder, "input")
@@ -178,4 +182,4 @@ def input_file(path: str | Path, encoding: str | None = None) -> Iterator[InputF
             else:
                 with path.open("rb") as pipe:
                     shutil.copyfileobj(pipe, target)
-        yield InputFile(copy, "standard input" if name == "-" else name, encoding)
+        yield InputFile(copy, "standard input" if name == "-" else name, encoding, advice)

@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from samestory.article import Article
 from samestory.errors import InputError
+from samestory.sources.advice import FOR_OBJECTS
 from samestory.sources.columns import RECORD_COLUMNS, Row
 from samestory.sources.frames import collected
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
@@ -42,6 +44,7 @@ def to_articles(
 def _convert(
     items: Iterable[tuple[str, Any]], options: ReadOptions, counts: ReadCounts | None
 ) -> Iterator[Article]:
+    options = replace(options, advice=FOR_OBJECTS)
     tally = counts or ReadCounts()
     given: dict[str, Article] = {}
 

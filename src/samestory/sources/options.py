@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from samestory.sources.advice import FOR_COMMANDS, Advice
 from samestory.sources.web.options import DownloadCounts, DownloadOptions
 
 
@@ -40,6 +41,8 @@ class ReadOptions:
     report: Path | None = None
     """The run's own report, likewise."""
     download: DownloadOptions = field(default_factory=DownloadOptions)
+    advice: Advice = FOR_COMMANDS
+    """How messages name the remedies."""
 
 
 DEFAULT_OPTIONS = ReadOptions()

@@ -41,7 +41,8 @@ def read_articles(
     names = [str(name) for name in inputs]
     for name in names:
         if options.offline and is_url(name):
-            raise InputError("An input is a URL, which cannot be read under --offline.")
+            offline = options.advice.offline
+            raise InputError(f"An input is a URL, which cannot be read under {offline}.")
         if name != "-" and not is_url(name) and not _exists(name):
             raise InputError(f"{name}: there is no such file or folder.")
 
@@ -117,13 +118,14 @@ class _Reader:
 
     def _read_files(self, paths: Iterable[str | Path]) -> "Iterator[Iterable[Article | Page]]":
         for path in paths:
-            with input_file(path, self._options.encoding) as file:
+            with input_file(path, self._options.encoding, self._options.advice) as file:
                 yield self._read_file(file)
                 if file.doubtful_encoding:
                     self._counts.note(
                         "encoding",
                         f"{file.name} was read as {file.doubtful_encoding}, which is a guess. "
-                        "If letters come out wrong, name its encoding with --encoding.",
+                        "If letters come out wrong, name its encoding, "
+                        f"as in {file.advice.encoding}.",
                     )
 
     def _read_file(self, file: InputFile) -> "Iterable[Article | Page]":

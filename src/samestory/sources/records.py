@@ -26,7 +26,6 @@ from samestory.sources.options import ReadCounts, ReadOptions
 _NAMING_KEYS = ("name", "title", "rendered", "text", "value", "href", "url", "domain", "uri")
 _ROWS_TO_FIND_COLUMNS = 1000
 _BODY_LENGTH = 300
-_ORDER_ADVICE = "Pass --date-order dmy or --date-order mdy, or write dates as 2024-12-31."
 
 
 def rows_to_articles(
@@ -38,7 +37,7 @@ def rows_to_articles(
     """An article for each row that is not empty. What is left of a row becomes its `extra`."""
     rows = iter(rows)
     first_rows = list(islice(rows, _ROWS_TO_FIND_COLUMNS))
-    mapping = _checked_mapping(first_rows, options.columns, counts)
+    mapping = _checked_mapping(first_rows, options, counts)
     layouts: dict[tuple[str, ...], _Layout] = {}
     dates = _Dates(options, counts)
     waiting = dates.waiting
@@ -62,7 +61,8 @@ def _mark_failed_row(article: Article, options: ReadOptions) -> None:
     """In a table of articles, an id with only a URL is a download that failed for someone else.
     Trying them all again unasked would turn an offline job of seconds into one of hours."""
     if article.id != "" and article.url and not (article.description or options.fetch):
-        article.problem = article.problem or "nothing to read but a URL, which --fetch downloads"
+        problem = f"nothing to read but a URL, which {options.advice.fetch} downloads"
+        article.problem = article.problem or problem
 
 
 def to_record(article: Article) -> Row:
@@ -147,6 +147,7 @@ class _Dates:
     def __init__(self, options: ReadOptions, counts: ReadCounts) -> None:
         self.waiting: deque[tuple[Article, str | None]] = deque()
         self._column = DateColumn(options.date_order)
+        self._advice = options.advice.date_order
         self._counts = counts
 
     def fill(self, article: Article, name: str) -> bool:
@@ -168,7 +169,7 @@ class _Dates:
         if not self._column.orders and self._column.relied_on_order:
             raise InputError(
                 f"{article.origin}: by {cell!r}, the dates mix day-first and month-first order. "
-                + _ORDER_ADVICE
+                + self._advice
             )
         return True
 
@@ -189,14 +190,15 @@ class _Dates:
             if name is not None:
                 raise InputError(
                     f"{article.origin}: the date {article.extra[name]!r} can be read in more "
-                    f"than one order, and no other row settles it. {_ORDER_ADVICE}"
+                    f"than one order, and no other row settles it. {self._advice}"
                 )
 
 
 def _checked_mapping(
-    rows: list[tuple[str, Row]], mapping: Mapping[str, str], counts: ReadCounts
+    rows: list[tuple[str, Row]], options: ReadOptions, counts: ReadCounts
 ) -> Mapping[str, str]:
     """The part of the user's mapping that applies here. Rows with nothing to read are refused."""
+    mapping = options.columns
     columns = tuple(dict.fromkeys(name for _, row in rows for name in row))
     if not columns:
         return mapping
@@ -214,13 +216,12 @@ def _checked_mapping(
     if unknown and not any(matches[field] for field in (*CONTENT_FIELDS, "url")):
         raise InputError(
             f"{origin} has no column recognised as a title, description, text or URL. "
-            f"{listing} Name them with --column, as in --column title=NAME --column text=NAME, "
-            "or rename them to `title` and `text`."
+            f"{listing} {options.advice.columns}"
         )
     for name in [] if matches["text"] or "text" in mapping else unknown:
         cells = [row.get(name) for _, row in rows]
         if sum(len(cell) for cell in cells if isinstance(cell, str)) > _BODY_LENGTH * len(rows):
-            advice = f"If it is the body, pass --column text={name!r}."
+            advice = f"If it is the body, {options.advice.body.format(name)}."
             counts.note("body", f"{origin}: the long column {name!r} is not read. {advice}")
     return mapping
 
