@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 import samestory
+from samestory.cli.train.common import run_recipe
+from samestory.sources.options import ReadOptions
+from samestory.training.cards import Report
 
 pytest.importorskip("torch", reason="needs the train extra")
 
@@ -48,28 +51,51 @@ def test_a_model_that_is_no_better_is_not_recommended(run_command, ratings, tmp_
     rows = [f"{n}a,{n}b,{score}" for n, score in enumerate(scores)]
     ratings[1].write_text("\n".join(["id1,id2,Overall", *rows]))
     done = run_command("train", "fast", *ratings, "-o", tmp_path / "model")
-    assert "than the one that it started from: r went from 1.000 to" in done.stdout
-    assert "Keep to the built-in model" in done.stderr
+    assert "the one that it started from: r went from 1.000 to" in done.stdout
+    assert "Use it" not in done.stderr
+
+
+def test_a_model_of_ratings_that_are_noise_is_not_recommended(run_command, ratings, tmp_path):
+    rng = random.Random(0)
+    rows = [f"{n}a,{n}b,{rng.randint(1, 4)}" for n in range(60)]
+    ratings[1].write_text("\n".join(["id1,id2,Overall", *rows]))
+    done = run_command("train", "fast", *ratings, "-o", tmp_path / "model")
+    assert "is better" not in done.stdout
+    assert "Wrote" in done.stderr
     assert "Use it" not in done.stderr
 
 
 @pytest.mark.parametrize(
-    ("before", "verdict", "recommended"),
+    ("verdict", "advice"),
+    [("worse", "Keep to the built-in model"), ("unclear", "To try it anyway, pass --model")],
+)
+def test_the_advice_follows_the_verdict(ratings, tmp_path, capsys, verdict, advice):
+    report, articles = Report("", verdict), [str(ratings[3])]
+    run_recipe(lambda *_: report, ratings[1], articles, ReadOptions(), tmp_path / "model")
+    assert advice in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("count", "error_before", "error_after", "verdict", "words"),
     [
-        ([1, 2, 3, 4], "worse", False),
-        ([1, 3, 2, 4], "no better", False),
-        ([2, 1, 4, 3], "better", True),
+        (200, 1.0, 0.5, "better", "is better than"),
+        (200, 0.5, 1.0, "worse", "is worse than"),
+        (24, 0.6, 0.55, "unclear", "no clear difference"),
+        (200, 50, 40, "unclear", "no clear difference"),
+        (200, 0.002, 0.001, "unclear", "no clear difference"),
     ],
 )
-def test_the_report_compares_with_the_start(before, verdict, recommended):
+def test_only_a_gain_beyond_chance_counts(count, error_before, error_after, verdict, words):
     from samestory.training.examples.pairs import Example
     from samestory.training.held_aside import HeldAside
 
-    pairs = [Example(samestory.Article(), samestory.Article(), 0, gold) for gold in (1, 2, 3, 4)]
-    after = np.array([1.0, 3, 2, 4])
-    report = HeldAside(pairs, after, after / 4, after, None).report(np.array(before, float))
-    assert f"this model is {verdict} than" in report.scores
-    assert report.recommended is recommended
+    rng = np.random.default_rng(0)
+    gold = rng.uniform(1, 4, count)
+    before, after = (rng.normal(gold, error) for error in (error_before, error_after))
+    pairs = [Example(samestory.Article(), samestory.Article(), 0, rating) for rating in gold]
+    report = HeldAside(pairs, after, gold / 4, after, None).report(before)
+    assert report.verdict == verdict
+    assert words in report.scores
 
 
 def test_a_few_dozen_easy_ratings_leave_look_alikes_apart(example_rows):

@@ -1,7 +1,9 @@
 """The parts that every model card shares."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Verdict = Literal["better", "worse", "unclear"]
 
 
 class Report(NamedTuple):
@@ -9,8 +11,8 @@ class Report(NamedTuple):
 
     scores: str
     """In Markdown, as the card holds them."""
-    recommended: bool = True
-    """False where it is no better than the model that it started from."""
+    verdict: Verdict | None = None
+    """How it compares with the model that it started from, if there was one."""
 
 
 def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

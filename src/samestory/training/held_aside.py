@@ -6,13 +6,18 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import bootstrap
 
 from samestory.evaluation.metrics import calibration_error, pearson
 from samestory.models.outputs import sigmoid, to_scale
 from samestory.models.scale import CUTS
 from samestory.training.calibration import calibrate
-from samestory.training.cards import Report, figure, markdown_table
+from samestory.training.cards import Report, Verdict, figure, markdown_table
 from samestory.training.examples.pairs import Example, has_bodies
+
+_RESAMPLES = 2000
+# A smaller one would not show in the three decimals that are printed.
+_LEAST_GAIN = 0.001
 
 
 @dataclass(frozen=True)
@@ -45,14 +50,15 @@ class HeldAside:
         if before is None:
             return Report(table)
         gold = np.array([pair.overall for pair in self.pairs])
-        # Rounded as in the table, so that the two cannot disagree.
-        old, new = (round(pearson(scores, gold) or 0.0, 3) for scores in (before, self.overall))
-        verdict = "better than" if new > old else "worse than" if new < old else "no better than"
-        return Report(
-            f"{table}\nOn the pairs held aside, this model is {verdict} the one that it started "
-            f"from: r went from {old:.3f} to {new:.3f}.\n",
-            recommended=new > old,
-        )
+        old, new = (pearson(scores, gold) or 0.0 for scores in (before, self.overall))
+        verdict = _verdict(before, self.overall, gold)
+        finding = {
+            "better": "On the pairs held aside, this model is better than",
+            "worse": "On the pairs held aside, this model is worse than",
+            "unclear": "The pairs held aside show no clear difference between this model and",
+        }[verdict]
+        change = f"r went from {old:.3f} to {new:.3f}"
+        return Report(f"{table}\n{finding} the one that it started from: {change}.\n", verdict)
 
     def _table(self, before: NDArray[np.float64] | None) -> str:
         gold = np.array([pair.overall for pair in self.pairs])
@@ -72,6 +78,22 @@ class HeldAside:
         error = calibration_error(self.probability, gold < CUTS[1])
         table = markdown_table(rows[0], rows[1:])
         return f"{table}\nThe calibration error of the probability is {error:.3f}.\n"
+
+
+def _verdict(
+    before: NDArray[np.float64], after: NDArray[np.float64], gold: NDArray[np.float64]
+) -> Verdict:
+    """By the 95% interval of the gain in r, from a paired bootstrap."""
+
+    def gain(chosen: NDArray[np.int64]) -> float:
+        old, new = (pearson(scores[chosen], gold[chosen]) or 0.0 for scores in (before, after))
+        return new - old
+
+    pairs, rng = np.arange(len(gold)), np.random.default_rng(0)
+    low, high = bootstrap(
+        (pairs,), gain, n_resamples=_RESAMPLES, batch=100, method="percentile", rng=rng
+    ).confidence_interval
+    return "better" if low > _LEAST_GAIN else "worse" if high < -_LEAST_GAIN else "unclear"
 
 
 def _figure(scores: NDArray[np.float64] | None, gold: NDArray[np.float64]) -> str:

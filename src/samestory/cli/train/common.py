@@ -61,8 +61,11 @@ def run_recipe(
     with showing_progress():
         report = recipe(rated, shlex.join(["samestory", *sys.argv[1:]]))
     print(report.scores, end="")
-    if report.recommended:
-        advice = f"Use it with --model {output}"
-    else:
+    option = f"--model {output}"
+    if report.verdict == "worse":
         advice = "Keep to the built-in model, or rate more pairs and train again."
+    elif report.verdict == "unclear":
+        advice = f"More rated pairs may show a difference. To try it anyway, pass {option}"
+    else:
+        advice = f"Use it with {option}"
     print(f"Wrote {output}. {advice}", file=sys.stderr)
