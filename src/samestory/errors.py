@@ -19,3 +19,7 @@ class StoreError(SamestoryError):
 
 class NotFoundError(InputError, LookupError):
     """A store has no story, article, review item or decision with that id."""
+
+
+class MissingModelError(StoreError):
+    """A store's model cannot be loaded, as when its folder has moved."""

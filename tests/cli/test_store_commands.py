@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 from samestory import SamestoryError, Store
 from samestory.cli.main import app
 from samestory.evaluation.labels import read_labelled_pairs
+from samestory.models import fast
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -64,6 +66,44 @@ def test_a_story_without_dates_has_no_first_report(tmp_path):
     shown = run("stories", 1, "--db", tmp_path / "n.db").stdout
     assert "First report: unknown" in shown
     assert "no date           en  Vale Post: Heron" in shown
+
+
+@pytest.mark.parametrize(
+    ("date", "dated"), [("", False), ("2999-01-01", False), ("2024-03-01", True)]
+)
+def test_the_day_of_adding_is_not_shown_as_a_date(tmp_path, date, dated):
+    (tmp_path / "a.csv").write_text(f"title,date\nHeron nests by the reservoir,{date}\n")
+    db = ["--db", tmp_path / "n.db"]
+    run("add", tmp_path / "a.csv", *db)
+    story = json.loads(run("stories", 1, "--json", *db).stdout)
+    assert story["dated"] is story["articles"][0]["dated"] is dated
+    day = date if dated else f"first seen {story['first'][:10]}"
+    for arguments in (["stories"], ["stories", 1], ["search", "Heron"]):
+        assert f"en · {day}\n" in run(*arguments, *db).stdout
+    assert ("no date    " in run("stories", 1, *db).stdout) is not dated
+
+
+def test_max_size(command):
+    sizes = [story["size"] for story in json.loads(command("stories", "--json").stdout)]
+    small = json.loads(command("stories", "--max-size", 3, "--json").stdout)
+    assert [story["size"] for story in small] == [size for size in sizes if size <= 3] != sizes
+
+
+def test_a_story_is_shown_after_its_model_has_moved(tmp_path, run_command):
+    old, db = tmp_path / "old", ["--db", tmp_path / "n.db"]
+    shutil.copytree(Path(fast.__file__).parent / "built_in", old)
+    run("add", EXAMPLES / "articles.jsonl", "--model", old, "--strictness", 0.97, *db)
+    whole = [json.loads(run("stories", n, "--json", *db).stdout) for n in range(1, 10)]
+    story = next(story for story in whole if story["related"])
+    new = old.rename(tmp_path / "new")
+    done = run_command("stories", story["story"], "--json", *db)
+    assert (done.returncode, json.loads(done.stdout)) == (0, story | {"related": []})
+    assert "Related stories are left out" in done.stderr
+    assert json.loads(run("stories", story["story"], "--json", "--model", new, *db).stdout) == story
+    for arguments in (["stories"], ["coverage"], ["review"]):
+        assert run(*arguments, *db).stdout
+    run("add", EXAMPLES / "a.json", "--model", new, *db)
+    assert run("search", "Erdbeben", *db).stdout
 
 
 def test_search(command):

@@ -203,3 +203,10 @@ def test_the_schema_allows_a_date_without_a_time(shared_server):
     assert {"format": "date"} in next(p for p in parameters if p["name"] == "until")["schema"][
         "anyOf"
     ]
+
+
+def test_the_time_of_adding_is_not_shown_as_a_date(serve):
+    client = serve([{"id": n, "title": "Heron nests by the Vale reservoir"} for n in (1, 2)])
+    assert client.get("/api/stories/1").json()["dated"] is False
+    assert "<time" not in client.get("/stories/1").text
+    assert "First seen in the 24 hours up to" in client.get("/?order=growth").text

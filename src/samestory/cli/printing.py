@@ -60,7 +60,6 @@ def print_story(story: "StorySummary", *notes: str) -> None:
     facts = story_facts(
         story.size, story.independent_reports, len(story.sources), [*story.languages]
     )
-    days = " to ".join(dict.fromkeys(str(end.date()) for end in (story.first, story.last)))
     print_styled(f"{story.id:>6}  {story.headline}", "bold")
-    for note in (f"{facts} · {days}", *notes):
+    for note in (f"{facts} · {story.days}", *notes):
         print_styled(f"{'':8}{note}", "dim")

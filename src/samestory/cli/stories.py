@@ -14,7 +14,16 @@ from samestory.cli.printing import (
     say,
     total_of,
 )
-from samestory.cli.store_options import Languages, MinSize, Since, Sources, StorePath, Top, Until
+from samestory.cli.store_options import (
+    Languages,
+    MinSize,
+    MovedModel,
+    Since,
+    Sources,
+    StorePath,
+    Top,
+    Until,
+)
 
 if TYPE_CHECKING:
     from samestory.store.results import StoryDetail
@@ -48,6 +57,7 @@ def stories(
     ] = Order.SIZE,
     top: Top = 15,
     as_json: AsJson = False,
+    model: MovedModel = None,
 ) -> None:
     """List a store's stories, show one, or write every article's story to a file.
 
@@ -64,7 +74,7 @@ def stories(
     check_output(output)
     where: dict[str, Any] = {"since": since, "until": until, "lang": lang, "source": source}
     where |= {"min_size": min_size, "max_size": max_size}
-    with Store(db, create=False) as store:
+    with Store(db, model=model, create=False) as store:
         if story is not None:
             _show(store.story(story), as_json)
             return
@@ -86,12 +96,12 @@ def _show(story: "StoryDetail", as_json: bool) -> None:
         print_json(story.to_dict())
         return
     first = story.first_report.article
-    known = first.source or first.id if first.published else "unknown, as no article has a date"
+    known = first.source or first.id if story.dated else "unknown, as no article has a date"
     print_story(story, f"First report: {known}")
     for member in story.members:
         article = member.article
         note = "" if member.copy_of is None else f", a reprint of {member.copy_of}"
-        when = f"{member.time:%Y-%m-%d %H:%M}" if article.published else "no date"
+        when = f"{member.time:%Y-%m-%d %H:%M}" if member.dated else "no date"
         report = ": ".join(filter(None, (article.source, headline_of(article))))
         print(printable(f"{'':8}{when:16}  {article.lang or '--'}  {report} ({article.id}{note})"))
     for hit in story.related:

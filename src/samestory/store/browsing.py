@@ -13,8 +13,8 @@ from samestory.sources.identity import language_code
 from samestory.sources.writing import without_surrogates
 from samestory.store import outlines, records
 from samestory.store.database import IN_LIST, column, listed, to_seconds, to_time, value
-from samestory.store.membership import LARGEST_ID
-from samestory.store.results import Facet, Order, Page, StorySummary, Tally, Totals
+from samestory.store.membership import LARGEST_ID, resolve
+from samestory.store.results import Facet, Order, Page, StoryDetail, StorySummary, Tally, Totals
 from samestory.stories.coverage import Coverage, measure_coverage
 from samestory.stories.results import Placement
 
@@ -36,6 +36,11 @@ _ORDERS = {
 _HAS_FACET = (
     "EXISTS (SELECT 1 FROM facets INDEXED BY facets_by_name "
     "WHERE kind = ? AND name = ? AND story = {})"
+)
+# The first test spares reading all the articles of a large story that has no date.
+_IS_DATED = (
+    "SELECT 1 WHERE EXISTS (SELECT 1 FROM articles WHERE dated = 1 AND time = ?) "
+    "AND EXISTS (SELECT 1 FROM articles WHERE story = ? AND +dated)"
 )
 
 
@@ -156,9 +161,17 @@ def summaries(db: Connection, stories: Sequence[int]) -> list[StorySummary]:
             outline[story].sources,
             int((times > newest - _DAY).sum()),
             np.bincount(steps.astype(np.int64), minlength=_TIMELINE_STEPS).tolist(),
+            bool(value(db, _IS_DATED, first, story)),
         )
 
     return [summary(story) for story in stories]
+
+
+def story_detail(db: Connection, id_: int) -> StoryDetail:
+    """Without the related stories, which only the model can find."""
+    [summary] = summaries(db, [resolve(db, id_)])
+    members = records.members(db, "a.story = ?", summary.id)
+    return StoryDetail(**vars(summary), members=members, related=[])
 
 
 def _end(db: Connection, order: str) -> Any:
@@ -192,7 +205,8 @@ def totals(db: Connection) -> Totals:
         value(db, "SELECT count(*) FROM tallies WHERE kind = ?", k) for k in ("lang", "source")
     )
     span = (to_time(_end(db, "ASC")), to_time(_end(db, "DESC"))) if stories else (None, None)
-    return Totals(articles, problems, stories, next(kinds), next(kinds), *span)
+    dated = bool(value(db, "SELECT 1 FROM articles WHERE dated = 1 AND +story LIMIT 1"))
+    return Totals(articles, problems, stories, next(kinds), next(kinds), *span, dated)
 
 
 def tallies(db: Connection, by: Facet, limit: int) -> list[Tally]:

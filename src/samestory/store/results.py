@@ -8,6 +8,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from samestory.article import Article
 from samestory.notebook import overview_table, table
+from samestory.store.database import to_seconds
 from samestory.stories.results import article_overview, headline_of, story_caption
 
 Item = TypeVar("Item")
@@ -105,6 +106,8 @@ class Totals:
     sources: int
     first: datetime | None
     last: datetime | None
+    dated: bool
+    """False if no article has a date, so that `first` and `last` are times of adding."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +137,15 @@ class StorySummary:
     """Its articles in the 24 hours up to the store's newest."""
     timeline: list[int]
     """Its articles in equal steps from `first` to `last`."""
+    dated: bool
+    """False if no article has a date, so that `first` and `last` are times of adding."""
+
+    @property
+    def days(self) -> str:
+        """Its span, in words."""
+        if not self.dated:
+            return f"first seen {self.first.date()}"
+        return " to ".join(dict.fromkeys(str(end.date()) for end in (self.first, self.last)))
 
     @property
     def headline(self) -> str:
@@ -149,6 +161,7 @@ class StorySummary:
             "url": self.lead.url,
             "first": self.first.isoformat(),
             "last": self.last.isoformat(),
+            "dated": self.dated,
             "languages": self.languages,
             "sources": self.sources,
         }
@@ -164,7 +177,7 @@ class StorySummary:
             "story": self.id,
             "articles": self.size,
             "languages": " ".join(self.languages),
-            "last": self.last.date(),
+            "last": self.last.date() if self.dated else self.days,
             "headline": self.headline,
         }
 
@@ -182,12 +195,19 @@ class Member:
     by_hand: bool
     """A person put it in this story, or confirmed it there."""
 
+    @property
+    def dated(self) -> bool:
+        """False if `time` is that of adding: it has no date, or one that lay in the future."""
+        published = self.article.published
+        return published is not None and abs(to_seconds(published) - self.time.timestamp()) < 1
+
     def to_dict(self) -> dict[str, Any]:
         article = self.article
         return {
             "id": article.id,
             "title": headline_of(article),
             "time": self.time.isoformat(),
+            "dated": self.dated,
             "lang": article.lang,
             "source": article.source,
             "url": article.url,
@@ -233,7 +253,7 @@ class StoryDetail(StorySummary):
 
     @property
     def first_report(self) -> Member:
-        return next((m for m in self.members if m.article.published), self.members[0])
+        return next((m for m in self.members if m.dated), self.members[0])
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {

@@ -19,7 +19,7 @@ from samestory.models.vectors import unit
 from samestory.store import browsing, records, vectors, words
 from samestory.store.browsing import Filter
 from samestory.store.database import IN_LIST, listed
-from samestory.store.membership import members_of, resolve
+from samestory.store.membership import members_of
 from samestory.store.results import Hit, StoryDetail
 from samestory.store.session import Session, quick
 
@@ -67,17 +67,14 @@ def search(session: Session, query: Article, where: Filter, limit: int) -> list[
     return _hits(session, matches, where, limit)
 
 
-def story_detail(session: Session, id_: int) -> StoryDetail:
+def story_with_related(session: Session, id_: int) -> StoryDetail:
     db = session.db
-    story = resolve(db, id_)
-    [summary] = browsing.summaries(db, [story])
-    lead = session.decode(np.array([records.key_of(db, summary.lead.id)]))
-    keys = _candidates(session, lead, members_of(db, [story])["key"])
+    story = browsing.story_detail(db, id_)
+    lead = session.decode(np.array([records.key_of(db, story.lead.id)]))
+    keys = _candidates(session, lead, members_of(db, [story.id])["key"])
     encoded = quick(session.decode(keys, first=lead.records()))
     hits = _hits(session, _scored(session, keys, encoded), Filter(), _RELATED_SHOWN)
-    related = [replace(hit, match="related") for hit in hits]
-    members = records.members(db, "a.story = ?", story)
-    return StoryDetail(**vars(summary), members=members, related=related)
+    return replace(story, related=[replace(hit, match="related") for hit in hits])
 
 
 def _like(session: Session, query: Article, encoded: Encoded) -> Iterator[_Match]:

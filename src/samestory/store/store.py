@@ -3,6 +3,7 @@
 What scores is imported on first use: Numba and FAISS take far longer to load than any list.
 """
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from samestory.article import Article
+from samestory.errors import MissingModelError
 from samestory.models.protocol import Model
 from samestory.notebook import Results
 from samestory.sources.objects import ArticleLike, to_article, to_articles
@@ -167,10 +169,19 @@ class Store:
             return browsing.list_stories(db, where, order, limit, offset)
 
     def story(self, id: int) -> StoryDetail:
-        """One story in full. The id of a story that was merged away gives the one it is now in."""
+        """One story in full. The id of a story that was merged away gives the one it is now in.
+
+        Without the store's model there are no related stories, and a warning is logged.
+        """
         from samestory.store import searching
 
-        return self._engine.read(searching.story_detail, id)
+        try:
+            return self._engine.read(searching.story_with_related, id)
+        except MissingModelError as error:
+            with self.database.reading() as db:
+                story = browsing.story_detail(db, id)
+            logging.getLogger("samestory").warning("Related stories are left out, as %s", error)
+            return story
 
     def article(self, id: ArticleId) -> Article:
         """The cleaned article with its whole text."""

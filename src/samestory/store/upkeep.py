@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from samestory.errors import InputError, MissingExtraError, StoreError
+from samestory.errors import InputError, MissingExtraError, MissingModelError, StoreError
 from samestory.models.folder import BUILT_IN, load_model
 from samestory.models.protocol import Model
 from samestory.progress import track
@@ -122,7 +122,8 @@ class Engine:
             raise InputError("It was passed as an object, so the store does not know its folder.")
         except (InputError, MissingExtraError) as error:
             advice = "Name it with --model or model=, or switch the store with `add --model`."
-            raise StoreError(f"{self._database.path} needs its model. {error} {advice}") from error
+            message = f"{self._database.path} needs its model. {error} {advice}"
+            raise MissingModelError(message) from error
 
     def _is_encoded(self, session: Session) -> bool:
         fingerprint = session.model.fingerprint

@@ -131,6 +131,7 @@ class Story(BaseModel):
     lead: Article
     first: datetime
     last: datetime
+    dated: bool = Field(description="If false, `first` and `last` are times of adding.")
     languages: dict[str, int]
     sources: dict[str, int]
     recent: int = Field(description="Its articles in the 24 hours up to the store's newest.")

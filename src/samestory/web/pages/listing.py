@@ -44,7 +44,7 @@ def card(story: StorySummary, others: Sequence[Article] = ()) -> Card:
         independent=story.independent_reports,
         outlets=len(story.sources),
         languages=len(story.languages),
-        span=story.last - story.first if story.lead.published else None,
+        span=story.last - story.first if story.dated else None,
         timeline=story.timeline,
         recent=story.recent,
     )

@@ -155,7 +155,7 @@ class _Spread:
 def _spread(story: StoryDetail) -> _Spread | None:
     dated: dict[str | None, list[datetime]] = defaultdict(list)
     for member in story.members:
-        if member.article.published:
+        if member.dated:
             dated[member.article.lang].append(member.time)
     times = [time for own in dated.values() for time in own]
     if len(set(times)) < 2:
