@@ -204,9 +204,9 @@ def totals(db: Connection) -> Totals:
     kinds = (
         value(db, "SELECT count(*) FROM tallies WHERE kind = ?", k) for k in ("lang", "source")
     )
-    span = (to_time(_end(db, "ASC")), to_time(_end(db, "DESC"))) if stories else (None, None)
+    first, last = (to_time(_end(db, order)) if stories else None for order in ("ASC", "DESC"))
     dated = bool(value(db, "SELECT 1 FROM articles WHERE dated = 1 AND +story LIMIT 1"))
-    return Totals(articles, problems, stories, next(kinds), next(kinds), *span, dated)
+    return Totals(articles, problems, stories, next(kinds), next(kinds), first, last, dated)
 
 
 def tallies(db: Connection, by: Facet, limit: int) -> list[Tally]:
