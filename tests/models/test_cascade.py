@@ -65,6 +65,12 @@ def test_grouping_asks_only_about_pairs_that_a_looser_and_a_stricter_one_disagre
     assert judged.labels != samestory.cluster(articles).labels
 
 
+def test_the_doubtful_links_are_those_near_the_strictness(articles):
+    model = CascadeModel(built_in_model(), Contrarian(), (0.3, 0.7))
+    judged = samestory.cluster(articles, model=model, strictness=0.95)
+    assert judged.labels != samestory.cluster(articles, strictness=0.95).labels
+
+
 def test_every_score_is_the_judges_and_each_article_is_read_once(articles, every_pair):
     judge = Contrarian()
     model = CascadeModel(built_in_model(), judge)

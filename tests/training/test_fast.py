@@ -43,6 +43,16 @@ def test_a_model_adapts_to_the_users_ratings(run_command, ratings, tmp_path):
     assert adapted < samestory.compare(*pair).score - 0.5
 
 
+def test_ratings_that_are_all_far_leave_a_match_probable(
+    run_command, ratings, tmp_path, examples_folder
+):
+    header, *rows = ratings[1].read_text().splitlines()
+    ratings[1].write_text("\n".join([header, *[row for row in rows if row.endswith("4")][:35]]))
+    run_command("train", "fast", *ratings, "-o", tmp_path / "model")
+    pair = samestory.read(examples_folder / "a.json", examples_folder / "b.json")
+    assert samestory.compare(*pair, model=tmp_path / "model").probability > 0.85
+
+
 def test_a_model_that_is_no_better_is_not_recommended(run_command, ratings, tmp_path):
     """These ratings are the built-in model's own scores, which nothing can improve on."""
     titles = [json.loads(line)["title"] for line in ratings[3].read_text().splitlines()]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -19,7 +19,7 @@ from samestory.models.protocol import Rows, Scores
 from samestory.progress import track
 
 DOUBTFUL = (0.15, 0.9)
-"""The fast model's links that a judge is asked about."""
+"""The fast model's links that a judge is asked about, at the default strictness."""
 
 _PAIRS_IN_A_BATCH = 256
 _READINGS_KEPT = 50_000
@@ -80,14 +80,21 @@ class CascadeModel:
             return self.judge.judge([(found[a], found[b]) for a, b in pairs], first)
 
 
+class Focus(NamedTuple):
+    """What a grouping wants judged. A pair that its two drafts agree on is settled."""
+
+    doubtful: tuple[float, float]
+    loose: Rows
+    """Each row's group where the fast model groups loosely."""
+    strict: Rows
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class CascadeEncoded:
     model: CascadeModel
     fast: FastEncoded
     excerpts: list[bytes]
-    groupings: tuple[Rows, Rows] | None = None
-    """Each row's group where the fast model groups loosely, and where it groups strictly. A pair
-    that the two agree on is settled, whatever its link."""
+    focus: Focus | None = None
 
     @property
     def vectors(self) -> NDArray[np.int8]:
@@ -110,10 +117,10 @@ class CascadeEncoded:
 
     def link(self, left: Rows, right: Rows) -> NDArray[np.float32]:
         links = self.fast.link(left, right)
-        low, high = self.model.doubtful
+        low, high = (self.focus or self.model).doubtful
         doubtful = (links >= low) & (links <= high)
-        if self.groupings:
-            loose, strict = self.groupings
+        if self.focus:
+            _, loose, strict = self.focus
             doubtful &= (loose[left] == loose[right]) != (strict[left] == strict[right])
         for part, opinion in self._opinions(left, right, np.flatnonzero(doubtful)):
             links[part] = opinion.links

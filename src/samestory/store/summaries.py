@@ -41,8 +41,8 @@ def count_facets(db: Connection, gained: Iterable[int], shrunk: Collection[int])
 def refresh(session: Session, stories: Collection[int], sample: Sample | None = None) -> None:
     """Work out again the reprints, languages, links, lead, times and size of changed stories.
 
-    `sample` saves reading the encodings, if it has some articles of each of the stories. Without
-    it no judge is asked, so that a decision or a removal keeps no other writer waiting.
+    `sample` saves reading the encodings, if it has some articles of each of the stories. No
+    judge is asked: these links change no story, and other writers are waiting.
     """
     db = session.db
     members = members_of(db, stories)
@@ -53,7 +53,7 @@ def refresh(session: Session, stories: Collection[int], sample: Sample | None = 
     count_facets(db, [], languages.mend_strays(db, stories))
     if sample is None:
         keys = np.union1d(sample_of(db, stories)[1], members["key"][np.isnan(members["link"])])
-        sample = Sample(quick(session.decode(keys)), keys)
+        sample = Sample(session.decode(keys), keys)
     _, places, rows = np.intersect1d(members["key"], sample.keys, return_indices=True)
     sampled = members[places]
     number, sizes = number_by_size(sampled["story"])
@@ -67,7 +67,7 @@ def refresh(session: Session, stories: Collection[int], sample: Sample | None = 
     due = (sizes[number] > 1) & ~is_sound
     story = np.full(len(sample.keys), -1)
     story[rows] = sampled["story"]
-    links = member_links(sample.encoded, story, rows[due])
+    links = member_links(quick(sample.encoded), story, rows[due])
     measured = zip(links.mean.round(3).tolist(), sampled["key"][due].tolist(), strict=True)
     db.executemany("UPDATE articles SET link = ? WHERE key = ?", measured)
     doubts.record_members(session, sampled[due], lead[due], links, sample.keys[links.partner])

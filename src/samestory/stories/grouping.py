@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.compiled import kernel
-from samestory.models.cascade import CascadeEncoded
+from samestory.models.cascade import CascadeEncoded, Focus
 from samestory.models.protocol import Encoded, Rows
 from samestory.stories.candidates import distinct_pairs, near_pairs
 from samestory.stories.linkage import average_linkage, components, roots
@@ -75,7 +75,8 @@ def _with_clear_stories_settled(
     loose, strict = groupings = np.zeros((2, len(encoded.vectors)), np.int64)
     for labels, odds in zip(groupings, _LOOSE_AND_STRICT_ODDS, strict=True):
         labels[order] = group(encoded.fast, order, _at_odds(strictness, odds)).story
-    return replace(encoded, groupings=(loose, strict))
+    low, high = (_at_odds(link, strictness / (1 - strictness)) for link in encoded.model.doubtful)
+    return replace(encoded, focus=Focus((low, high), loose, strict))
 
 
 def _at_odds(link: Link, factor: Link) -> Link:

@@ -33,15 +33,20 @@ class HeldAside:
 
     @classmethod
     def of(
-        cls, pairs: Sequence[Example], logits: NDArray[np.float64], headlines: NDArray[np.float64]
+        cls,
+        pairs: Sequence[Example],
+        logits: NDArray[np.float64],
+        headlines: NDArray[np.float64],
+        start: NDArray[np.float32] | None = None,
     ) -> Self:
-        """From the overall logits of the pairs as they are, and of their headlines."""
+        """From the overall logits of the pairs as they are, and of their headlines. `start` is
+        the calibration of the model that was adapted."""
         gold, folds = np.array([(pair.overall, pair.fold) for pair in pairs]).T
         probability = np.zeros(len(pairs))
         for fold in np.unique(folds):
-            slope, intercept = calibrate(logits[folds != fold], gold[folds != fold])
+            slope, intercept = calibrate(logits[folds != fold], gold[folds != fold], start)
             probability[folds == fold] = sigmoid(slope * logits[folds == fold] + intercept)
-        calibration = np.array(calibrate(logits, gold), np.float32)
+        calibration = np.array(calibrate(logits, gold, start), np.float32)
         return cls(pairs, to_scale(logits), probability, to_scale(headlines), calibration)
 
     def report(self, before: NDArray[np.float64] | None) -> Report:

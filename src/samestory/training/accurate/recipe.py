@@ -37,7 +37,7 @@ def adapt(
 ) -> tuple[AccurateJudge, HeldAside, NDArray[np.float64]]:
     """The base with its join moved towards these ratings, and the scores that the base gave."""
     forms = [observe(form, fast, base.transformers) for form in (rated, headlines_of(rated))]
-    join, held_aside = fit_to_ratings(rated, forms, base.join, adapt_join)
+    join, held_aside = fit_to_ratings(rated, forms, base.join, adapt_join, base.calibration)
     adapted = AccurateJudge(base.adapters, join, held_aside.calibration, mean_score(rated))
     return adapted, held_aside, to_scale(forms[0].logits(base.join)[:, OVERALL])
 
@@ -102,6 +102,7 @@ def fit_to_ratings(
     forms: Sequence[Observed],
     start: Join,
     fit: Callable[[Observed, Join], Join] = fit_join,
+    calibration: NDArray[np.float32] | None = None,
 ) -> tuple[Join, HeldAside]:
     """The first two forms are the pairs as they are and their headlines. The link stays as it is:
     ratings say little of where a story ends."""
@@ -111,8 +112,8 @@ def fit_to_ratings(
         aside = observed.folds == fold
         join = fit(observed.only(~aside), start)
         logits[aside] = observed.only(aside).logits(join)[:, OVERALL]
-    held_aside = HeldAside.of(rated, *logits[: 2 * len(rated)].reshape(2, -1))
-    return fit(observed, start), held_aside
+    whole, headlines = logits[: 2 * len(rated)].reshape(2, -1)
+    return fit(observed, start), HeldAside.of(rated, whole, headlines, calibration)
 
 
 def fit_to_stories(stories: Observed, start: Join) -> Join:

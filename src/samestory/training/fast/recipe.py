@@ -81,7 +81,7 @@ def cross_validate(
         for shape, rows in enumerate(shapes):
             logits[shape, folds == fold] = predict(network, rows[folds == fold])[:, OVERALL]
 
-    return HeldAside.of(rated, *logits)
+    return HeldAside.of(rated, logits[0], logits[1], base.calibration if base else None)
 
 
 def fit_scoring(
