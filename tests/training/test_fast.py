@@ -47,7 +47,8 @@ def test_ratings_that_are_all_far_leave_a_match_probable(
     run_command, ratings, tmp_path, examples_folder
 ):
     header, *rows = ratings[1].read_text().splitlines()
-    ratings[1].write_text("\n".join([header, *[row for row in rows if row.endswith("4")][:35]]))
+    far = [f"{row[:-1]}{3 + n % 2}" for n, row in enumerate(rows) if row.endswith("4")]
+    ratings[1].write_text("\n".join([header, *far[:35]]))
     run_command("train", "fast", *ratings, "-o", tmp_path / "model")
     pair = samestory.read(examples_folder / "a.json", examples_folder / "b.json")
     assert samestory.compare(*pair, model=tmp_path / "model").probability > 0.85
