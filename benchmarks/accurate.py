@@ -63,15 +63,13 @@ class EveryPairJudged(CascadeModel):
 
 
 def cascade(data: Path) -> None:
-    for name in ("ecbplus-test", "allsides-test"):
-        articles = read(data / "stories" / f"{name}.jsonl.gz")
-        gold = [article.extra["story"] for article in articles]
-        accurate = fresh()
-        every = EveryPairJudged(accurate.fast, accurate.judge, doubtful=(0, 1))
-        models = {"fast": "fast", "cascade": accurate, "every pair judged": every}
-        for label, model in models.items():
-            f1, seconds = timed(lambda a=articles, g=gold, m=model: bcubed_f1(a, g, m))
-            print(f"{name}, {label}: B-cubed F1 {f1:.4f} in {seconds:.1f} s", flush=True)
+    articles = read(data / "stories" / "ecbplus-test.jsonl.gz")
+    gold = [article.extra["story"] for article in articles]
+    accurate = fresh()
+    every = EveryPairJudged(accurate.fast, accurate.judge, doubtful=(0, 1))
+    for label, model in (("fast", "fast"), ("cascade", accurate), ("every pair judged", every)):
+        f1, seconds = timed(lambda model=model: bcubed_f1(articles, gold, model))
+        print(f"ecbplus-test, {label}: B-cubed F1 {f1:.4f} in {seconds:.1f} s", flush=True)
 
 
 PARTS = {part.__name__: part for part in (speed, cascade)}

@@ -164,3 +164,21 @@ def test_pairs_that_all_share_an_article_are_refused_for_that(run_command, ratin
     (tmp_path / "pairs.csv").write_text("\n".join(["id1,id2,Overall", *rows]))
     done = run_command("train", "fast", *ratings, "-o", tmp_path / "model")
     assert (done.returncode, "articles that they share" in done.stderr) == (1, True)
+
+
+def test_a_city_that_is_a_word_somewhere_gets_a_marked_entry():
+    from samestory.training.fast.cities import settle_cities
+    from samestory.training.fast.gazetteer import read_places
+    from samestory.training.fast.vocabulary import Vocabulary
+
+    zipf = {
+        "en": {"kabul": 3.4, "kharkiv": 2.9, "kennedy": 4.3},
+        "tr": {"kabul": 5.7},
+        "pt": {"guarulhos": 3.8},
+    }
+    spellings = {word: word for word in ("kabul", "kharkiv", "guarulhos")} | {"kennedy": "Kennedy"}
+    vocabulary, places = Vocabulary(spellings, zipf, {}), read_places()
+    settle_cities(vocabulary, places)
+    assert vocabulary.words_in_languages == {"kabul@": {"tr"}}
+    sure = {word: spellings[word] for word, place in places.items() if place.is_sure}
+    assert sure == {"kabul@": "Kabul", "kharkiv": "Kharkiv", "guarulhos": "Guarulhos"}

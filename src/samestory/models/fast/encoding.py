@@ -15,6 +15,7 @@ from samestory.models.fast.alphabet import Alphabet, code_points
 from samestory.models.fast.lexicon import (
     BITS,
     BLOCKS,
+    FULL_REACH,
     PLACE,
     UNKNOWN,
     WORD,
@@ -26,8 +27,7 @@ from samestory.models.fast.terms import (
     MENTION,
     TERM,
     TRAITS,
-    describe_terms,
-    gather_terms,
+    find_terms,
     sign_block,
 )
 from samestory.models.fast.words import DOUBTFUL_PART, MOST_WORDS, TOKEN, read_words
@@ -164,8 +164,9 @@ def _encode(
     for row in range(len(title_ends)):
         summary = out.summaries[row]
         words = read_words(texts[starts[row] : starts[row + 1]], alphabet, lexicon, tokens)
-        count = gather_terms(tokens[:words], title_ends[row], lexicon, terms, mentions)
-        summary["language"] = describe_terms(terms[:count], mentions, tokens, lexicon, traits)
+        count, summary["language"] = find_terms(
+            tokens[:words], title_ends[row], lexicon, terms, mentions, traits
+        )
         cut = _weigh(traits[:count], weights, weight)
         first, reach, mass = filled, 0.0, 1e-6
         for index in range(count):
@@ -180,7 +181,7 @@ def _encode(
             if term["kind"] <= PLACE:
                 mass += weight[WHOLE, index]
                 if term["concept"] != UNKNOWN and term["blur"] < DOUBTFUL_PART:
-                    reach += weight[WHOLE, index] * reaches[term["concept"]] / 15
+                    reach += weight[WHOLE, index] * reaches[term["concept"]] / FULL_REACH
         out.term_starts[row + 1] = filled
         summary["words"], summary["terms"], summary["reach"] = words, filled - first, reach / mass
         sums = _sum_signs(kept[first:filled], signs)

@@ -42,9 +42,10 @@ def explain(a: Article, b: Article, read: Read, lexicon: Lexicon) -> Evidence:
     encoding, spans = read([a, b])
     middle = encoding.term_starts[1]
     columns, matches = workspace()
-    align(encoding.terms[:middle], encoding.terms[middle:], lexicon.signs, columns, matches)
-    left = _terms(texts[0], encoding.terms[:middle], spans[:middle], matches[0])
-    right = _terms(texts[1], encoding.terms[middle:], spans[middle:], matches[1])
+    ones, others = encoding.terms[:middle], encoding.terms[middle:]
+    align(ones, others, lexicon, columns, matches)
+    left = _terms(texts[0], ones, spans[:middle], matches[0])
+    right = _terms(texts[1], others, spans[middle:], matches[1])
     days = abs(np.subtract(*encoding.summaries["day"]))
     return Evidence(
         shared=_shared(texts, left, right),

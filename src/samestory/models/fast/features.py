@@ -45,14 +45,14 @@ def pair_features(
     encoding: Encoding, lexicon: Lexicon, left: NDArray[np.int64], right: NDArray[np.int64]
 ) -> NDArray[np.float32]:
     summaries, vectors, sketches, terms, starts = encoding
-    signs, details, fidelities = lexicon.signs, lexicon.detail, lexicon.fidelity
+    details, fidelities = lexicon.detail, lexicon.fidelity
     rows = np.zeros((len(left), FEATURES), np.float32)
     columns, matches = workspace()
     countries = np.zeros((2, 256), np.float32)
     for pair in range(len(left)):
         a, b, row = left[pair], right[pair], rows[pair]
         both = (terms[starts[a] : starts[a + 1]], terms[starts[b] : starts[b + 1]])
-        align(both[0], both[1], signs, columns, matches)
+        align(both[0], both[1], lexicon, columns, matches)
         foreign = summaries[a]["language"] != summaries[b]["language"]
         for side in range(2):
             own, other = (a, b) if side == 0 else (b, a)

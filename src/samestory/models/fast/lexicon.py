@@ -19,9 +19,13 @@ BITS = 64 * BLOCKS
 BUCKET_BITS = 20
 TAIL_BITS = 16
 ZIPF_STEPS = 10
+FULL_REACH = 15
 UNKNOWN = -1
 ACRONYM_MARK = ord("^")
 """It follows the letters of an entry that holds only in capitals."""
+CITY_MARK = ord("@")
+"""It follows the letters of a city that some languages use as a word: Kabul, Lima. Such an entry
+holds with a capital, and its usage lists the languages in which it does not."""
 
 
 class Lexicon(NamedTuple):
@@ -46,7 +50,7 @@ class Lexicon(NamedTuple):
     currency: NDArray[np.uint8]
     """How many news articles use it, in 32nds of a log unit above the share that counts as none."""
     reach: NDArray[np.uint8]
-    """How near it is to an English word, and so to other languages, out of 15."""
+    """How near it is to an English word, and so to other languages, out of `FULL_REACH`."""
     # By language.
     fidelity: NDArray[np.uint8]
     """How much of an English article's vector survives translation into it, out of 255."""

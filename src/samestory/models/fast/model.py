@@ -34,7 +34,7 @@ from samestory.progress import track
 LEXICON_FILE = "lexicon.safetensors"
 HEAD_FILE = "head.safetensors"
 
-_ENCODING_VERSION = 1  # goes up with any change to the code that encodes
+_ENCODING_VERSION = 2  # goes up with any change to the code that encodes
 _ARTICLES_IN_A_BATCH = 256
 _PAIRS_IN_A_BATCH = 2048
 

@@ -58,14 +58,31 @@ _TELLING_CAPITALS = 0.18
 
 
 @kernel
-def gather_terms(
+def find_terms(
+    tokens: NDArray[np.void],
+    title_end: int,
+    lexicon: Lexicon,
+    terms: NDArray[np.void],
+    mentions: NDArray[np.void],
+    traits: NDArray[np.float32],
+) -> tuple[int, int]:
+    """Fill a row of the last three for each distinct term. Return how many, and the language."""
+    count = _gather_terms(tokens, title_end, lexicon, terms, mentions)
+    language = _language_of(mentions[:count], tokens, lexicon)
+    if _name_cities(tokens, language, lexicon):
+        count = _gather_terms(tokens, title_end, lexicon, terms, mentions)
+    _describe_terms(terms[:count], mentions, tokens, lexicon, language, traits)
+    return count, language
+
+
+@kernel
+def _gather_terms(
     tokens: NDArray[np.void],
     title_end: int,
     lexicon: Lexicon,
     terms: NDArray[np.void],
     mentions: NDArray[np.void],
 ) -> int:
-    """Fill `terms` and `mentions` with one row for each distinct term; return how many."""
     concept_of, kinds, details = lexicon.concept, lexicon.kind, lexicon.detail
     slots = np.full(_SLOTS, -1, np.int16)
     count = position = 0
@@ -146,22 +163,11 @@ def _mark_names(
 
 
 @kernel
-def describe_terms(
-    terms: NDArray[np.void],
-    mentions: NDArray[np.void],
-    tokens: NDArray[np.void],
-    lexicon: Lexicon,
-    traits: NDArray[np.float32],
-) -> int:
-    """Fill a row of `traits` for each term, and return the article's language.
-
-    A term's log weight is linear in its traits. The first trait is 0 for a stop word.
-    """
+def _language_of(mentions: NDArray[np.void], tokens: NDArray[np.void], lexicon: Lexicon) -> int:
     starts, languages, zipfs = lexicon.usage_starts, lexicon.usage_language, lexicon.usage_zipf
-    concept_zipfs, saliences, currencies = lexicon.zipf, lexicon.salience, lexicon.currency
     votes = np.zeros(256, np.int64)
-    for index in range(len(terms)):
-        token = tokens[mentions[index]["first"]]
+    for mention in mentions:
+        token = tokens[mention["first"]]
         if token["blur"] == 0:
             for usage in range(starts[token["entry"]], starts[token["entry"] + 1]):
                 votes[languages[usage]] += max(0, zipfs[usage] - 3 * ZIPF_STEPS)
@@ -169,7 +175,38 @@ def describe_terms(
     for other in range(len(votes)):
         if votes[other] > votes[language]:
             language = other
+    return language
 
+
+@kernel
+def _name_cities(tokens: NDArray[np.void], language: int, lexicon: Lexicon) -> bool:
+    """Take each word for its city, unless this language has such a word. Return whether any was."""
+    starts, languages = lexicon.usage_starts, lexicon.usage_language
+    named = False
+    for token in tokens:
+        city = token["city"]
+        if city == UNKNOWN:
+            continue
+        is_word = False
+        for usage in range(starts[city], starts[city + 1]):
+            is_word |= languages[usage] == language
+        if not is_word:
+            token["entry"], token["blur"], named = city, 0, True
+    return named
+
+
+@kernel
+def _describe_terms(
+    terms: NDArray[np.void],
+    mentions: NDArray[np.void],
+    tokens: NDArray[np.void],
+    lexicon: Lexicon,
+    language: int,
+    traits: NDArray[np.float32],
+) -> None:
+    """A term's log weight is linear in its traits. The first trait is 0 for a stop word."""
+    starts, languages, zipfs = lexicon.usage_starts, lexicon.usage_language, lexicon.usage_zipf
+    concept_zipfs, saliences, currencies = lexicon.zipf, lexicon.salience, lexicon.currency
     for index in range(len(terms)):
         term, mention, row = terms[index], mentions[index], traits[index]
         entry = tokens[mention["first"]]["entry"]
@@ -209,7 +246,6 @@ def describe_terms(
         row[24], row[25], row[26] = currency, max(currency - 2, 0), currency * name
     if not traits[: len(terms), 0].any():
         traits[: len(terms), 0] = 1  # stop words are all that there is to go by
-    return language
 
 
 @kernel

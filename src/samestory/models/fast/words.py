@@ -18,6 +18,7 @@ from samestory.models.fast.alphabet import (
 from samestory.models.fast.lexicon import (
     ACRONYM_MARK,
     BLOCKS,
+    CITY_MARK,
     NUMBER,
     UNKNOWN,
     WORD,
@@ -38,6 +39,7 @@ TOKEN = np.dtype(
         ("start", np.int32),
         ("end", np.int32),
         ("entry", np.int32),  # the word, or its longest known part, in the lexicon
+        ("city", np.int32),  # the entry of a city that it may name instead
         ("spelling", np.uint32),  # a hash of the word; a number's value
         ("sound", np.uint16),  # its first consonants, for names that change script
         ("stem", np.uint16),  # a hash of its first letters, for endings that the lexicon lacks
@@ -71,19 +73,23 @@ def read_words(
     letters, places = np.empty(3 * len(text) + 1, np.uint16), np.empty(3 * len(text) + 1, np.int32)
     word_ends = np.empty(len(letters), np.int32)
     count = at = size = 0
-    previous = _NO_WORD  # in `letters`, if only a space or a hyphen has come since
+    # Where the last two words start in `letters`, if only spaces and hyphens have come since,
+    # and how many tokens came before each.
+    previous = earlier = _NO_WORD
+    previous_count = earlier_count = 0
     in_sentence = False
     while at < len(text) and count < MOST_WORDS:
         start, first = at, size
         group = classes[text[at]] if text[at] < SIZE else SEPARATOR
         if group in (SEPARATOR, IGNORED):
             if text[at] not in (_SPACE, _HYPHEN):
-                previous, in_sentence = _NO_WORD, in_sentence and text[at] == _COMMA
+                previous = earlier = _NO_WORD
+                in_sentence = in_sentence and text[at] == _COMMA
             at += 1
             continue
         if group == DIGIT:
             at = _read_number(text, at, classes, folded, tokens[count])
-            count, previous = count + 1, _NO_WORD
+            count, previous, earlier = count + 1, _NO_WORD, _NO_WORD
             continue
         capitals = 0
         while at < len(text) and text[at] < SIZE:
@@ -99,19 +105,27 @@ def read_words(
                 break
             at += 1
 
-        # A name of two words, such as New York, or capitals that spell a word, such as US.
-        entry, done = UNKNOWN, first
-        if previous != _NO_WORD and group == LETTER:
+        # Rio de Janeiro and New York are one name each, US is not us, and Kabul may be a city.
+        entry, city, done = UNKNOWN, UNKNOWN, first
+        if capitals and earlier != _NO_WORD and capital[text[places[earlier]]]:
+            entry = find_word(buckets, tails, word_key(letters, earlier, size))
+            if entry != UNKNOWN:
+                done, count = earlier, earlier_count
+        if entry == UNKNOWN and previous != _NO_WORD and group == LETTER:
             entry = find_word(buckets, tails, word_key(letters, previous, size))
-        if entry != UNKNOWN:
-            done, count = previous, count - 1
-        elif capitals == size - first > 1:
+            if entry != UNKNOWN:
+                done, count = previous, previous_count
+        if entry == UNKNOWN and capitals == size - first > 1:
             letters[size] = ACRONYM_MARK
             entry = find_word(buckets, tails, word_key(letters, first, size + 1))
+        if entry == UNKNOWN and capitals:
+            letters[size] = CITY_MARK
+            city = find_word(buckets, tails, word_key(letters, first, size + 1))
         if group == UNSPACED:
             _segment(letters, first, size, breadth, buckets, tails, word_ends)
 
-        previous = _NO_WORD
+        earlier, earlier_count = previous, previous_count
+        previous, previous_count = _NO_WORD, count
         while done < size and count < MOST_WORDS:
             end = stem_end = word_ends[done] if group == UNSPACED else size
             blur = 0
@@ -123,6 +137,7 @@ def read_words(
                 token = tokens[count]
                 token["start"], token["end"] = places[done], places[end - 1] + 1
                 token["entry"], token["blur"], token["kind"] = entry, blur, WORD
+                token["city"] = city if done == first else UNKNOWN
                 token["spelling"] = word_key(letters, done, end) & 0xFFFFFFFF
                 token["sound"] = _sound(letters, done, end, consonants)
                 token["stem"], token["case"] = 0, UNCASED
@@ -265,7 +280,7 @@ def _read_number(
         value += 10_000
     token["start"], token["end"], token["spelling"] = start, at, value & 0xFFFFFFFF
     token["entry"], token["blur"], token["case"] = UNKNOWN, BLOCKS, UNCASED
-    token["sound"] = token["stem"] = 0
+    token["city"], token["sound"], token["stem"] = UNKNOWN, 0, 0
     return at
 
 

@@ -44,10 +44,10 @@ def fold(word: str) -> str:
     return word.translate(_folding())
 
 
-def is_entry(name: str) -> bool:
-    """Whether the lexicon can file it: one word, or two with a space or a hyphen between."""
+def is_entry(name: str, most_words: int = 3) -> bool:
+    """Whether the lexicon can file it: words with a space or a hyphen between."""
     words = words_in(name)
-    return len(words) in (1, 2) and name.replace("-", " ") == " ".join(words)
+    return 0 < len(words) <= most_words and name.replace("-", " ") == " ".join(words)
 
 
 def words_in(text: str) -> list[str]:

@@ -10,6 +10,8 @@ from samestory.models.fast.alphabet import code_points
 from samestory.models.fast.lexicon import (
     ACRONYM_MARK,
     BUCKET_BITS,
+    CITY_MARK,
+    FULL_REACH,
     PLACE,
     TAIL_BITS,
     WORD,
@@ -55,6 +57,7 @@ def build_lexicon(
     # English lists hold other languages' common words too. Names belong to every language.
     english = (in_english > 0) & ((in_english > commonness - 1.3) | (in_english > 4) | capital)
     english |= np.array([word in places for word in words]) & (commonness < 4)
+    english |= _are_sure_places(words, places)
 
     vectors = remove_language(raw_vectors, english & (in_english > 0), rng)
     concepts = merge_translations(vectors, english, in_english, capital)
@@ -62,7 +65,7 @@ def build_lexicon(
     heads = [words[word] for word in concepts.head_word]
     name = _name_likelihood(concepts, heads, vocabulary)
     kind, detail = _mark_places(concepts, heads, places, highest, name)
-    _add_aliases(concept_of, concepts, kind, places, highest)
+    _add_aliases(concept_of, concepts, kind, name, places, highest)
     _mark_counted_words(concept_of, concepts, kind, detail, vocabulary)
     for letters, same in _ACRONYMS.items():
         if same in concept_of:
@@ -81,8 +84,12 @@ def build_lexicon(
         salience=np.zeros(len(heads), np.int8),
         currency=np.zeros(len(heads), np.uint8),
         fidelity=np.zeros(256, np.uint8),
-        reach=np.round(15 * concepts.reach.clip(0, 1)).astype(np.uint8),
+        reach=np.round(FULL_REACH * concepts.reach.clip(0, 1)).astype(np.uint8),
     )
+
+
+def _are_sure_places(words: list[str], places: dict[str, Place]) -> NDArray[np.bool_]:
+    return np.array([word in places and places[word].is_sure for word in words])
 
 
 def _probe(vectors: Vectors, rows: list[int], labels: list[bool]) -> Vectors:
@@ -125,6 +132,7 @@ def _mark_places(
     # Many a town is also a surname or a common word: Clinton, Nice, Reading.
     listed = (population > 0) & (
         (population > 2_000_000)
+        | _are_sure_places(heads, places)
         | np.array([" " in word for word in heads])
         | ((placelike > 0.15) & (name > 0.5))
         | ((zipf == 0) & (name > 0.3))
@@ -145,17 +153,23 @@ def _add_aliases(
     concept_of: dict[str, int],
     concepts: Concepts,
     kind: NDArray[np.uint8],
+    name: Vectors,
     places: dict[str, Place],
     highest: dict[str, float],
 ) -> None:
     taken: set[str] = set()
-    for word, place in sorted(places.items(), key=lambda item: -item[1].population):
+    for word, place in sorted(
+        places.items(), key=lambda item: (-item[1].population, not item[1].is_sure)
+    ):
         concept = concept_of.get(word)
         if concept is None or kind[concept] != PLACE:
             continue
         for alias in set(place.aliases) - taken - places.keys():
             taken.add(alias)
-            if alias not in highest or _agree(concepts, concept_of.get(alias, concept), concept):
+            own = concept_of.get(alias, concept)
+            # Metro is a city, and its Russian spelling is no more a name than its English one.
+            is_word = word.endswith(chr(CITY_MARK)) and name[own] < 0.5
+            if alias not in highest or (_agree(concepts, own, concept) and not is_word):
                 concept_of[alias] = concept
 
 
@@ -203,6 +217,9 @@ def _file_words(
     for language, frequencies in enumerate(vocabulary.zipf.values()):
         for word, zipf in frequencies.items():
             usage[word].append((language, round(ZIPF_STEPS * zipf / 2) * 2))
+    numbers = {language: number for number, language in enumerate(vocabulary.zipf)}
+    for word, languages in vocabulary.words_in_languages.items():
+        usage[word] = [(numbers[language], 0) for language in sorted(languages)]
     usages = np.array([entry for word in words for entry in usage[word]], np.uint8)
     return (
         offsets(np.bincount(keys >> TAIL_BITS, minlength=1 << BUCKET_BITS)).astype(np.int32),

@@ -14,6 +14,7 @@ from samestory.training.examples.corpora import HELD_OUT, Corpora, Story
 from samestory.training.examples.pairs import Example
 from samestory.training.examples.shapes import cut
 from samestory.training.fast.alphabet import build_alphabet
+from samestory.training.fast.cities import settle_cities
 from samestory.training.fast.gazetteer import read_places
 from samestory.training.fast.glosses import read_glosses
 from samestory.training.fast.lexicon import build_lexicon
@@ -55,6 +56,7 @@ def _lexicon(encoder: str, corpora: Corpora, cache: Path, rng: np.random.Generat
     translations = [article for story in _seen(corpora.ntrex) for article in story.articles]
     names = [*(place.name for place in places.values()), *sorted(chinese_names)]
     vocabulary = choose_vocabulary(encoder, corpora.stream, translations, names)
+    settle_cities(vocabulary, places)
     words = list(vocabulary.spellings)
     glossed = [row for row, word in enumerate(words) if word in glosses]
     vectors = embed_words(

@@ -18,8 +18,7 @@ from samestory.models.fast.terms import (
     MENTION,
     TERM,
     TRAITS,
-    describe_terms,
-    gather_terms,
+    find_terms,
     sign_block,
 )
 from samestory.models.fast.words import DOUBTFUL_PART, MOST_WORDS, TOKEN, read_words
@@ -157,7 +156,6 @@ def _terms_of(
     tokens = np.zeros(MOST_WORDS, TOKEN)
     words = read_words(code_points(text), alphabet, lexicon, tokens)
     terms, mentions = np.zeros(words, TERM), np.zeros(words, MENTION)
-    count = gather_terms(tokens[:words], title_end, lexicon, terms, mentions)
-    traits = np.zeros((count, TRAITS), np.float32)
-    describe_terms(terms[:count], mentions, tokens, lexicon, traits)
-    return terms[:count], traits
+    traits = np.zeros((words, TRAITS), np.float32)
+    count, _ = find_terms(tokens[:words], title_end, lexicon, terms, mentions, traits)
+    return terms[:count], traits[:count]

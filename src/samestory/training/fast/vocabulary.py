@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import wordfreq
@@ -33,6 +33,8 @@ class Vocabulary:
     """By language and folded word: log10 of its uses in a billion words."""
     capitalised: dict[str, float]
     """For words common in the news: how often they take a capital within a sentence."""
+    words_in_languages: dict[str, set[str]] = field(default_factory=dict)
+    """For a city's marked entry: the languages in which its name is an ordinary word."""
 
 
 def choose_vocabulary(
