@@ -11,8 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -68,7 +68,18 @@ def run(*arguments: object, cores: int = 2, repeats: int = 1) -> Run:
                 sys.exit(f"This failed: {process.args}\n{errors.read()}")
             cpu = usage.ru_utime + usage.ru_stime
             runs.append(Run(seconds, cpu, usage.ru_maxrss * 1024 / 1e9, output.read()))
-    return sorted(runs, key=lambda each: each.seconds)[repeats // 2]
+    return median(runs)
+
+
+def median(runs: Iterable[Run | None]) -> Run | None:
+    ordered = sorted(filter(None, runs), key=lambda each: each.seconds)
+    return ordered[len(ordered) // 2] if ordered else None
+
+
+def in_turns(*jobs: Callable[[], Run | None], repeats: int) -> list[Run | None]:
+    """Each job's median run. Taking turns keeps the machine's drift out of their ratio."""
+    rounds = [[job() for job in jobs] for _ in range(repeats)]
+    return [median(runs) for runs in zip(*rounds, strict=True)]
 
 
 def show(what: str, timed: Run | None = None, result: str = "") -> None:
@@ -91,7 +102,6 @@ class Benchmark:
         self.scale = 0.002 if given.tiny else given.scale
         self.real = EXAMPLES / "articles.jsonl" if given.tiny else given.data
         self.result = self.work / "stories.jsonl"
-        self.timed_cluster = cache(self._timed_cluster)
 
     def data(self, name: str, example: str = "articles.jsonl") -> Path:
         return EXAMPLES / example if self.tiny else self.real / name
@@ -120,12 +130,12 @@ class Benchmark:
             run(HERE / "peers.py", "distil", *options)
         return run(HERE / "peers.py", name, *files, *options)
 
-    def _timed_cluster(self, path: Path, cores: int = 2, repeats: int = 1) -> tuple[Run, float]:
-        """The run, and its B-cubed F1 where the input is a planted or a labelled one."""
-        options = ("--offline", "-o", self.result)
-        timed = self.cli("cluster", path, *options, cores=cores, repeats=repeats)
-        if path.parent != self.work:
-            return timed, float("nan")
+    def cluster(self, path: Path, cores: int = 2) -> Run:
+        return self.cli("cluster", path, "--offline", "-o", self.result, cores=cores)
+
+    def cluster_labelled(self, path: Path) -> tuple[Run, float]:
+        """The run and its B-cubed F1."""
+        timed = self.cluster(path)
         scores = self.cli("evaluate", "stories", self.result, "--gold", path, "--json").json
         return timed, scores["bcubed"]["f1"]
 
@@ -162,7 +172,9 @@ class Benchmark:
 
     def stream(self) -> None:
         path = self.data("stream/telegram.jsonl.gz")
-        ours, _ = self.timed_cluster(path, repeats=self.repeats)
+        ours, tfidf = in_turns(
+            lambda: self.cluster(path), lambda: self.peer("tfidf", path), repeats=self.repeats
+        )
         show(f"`cluster` {path.name}, CLI", ours)
         show("The same, Python", self.python("cluster", path, repeats=self.repeats))
         self.show_minilm("MiniLM, encoding alone", self.peer("encode", path), ours)
@@ -171,9 +183,9 @@ class Benchmark:
             scaled = f"{seconds:.0f} s, scaled from {peer.json['sample']}"
             ratio = f"{seconds / ours.seconds:.0f} times our time"
             show("MiniLM with `community_detection`", peer, f"{scaled}; {ratio}")
-        if peer := self.peer("tfidf", path):
-            ratio = against(peer.seconds / ours.seconds, "times our time", least=2)
-            show("TF-IDF with average linkage", peer, ratio)
+        if tfidf:
+            ratio = against(tfidf.seconds / ours.seconds, "times our time", least=2)
+            show("TF-IDF with average linkage", tfidf, ratio)
         self.show_semhash(path, ours)
 
     def show_semhash(self, path: Path, ours: Run) -> None:
@@ -185,7 +197,9 @@ class Benchmark:
     def cores(self) -> None:
         count = self.sized(50_000)
         path = self.synthetic(count)
-        (one, _), (two, _) = self.timed_cluster(path, 1), self.timed_cluster(path)
+        one, two = in_turns(
+            lambda: self.cluster(path, cores=1), lambda: self.cluster(path), repeats=self.repeats
+        )
         show(f"`cluster` {count:,} planted, one core", one)
         show("The same, two cores", two, against(one.seconds / two.seconds, "times as fast", 1.7))
         show("The same, two cores, Python", self.python("cluster", path))
@@ -208,7 +222,7 @@ class Benchmark:
     def growth(self, kind: str, paths: dict[int, Path]) -> list[float]:
         scores, first = [], None
         for count, path in paths.items():
-            timed, f1 = self.timed_cluster(path)
+            timed, f1 = self.cluster_labelled(path)
             each = timed.seconds / count
             results = [f"{each * 1e6:.0f} µs an article", f"B-cubed F1 {f1:.3f}"]
             if first:
@@ -228,8 +242,8 @@ class Benchmark:
 
     def copies(self) -> None:
         count = self.sized(20_000)
-        ordinary, _ = self.timed_cluster(self.synthetic(count))
-        copies, f1 = self.timed_cluster(self.synthetic(count, "--near-copies"))
+        ordinary = self.cluster(self.synthetic(count))
+        copies, f1 = self.cluster_labelled(self.synthetic(count, "--near-copies"))
         ratio = against(copies.seconds / ordinary.seconds, "times the time", most=1)
         show(f"`cluster` {count:,} planted", ordinary)
         show(f"`cluster` {count:,} near-copies", copies, f"{ratio}; B-cubed F1 {f1:.3f}")

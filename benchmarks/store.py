@@ -238,8 +238,10 @@ def main():
     parser.add_argument("--split", choices=("train", "test"), default="test")
     parser.add_argument("--work", type=Path, help="Keep the stores in this empty folder.")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        parts[arguments.part](arguments.data, arguments.work or Path(work), arguments.split)
+    with tempfile.TemporaryDirectory() as folder:
+        work = arguments.work or Path(folder)
+        work.mkdir(parents=True, exist_ok=True)
+        parts[arguments.part](arguments.data, work, arguments.split)
 
 
 if __name__ == "__main__":

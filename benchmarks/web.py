@@ -177,7 +177,9 @@ def main():
     parser.add_argument("--work", type=Path, help="A folder in which the stores are kept.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        tasks[arguments.task](arguments.data, arguments.work or Path(folder))
+        work = arguments.work or Path(folder)
+        work.mkdir(parents=True, exist_ok=True)
+        tasks[arguments.task](arguments.data, work)
 
 
 if __name__ == "__main__":
