@@ -12,7 +12,7 @@ import pytest
 import samestory
 from samestory.errors import InputError, SamestoryError
 
-pytest.importorskip("rjieba", reason="needs the papers extra")
+pytest.importorskip("sentence_transformers", reason="needs the papers extra")
 
 from safetensors.numpy import load_file, save_file
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from samestory import Article
 
-pytest.importorskip("rjieba", reason="needs the papers extra")
+pytest.importorskip("rjieba", reason="needs the forest extra")
 
 from samestory.models.forest.features import feature_names, pair_features, read_articles
 from samestory.models.forest.fields import fields_of
