@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from samestory.sources.tables import read_rows
-from samestory.sources.writing import write_rows
+from samestory.outputs.writing import write_rows
+from samestory.sources.tables.rows import read_rows
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import mean
 
 from samestory.cleaning.articles import clean
-from samestory.sources.web.pages import Page, extract_page
-from samestory.sources.web.parallel import extract_pages
+from samestory.sources.pages.extraction import Page, extract_page
+from samestory.sources.pages.parallel import extract_pages
 
 with warnings.catch_warnings(action="ignore"):
     import trafilatura

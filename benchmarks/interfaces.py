@@ -16,7 +16,7 @@ from pathlib import Path
 from web import COMMAND, serving
 
 import samestory
-from samestory.sources.tables import read_rows
+from samestory.sources.tables.rows import read_rows
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 QUERY = "Police arrest protesters in Hong Kong"

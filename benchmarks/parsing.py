@@ -12,8 +12,8 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
+from samestory.outputs.writing import write_rows
 from samestory.sources.reading import read_articles
-from samestory.sources.writing import write_rows
 
 
 def bare_rows(path):

@@ -16,8 +16,8 @@ from pathlib import Path
 import psutil
 
 from samestory.evaluation.stories import score_stories
-from samestory.sources.tables import read_rows
-from samestory.sources.writing import write_rows
+from samestory.outputs.writing import write_rows
+from samestory.sources.tables.rows import read_rows
 
 _FILES = 8
 

@@ -24,7 +24,7 @@ PARTS = ("start", "score", "stream", "cores", "day", "headlines", "recall", "cop
 _PYTHON = {
     "compare": "print(samestory.compare(*samestory.read(*files)).score)",
     "cluster": "print(len(samestory.cluster(read_articles(files, ReadOptions(offline=True)))))",
-    "score": "from samestory.sources.pairs import read_pairs\n"
+    "score": "from samestory.sources.tables.pairs import read_pairs\n"
     "known = {str(a.id): a for a in read_articles(files[:1], ReadOptions(offline=True))}\n"
     "print(len(samestory.score((known[p.id1], known[p.id2]) for p in read_pairs(files[1]))))",
 }

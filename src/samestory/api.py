@@ -11,10 +11,10 @@ from samestory.models.folder import load_model
 from samestory.models.protocol import Model
 from samestory.notebook import Results
 from samestory.sources.advice import FOR_READ
-from samestory.sources.columns import FIELDS
 from samestory.sources.frames import collected, snapshot
 from samestory.sources.objects import ArticleLike, to_article, to_articles
 from samestory.sources.options import DateOrder, ReadOptions
+from samestory.sources.tables.columns import FIELDS
 from samestory.stories.results import Stories
 from samestory.stories.strictness import DEFAULT_STRICTNESS, check_strictness
 

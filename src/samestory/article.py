@@ -1,7 +1,7 @@
 """The one record type that flows through the product."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, time
 from typing import Any
 
 
@@ -23,3 +23,16 @@ class Article:
     """The user's other fields, passed through to the output untouched."""
     origin: str = field(default="", compare=False, repr=False)
     """Where it was read, for messages: `news.csv, row 12`."""
+    date_only: bool = False
+    """`published` was given as a day, and stands at that day's midnight in UTC."""
+    row: dict[str, Any] | None = field(default=None, compare=False, repr=False)
+    """The table row that it was read from, cell for cell. Kept only for a store."""
+
+    @property
+    def has_time(self) -> bool:
+        """Whether the time of day is known. Exports write midnight where they do not know it."""
+        return self.published is not None and self.published.time() != time()
+
+    @property
+    def published_as_given(self) -> date | datetime | None:
+        return self.published.date() if self.published and self.date_only else self.published

@@ -16,8 +16,8 @@ import pytest
 
 from samestory.distributed.session import LOOPBACK, import_ray, private_node
 from samestory.evaluation.stories import score_stories
-from samestory.sources.tables import read_rows
-from samestory.sources.writing import write_rows
+from samestory.outputs.writing import write_rows
+from samestory.sources.tables.rows import read_rows
 
 pytestmark = pytest.mark.ray
 

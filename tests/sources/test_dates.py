@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samestory.errors import InputError
-from samestory.sources.dates import AmbiguousDateError, DateColumn, UnreadableDateError
 from samestory.sources.objects import to_articles
 from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
+from samestory.sources.tables.dates import AmbiguousDateError, DateColumn, UnreadableDateError
 
 
 def days(cells, **options):

@@ -2,7 +2,7 @@ import pytest
 
 from samestory.errors import InputError
 from samestory.sources.options import ReadCounts
-from samestory.sources.pairs import read_pairs
+from samestory.sources.tables.pairs import read_pairs
 
 
 @pytest.fixture

@@ -50,9 +50,9 @@ def cluster(
     Example: samestory cluster examples/articles.jsonl -o stories.csv
     """
     from samestory.models.folder import load_model
+    from samestory.outputs.writing import check_output, write_rows
     from samestory.progress import showing_progress, track
     from samestory.sources.reading import read_articles
-    from samestory.sources.writing import check_output, write_rows
     from samestory.stories.clustering import cluster_articles
     from samestory.stories.results import COLUMNS, DETAILS
 

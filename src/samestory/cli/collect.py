@@ -16,8 +16,8 @@ from samestory.cli.options import output_option
 from samestory.extras import require_extra
 from samestory.models.translation.opus import OPUS_MT
 from samestory.progress import showing_progress, track
-from samestory.sources.columns import RECORD_COLUMNS, Row
 from samestory.sources.options import ReadCounts, ReadOptions
+from samestory.sources.tables.columns import RECORD_COLUMNS, Row
 from samestory.sources.web.options import DownloadOptions
 
 TranslatorName = Annotated[
@@ -49,8 +49,8 @@ def collect(
     Example: samestory collect export.csv saved-pages/ -o articles.jsonl
     """
     from samestory.cleaning.collection import clean_collection
+    from samestory.outputs.writing import check_output, write_rows
     from samestory.sources.reading import read_articles
-    from samestory.sources.writing import check_output, write_rows
 
     if translator != OPUS_MT and not translate:
         raise typer.BadParameter("It needs --translate too.", param_hint="--translator")
@@ -80,7 +80,7 @@ def _translated(
 
 def _records(articles: Iterable[Article], counts: ReadCounts) -> Iterator[Row]:
     from samestory.cleaning.language import detect_language
-    from samestory.sources.records import to_record
+    from samestory.sources.tables.records import to_record
 
     for article in articles:
         if article.problem:

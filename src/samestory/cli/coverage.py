@@ -58,7 +58,7 @@ def coverage(
 
     Example: samestory coverage --db news.db --by lang
     """
-    from samestory.sources.writing import check_output, write_rows
+    from samestory.outputs.writing import check_output, write_rows
     from samestory.store.store import Store
     from samestory.stories.coverage import COLUMNS
 

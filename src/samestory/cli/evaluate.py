@@ -45,7 +45,7 @@ def pairs(
     from samestory.evaluation.pairs import evaluate_pairs
     from samestory.evaluation.report import render_report
     from samestory.evaluation.tables import PAIR_LEGEND, pair_notes, pair_tables
-    from samestory.sources.writing import atomic_path
+    from samestory.outputs.writing import atomic_path
 
     counts = ReadCounts()
     result = evaluate_pairs(

@@ -17,8 +17,8 @@ from samestory.cli.printing import (
 )
 from samestory.errors import InputError, SamestoryError
 from samestory.plurals import counted
-from samestory.sources.columns import FIELDS
 from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
+from samestory.sources.tables.columns import FIELDS
 from samestory.sources.web.options import ArchiveMode, DownloadOptions
 
 INPUT_HELP = "Files, folders, page or feed URLs, or - for standard input."
@@ -144,7 +144,7 @@ def with_reading_options(
 
 
 def _check_report(report: Path) -> None:
-    from samestory.sources.writing import check_writable
+    from samestory.outputs.writing import check_writable
 
     if report.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("Its name must end in .html.", param_hint="--report")

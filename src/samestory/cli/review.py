@@ -77,7 +77,7 @@ def review(
 
     Example: samestory review --db news.db --merge 12 31
     """
-    from samestory.sources.writing import check_output, write_rows
+    from samestory.outputs.writing import check_output, write_rows
     from samestory.store.store import Store
 
     actions = sum(action is not None for action in (merge, split, detach, confirm, undo or None))
@@ -136,9 +136,9 @@ def _print_doubt(doubt: "Doubt") -> None:
 
 
 def _export(store: "Store", pairs_file: Path | None, articles_file: Path | None) -> None:
-    from samestory.sources.columns import RECORD_COLUMNS
-    from samestory.sources.records import to_record
-    from samestory.sources.writing import write_rows
+    from samestory.outputs.writing import write_rows
+    from samestory.sources.tables.columns import RECORD_COLUMNS
+    from samestory.sources.tables.records import to_record
     from samestory.store.reviewing import PAIR_COLUMNS
 
     pairs = store.labelled_pairs()
@@ -153,7 +153,7 @@ def _export(store: "Store", pairs_file: Path | None, articles_file: Path | None)
 def _review_labels(path: Path, top: int, as_json: bool, output: Path | None) -> None:
     from samestory.evaluation.contradictions import Rating, contradictions
     from samestory.evaluation.labels import read_labelled_pairs
-    from samestory.sources.writing import write_rows
+    from samestory.outputs.writing import write_rows
 
     ratings = [Rating(p.id1, p.id2, p.overall, p.origin) for p in read_labelled_pairs(path)]
     found = contradictions(ratings)

@@ -21,11 +21,11 @@ from samestory.cli.printing import (
 )
 from samestory.distributed import PARTITION_SIZE
 from samestory.plurals import counted
-from samestory.sources.columns import Row
 from samestory.sources.options import ReadCounts, ReadOptions
+from samestory.sources.tables.columns import Row
 
 if TYPE_CHECKING:
-    from samestory.sources.pairs import Pair
+    from samestory.sources.tables.pairs import Pair
 
 
 @with_reading_options
@@ -55,11 +55,11 @@ def score(
     """
     from samestory.comparison import SCORE_COLUMNS, absent, score_cells, score_pairs
     from samestory.models.folder import load_model
+    from samestory.outputs.writing import check_output, write_rows
     from samestory.progress import showing_progress, track
     from samestory.sources.identity import index_by_id
-    from samestory.sources.pairs import read_pairs
     from samestory.sources.reading import read_articles
-    from samestory.sources.writing import check_output, write_rows
+    from samestory.sources.tables.pairs import read_pairs
 
     inputs = [*articles, *(more_articles or [])]
     if ray is not None:

@@ -63,7 +63,7 @@ def stories(
 
     Example: samestory stories --db news.db --since 24h --order growth
     """
-    from samestory.sources.writing import check_output, write_rows
+    from samestory.outputs.writing import check_output, write_rows
     from samestory.store.store import Store
     from samestory.stories.results import COLUMNS, DETAILS
 

@@ -20,8 +20,8 @@ from samestory.distributed.reading import Chunks, announce
 from samestory.distributed.writing import ROWS_IN_A_PART, write_parts
 from samestory.models.dates import day_of
 from samestory.models.protocol import Rows
-from samestory.sources.columns import Row
 from samestory.sources.options import ReadCounts
+from samestory.sources.tables.columns import Row
 from samestory.stories.clustering import place_articles
 from samestory.stories.grouping import group
 from samestory.stories.results import COLUMNS, DETAILS, Placement

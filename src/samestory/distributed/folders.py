@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from samestory.errors import SamestoryError
-from samestory.sources.writing import check_output, check_writable
+from samestory.outputs.writing import check_output, check_writable
 
 
 def is_folder_output(path: Path | None) -> bool:

@@ -14,12 +14,12 @@ from samestory.distributed.job import Job
 from samestory.distributed.parcels import by_key
 from samestory.distributed.reading import announce, read_chunks
 from samestory.distributed.writing import ROWS_IN_A_PART, write_parts
-from samestory.sources.columns import Row
 from samestory.sources.identity import index_by_id
 from samestory.sources.options import ReadCounts, ReadOptions
-from samestory.sources.pairs import Pair, to_pair
 from samestory.sources.reading import read_articles
-from samestory.sources.tables import read_rows
+from samestory.sources.tables.columns import Row
+from samestory.sources.tables.pairs import Pair, to_pair
+from samestory.sources.tables.rows import read_rows
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 from samestory.distributed.folders import atomic_folder, is_folder_output, part_path
 from samestory.distributed.parcels import Parcels
 from samestory.errors import SamestoryError
-from samestory.sources.columns import Row
-from samestory.sources.writing import ParquetColumns, write_rows
+from samestory.outputs.writing import ParquetColumns, write_rows
+from samestory.sources.tables.columns import Row
 
 ROWS_IN_A_PART = 50_000
 

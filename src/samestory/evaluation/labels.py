@@ -8,11 +8,11 @@ from pathlib import Path
 from samestory.errors import InputError
 from samestory.evaluation.matching import Ids
 from samestory.models.scale import DIMENSIONS
-from samestory.sources.cells import cell_label
-from samestory.sources.columns import find_cell
 from samestory.sources.identity import language_code
 from samestory.sources.options import ReadCounts, ReadOptions
-from samestory.sources.pairs import Pair, read_pairs
+from samestory.sources.tables.cells import cell_label
+from samestory.sources.tables.columns import find_cell
+from samestory.sources.tables.pairs import Pair, read_pairs
 
 # SemEval's training file spells the dimensions out; its test file shortens three of them.
 _SHORT_HEADERS = {"geography": "geo", "entities": "ent", "narrative": "nar"}

@@ -7,11 +7,11 @@ from pathlib import Path
 from samestory.errors import InputError
 from samestory.evaluation.matching import Ids, match_rows, nothing_in_common
 from samestory.evaluation.stories import StoryScores, score_stories
-from samestory.sources.cells import cell_label, cell_text
-from samestory.sources.columns import CONTENT_FIELDS, Row, find_cell, match_columns
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 from samestory.sources.reading import read_articles
-from samestory.sources.tables import read_rows
+from samestory.sources.tables.cells import cell_label, cell_text
+from samestory.sources.tables.columns import CONTENT_FIELDS, Row, find_cell, match_columns
+from samestory.sources.tables.rows import read_rows
 
 
 @dataclass(frozen=True, slots=True)

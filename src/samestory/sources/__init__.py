@@ -1,1 +1,1 @@
-"""Files, pages, feeds and archives in; tables out."""
+"""Files, pages, feeds and archives in."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from copy import copy
 from typing import Any
 
-from samestory.sources.records import with_extra
+from samestory.sources.tables.records import with_extra
 
 
 def collected(objs: Any) -> Any:

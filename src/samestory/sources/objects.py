@@ -9,10 +9,10 @@ from typing import Any
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources.advice import FOR_OBJECTS
-from samestory.sources.columns import RECORD_COLUMNS, Row
 from samestory.sources.frames import collected
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
-from samestory.sources.records import rows_to_articles
+from samestory.sources.tables.columns import RECORD_COLUMNS, Row
+from samestory.sources.tables.records import rows_to_articles
 
 ArticleLike = Article | Mapping[str, Any] | str
 

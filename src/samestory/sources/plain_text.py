@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import limits
-from samestory.sources.columns import Row
-from samestory.sources.delimited import find_layout
 from samestory.sources.files import InputFile
+from samestory.sources.tables.columns import Row
+from samestory.sources.tables.delimited import find_layout
 
 _URL_LINE = re.compile(r"(https?://|www\.)\S+", re.IGNORECASE)
 _LINES_TO_JUDGE = 20

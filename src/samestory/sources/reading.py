@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import plain_text
-from samestory.sources.columns import Row
 from samestory.sources.files import InputFile, input_file
 from samestory.sources.folders import files_in, semeval_id
 from samestory.sources.formats import Format, detect_format
 from samestory.sources.identity import complete, content_key, is_url
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
-from samestory.sources.pairs import has_linked_pairs, linked_pages
-from samestory.sources.records import rows_to_articles
-from samestory.sources.tables import read_table
+from samestory.sources.tables.columns import Row
+from samestory.sources.tables.pairs import has_linked_pairs, linked_pages
+from samestory.sources.tables.records import rows_to_articles
+from samestory.sources.tables.rows import read_table
 from samestory.sources.web.fetching import Link, fetch_articles, is_blank
 
 if TYPE_CHECKING:
-    from samestory.sources.web.pages import Page
-    from samestory.sources.web.rules import SiteRules
+    from samestory.sources.pages.extraction import Page
+    from samestory.sources.pages.rules import SiteRules
 
 __all__ = ["ReadCounts", "ReadOptions", "read_articles"]
 
@@ -105,7 +105,7 @@ class _Reader:
             if isinstance(item, Article):
                 yield item
             else:
-                from samestory.sources.web.parallel import extract_pages
+                from samestory.sources.pages.parallel import extract_pages
 
                 for article in extract_pages(chain([item], items), self._rules):
                     yield self._named(article) if article.origin in self._page_files else article
@@ -159,14 +159,14 @@ class _Reader:
         return linked_pages(rows) if has_linked_pairs(first[1]) else rows
 
     def _page(self, file: InputFile) -> "Page":
-        from samestory.sources.web.pages import Page
+        from samestory.sources.pages.extraction import Page
 
         self._page_files.add(file.name)
         page_id = semeval_id(file.path) or ""
         return Page(file.read_bytes(), None, self._content_type, page_id, file.name)
 
     def _read_warc(self, file: InputFile) -> Iterator[Article]:
-        from samestory.sources.web.warc import read_warc
+        from samestory.sources.pages.warc import read_warc
 
         with file.open_bytes() as stream:
             yield from read_warc(stream, self._rules, file.name)
@@ -179,7 +179,7 @@ class _Reader:
         page_path = file.path.with_suffix(".html")
         for article in rows_to_articles(rows, self._options, self._counts):
             if not article.text and page_path.is_file():
-                from samestory.sources.web.pages import extract_page
+                from samestory.sources.pages.extraction import extract_page
 
                 html = InputFile(page_path, str(page_path)).read_bytes()
                 page = extract_page(html, article.url, None, self._rules)
@@ -201,7 +201,7 @@ class _Reader:
 
     @cached_property
     def _rules(self) -> "SiteRules":
-        from samestory.sources.web.rules import load_rules
+        from samestory.sources.pages.rules import load_rules
 
         return load_rules(self._options.download.site_rules)
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.models.protocol import Encoded, Rows
+from samestory.outputs.writing import without_surrogates
 from samestory.progress import track
-from samestory.sources.writing import without_surrogates
 from samestory.store import (
     doubts,
     events,

@@ -9,8 +9,8 @@ from typing import Any, TypeVar, get_args
 import numpy as np
 
 from samestory.errors import InputError, NotFoundError
+from samestory.outputs.writing import without_surrogates
 from samestory.sources.identity import language_code
-from samestory.sources.writing import without_surrogates
 from samestory.store import outlines, records
 from samestory.store.database import IN_LIST, column, listed, to_seconds, to_time, value
 from samestory.store.membership import LARGEST_ID, resolve

@@ -9,9 +9,9 @@ from typing import Any
 
 from samestory.article import Article
 from samestory.cleaning.collection import Boilerplate
+from samestory.outputs.writing import to_json
 from samestory.sources.identity import stable_id
 from samestory.sources.options import ReadCounts
-from samestory.sources.writing import to_json
 from samestory.store import records
 from samestory.store.database import IN_LIST, column, listed, take_numbers, to_seconds
 from samestory.store.records import Entry

@@ -9,7 +9,7 @@ from typing import Any
 
 from samestory.article import Article
 from samestory.errors import NotFoundError
-from samestory.sources.writing import to_json, without_surrogates
+from samestory.outputs.writing import to_json, without_surrogates
 from samestory.store.database import IN_LIST, listed, to_time, value
 from samestory.store.results import ArticleId, Member
 

@@ -11,7 +11,7 @@ from samestory.article import Article
 from samestory.notebook import Results, overview_table
 from samestory.plurals import counted
 from samestory.sources.frames import with_columns
-from samestory.sources.records import with_extra
+from samestory.sources.tables.records import with_extra
 
 COLUMNS = ("id", "story", "story_size", "lead", "copy_of", "problem")
 DETAILS = ("title", "published", "source", "url")

@@ -11,7 +11,7 @@ import numpy as np
 
 from samestory.article import Article
 from samestory.cleaning.language import detect_in_story, detect_language
-from samestory.sources.writing import atomic_path
+from samestory.outputs.writing import atomic_path
 from samestory.stories.results import Stories, Story
 from samestory.web.cards import Card, Report, fold_reprints, varied
 from samestory.web.rendering import STATIC, render

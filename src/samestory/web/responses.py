@@ -10,7 +10,7 @@ from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
-from samestory.sources.writing import write_rows
+from samestory.outputs.writing import write_rows
 from samestory.web.rendering import address, render
 
 Format = Literal["csv", "xlsx", "jsonl", "parquet"]

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from samestory.cleaning.articles import clean
 from samestory.errors import InputError
+from samestory.sources.pages.extraction import SECTION_PAGE, extract_page
+from samestory.sources.pages.rules import load_rules
 from samestory.sources.web.options import MAX_PAGE_BYTES
-from samestory.sources.web.pages import SECTION_PAGE, extract_page
-from samestory.sources.web.rules import load_rules
 
 NOTICE = (
     "We use cookies and similar tools to personalise the advertising that you see and to measure "

@@ -5,8 +5,8 @@ SCRIPT = """
 import multiprocessing, sys
 multiprocessing.set_start_method("spawn")
 from samestory.article import Article
-from samestory.sources.web.pages import Page
-from samestory.sources.web.parallel import extract_pages
+from samestory.sources.pages.extraction import Page
+from samestory.sources.pages.parallel import extract_pages
 
 print("started")
 pages = [Page(b"<html><title>Page %d</title></html>" % n, id=n) for n in range(60)]

@@ -5,7 +5,7 @@ import pytest
 from warcio import StatusAndHeaders, WARCWriter
 
 from samestory.errors import InputError
-from samestory.sources.web.warc import read_warc
+from samestory.sources.pages.warc import read_warc
 
 
 def archive(responses, compress=False):

@@ -1,1 +1,1 @@
-"""Pages, feeds and web archives: downloading them and finding the article in them."""
+"""Downloading pages and feeds."""

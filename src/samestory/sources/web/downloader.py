@@ -7,15 +7,15 @@ from anyio import CapacityLimiter, to_thread
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.errors import InputError
+from samestory.sources.pages.extraction import NO_TEXT, SECTION_PAGE, Page
+from samestory.sources.pages.parallel import Extractor
+from samestory.sources.pages.rules import load_rules
 from samestory.sources.web.addresses import without_password
 from samestory.sources.web.cache import Copy, PageCache
 from samestory.sources.web.client import Client, Download
 from samestory.sources.web.failures import DownloadError, RefusedError
 from samestory.sources.web.feeds import is_feed, read_feed
 from samestory.sources.web.options import OBTAINED, ArchiveMode, DownloadOptions
-from samestory.sources.web.pages import NO_TEXT, SECTION_PAGE, Page
-from samestory.sources.web.parallel import Extractor
-from samestory.sources.web.rules import load_rules
 
 _METHODS = {
     ArchiveMode.FALLBACK: ("live", "archive"),

@@ -10,9 +10,9 @@ import feedparser
 
 from samestory.article import Article
 from samestory.errors import InputError
-from samestory.sources.web.markup import decode, strip_markup
-from samestory.sources.web.published import first_date
-from samestory.sources.web.trees import PastLimitError
+from samestory.sources.pages.markup import decode, strip_markup
+from samestory.sources.pages.published import first_date
+from samestory.sources.pages.trees import PastLimitError
 
 _ROOT = re.compile(rb"<(?:\w+:)?([a-zA-Z]+)[\s>/]")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)

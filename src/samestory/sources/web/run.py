@@ -11,12 +11,12 @@ from anyio.from_thread import start_blocking_portal
 
 from samestory.article import Article
 from samestory.sources.identity import complete
+from samestory.sources.pages.parallel import finished, in_order
 from samestory.sources.web.addresses import without_password
 from samestory.sources.web.downloader import Downloader, Feed
 from samestory.sources.web.failures import DownloadError
 from samestory.sources.web.fetching import Link, is_blank, needs_download
 from samestory.sources.web.options import OBTAINED, DownloadCounts, DownloadOptions
-from samestory.sources.web.parallel import finished, in_order
 
 # Looking this far ahead keeps other sites busy while one site's rows wait for their turn.
 ROWS_AHEAD = 2000

@@ -14,8 +14,8 @@ from torch.nn import functional
 
 from samestory.compiled import cores, map_on_cores
 from samestory.models.accurate.adapter import Adapter
+from samestory.outputs.writing import atomic_path
 from samestory.progress import track
-from samestory.sources.writing import atomic_path
 from samestory.training.accurate.drills import Batch, Drill, draw_batch, scaled
 from samestory.training.accurate.networks import Network
 

@@ -6,15 +6,15 @@ from lxml.html import HtmlElement
 
 from samestory.article import Article
 from samestory.cleaning.notices import is_headline
-from samestory.sources.web.body import find_body, parse
-from samestory.sources.web.headline import find_headline
-from samestory.sources.web.markup import decode, line_of, text_of
-from samestory.sources.web.metadata import Metadata
+from samestory.sources.pages.body import find_body, parse
+from samestory.sources.pages.headline import find_headline
+from samestory.sources.pages.markup import decode, line_of, text_of
+from samestory.sources.pages.metadata import Metadata
+from samestory.sources.pages.published import dates_in, find_date, first_date
+from samestory.sources.pages.rules import SiteRules, rule_for
+from samestory.sources.pages.teasers import is_section_page, without_links
+from samestory.sources.pages.trees import PastLimitError
 from samestory.sources.web.options import MAX_PAGE_BYTES, OBTAINED, TOO_LARGE
-from samestory.sources.web.published import dates_in, find_date, first_date
-from samestory.sources.web.rules import SiteRules, rule_for
-from samestory.sources.web.teasers import is_section_page, without_links
-from samestory.sources.web.trees import PastLimitError
 
 SECTION_PAGE = "a section page of teasers, not an article"
 NO_TEXT = "the page holds no text"

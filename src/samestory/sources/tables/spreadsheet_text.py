@@ -2,7 +2,7 @@
 
 import re
 
-from samestory.sources.columns import Row
+from samestory.sources.tables.columns import Row
 
 MAX_CELL_CHARACTERS = 32_767
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@])")

@@ -8,8 +8,10 @@ from typing import Any
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import limits
-from samestory.sources.cells import NULL_WORDS
-from samestory.sources.columns import (
+from samestory.sources.identity import complete, is_url, language_code
+from samestory.sources.options import ReadCounts, ReadOptions
+from samestory.sources.tables.cells import NULL_WORDS
+from samestory.sources.tables.columns import (
     CONTENT_FIELDS,
     FIELDS,
     RECORD_COLUMNS,
@@ -19,9 +21,7 @@ from samestory.sources.columns import (
     list_columns,
     match_columns,
 )
-from samestory.sources.dates import AmbiguousDateError, DateColumn, UnreadableDateError
-from samestory.sources.identity import complete, is_url, language_code
-from samestory.sources.options import ReadCounts, ReadOptions
+from samestory.sources.tables.dates import AmbiguousDateError, DateColumn, UnreadableDateError
 
 _NAMING_KEYS = ("name", "title", "rendered", "text", "value", "href", "url", "domain", "uri")
 _ROWS_TO_FIND_COLUMNS = 1000

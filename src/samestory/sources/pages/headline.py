@@ -6,8 +6,8 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from samestory.sources.web.markup import line_of, squeezed
-from samestory.sources.web.metadata import Metadata, as_text
+from samestory.sources.pages.markup import line_of, squeezed
+from samestory.sources.pages.metadata import Metadata, as_text
 
 _SEPARATOR = re.compile(r"\s*[|｜]\s*|\s[-–—»•·:/]+\s|(?<=[^\x00-\u2e7f])[_：-]")
 LONGEST_HEADLINE = 300

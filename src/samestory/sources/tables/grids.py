@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from samestory.errors import InputError
-from samestory.sources.cells import is_filled
-from samestory.sources.columns import Row, is_content_column, is_known_column
 from samestory.sources.options import ReadCounts
+from samestory.sources.tables.cells import is_filled
+from samestory.sources.tables.columns import Row, is_content_column, is_known_column
 
 HEADER_SEARCH_ROWS = 50
 

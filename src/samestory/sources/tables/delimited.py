@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from samestory.errors import InputError
 from samestory.sources import limits
-from samestory.sources.columns import Row, match_columns
 from samestory.sources.files import InputFile
-from samestory.sources.grids import HEADER_SEARCH_ROWS, Header, find_header, name_cells
 from samestory.sources.options import ReadCounts
-from samestory.sources.spreadsheet_text import unguard_formula
-from samestory.sources.stray_quotes import Swallowed, split_plainly, swallowed_rows
+from samestory.sources.tables.columns import Row, match_columns
+from samestory.sources.tables.grids import HEADER_SEARCH_ROWS, Header, find_header, name_cells
+from samestory.sources.tables.spreadsheet_text import unguard_formula
+from samestory.sources.tables.stray_quotes import Swallowed, split_plainly, swallowed_rows
 
 
 class Layout(NamedTuple):

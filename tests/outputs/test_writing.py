@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from samestory.article import Article
 from samestory.errors import SamestoryError
-from samestory.sources.columns import RECORD_COLUMNS
+from samestory.outputs.writing import check_output, write_rows
 from samestory.sources.reading import read_articles
-from samestory.sources.records import to_record
-from samestory.sources.tables import read_rows
-from samestory.sources.writing import check_output, write_rows
+from samestory.sources.tables.columns import RECORD_COLUMNS
+from samestory.sources.tables.records import to_record
+from samestory.sources.tables.rows import read_rows
 
 FORMATS = ["jsonl", "json", "csv", "tsv", "parquet", "xlsx", "jsonl.gz", "csv.gz"]
 INDIA = timezone(timedelta(hours=5, minutes=30))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml.html import HtmlElement, document_fromstring
 
 from samestory.sources.encodings import guess_encoding, is_utf8
-from samestory.sources.web.trees import whole_tree
+from samestory.sources.pages.trees import whole_tree
 
 _CHARSET = re.compile(r"charset=[\"']?(?!utf-?(?:16|32))([\w-]+)", re.IGNORECASE | re.ASCII)
 _BLOCKS = re.compile(r"p|div|br|li|tr|td|h[1-6]|blockquote|pre|section|article|figure|dt|dd")

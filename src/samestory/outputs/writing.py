@@ -19,9 +19,9 @@ from typing import IO, Any
 import msgspec
 
 from samestory.errors import SamestoryError
-from samestory.sources.columns import Row
 from samestory.sources.files import suffix_of
-from samestory.sources.spreadsheet_text import guard_formula, split_long_cells
+from samestory.sources.tables.columns import Row
+from samestory.sources.tables.spreadsheet_text import guard_formula, split_long_cells
 
 _BATCH_ROWS = 2048
 _MAX_SHEET_ROWS = 1_048_575

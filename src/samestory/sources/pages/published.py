@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 
 from lxml.html import HtmlElement
 
-from samestory.sources.dates import DateColumn
-from samestory.sources.web.markup import line_of
-from samestory.sources.web.metadata import Metadata
+from samestory.sources.pages.markup import line_of
+from samestory.sources.pages.metadata import Metadata
+from samestory.sources.tables.dates import DateColumn
 
 _TAGS = """article:published_time og:article:published_time og:published_time datepublished
 article:published published_time publishdate publish-date publish_date pubdate publication_date

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from samestory.errors import InputError
-from samestory.sources.cells import cell_text
-from samestory.sources.columns import Row, find_cell, find_column, list_columns
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
-from samestory.sources.tables import is_empty, read_rows
+from samestory.sources.tables.cells import cell_text
+from samestory.sources.tables.columns import Row, find_cell, find_column, list_columns
+from samestory.sources.tables.rows import is_empty, read_rows
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from lxml.html import HtmlElement
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
-from samestory.sources.web.markup import squeezed
-from samestory.sources.web.trees import whole_tree
+from samestory.sources.pages.markup import squeezed
+from samestory.sources.pages.trees import whole_tree
 
 # Its downloader, which is not used here, warns of a missing SOCKS library on import.
 with warnings.catch_warnings(action="ignore"):

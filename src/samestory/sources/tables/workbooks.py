@@ -10,11 +10,11 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from samestory.errors import InputError
 from samestory.sources import limits
-from samestory.sources.columns import Row, list_columns
 from samestory.sources.files import InputFile
-from samestory.sources.grids import HEADER_SEARCH_ROWS, find_header, name_cells
 from samestory.sources.options import ReadCounts, ReadOptions
-from samestory.sources.spreadsheet_text import join_long_cells
+from samestory.sources.tables.columns import Row, list_columns
+from samestory.sources.tables.grids import HEADER_SEARCH_ROWS, find_header, name_cells
+from samestory.sources.tables.spreadsheet_text import join_long_cells
 
 
 def read_workbook(

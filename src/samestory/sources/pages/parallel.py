@@ -11,8 +11,8 @@ from typing import TypeVar
 import loky
 
 from samestory.article import Article
-from samestory.sources.web.pages import Page, extract_page
-from samestory.sources.web.rules import SiteRules
+from samestory.sources.pages.extraction import Page, extract_page
+from samestory.sources.pages.rules import SiteRules
 
 T = TypeVar("T")
 

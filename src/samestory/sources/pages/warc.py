@@ -11,10 +11,10 @@ from warcio.exceptions import ArchiveLoadFailed
 
 from samestory.article import Article
 from samestory.errors import InputError
+from samestory.sources.pages.extraction import Page
+from samestory.sources.pages.parallel import extract_pages
+from samestory.sources.pages.rules import SiteRules
 from samestory.sources.web.options import MAX_PAGE_BYTES
-from samestory.sources.web.pages import Page
-from samestory.sources.web.parallel import extract_pages
-from samestory.sources.web.rules import SiteRules
 
 
 def read_warc(

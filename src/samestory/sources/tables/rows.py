@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from samestory.errors import InputError
-from samestory.sources.cells import is_filled
-from samestory.sources.columns import Row
-from samestory.sources.delimited import read_delimited
 from samestory.sources.files import GZIP_MAGIC, InputFile, input_file
 from samestory.sources.folders import files_in
 from samestory.sources.formats import Format, detect_format
-from samestory.sources.json_rows import read_json
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
+from samestory.sources.tables.cells import is_filled
+from samestory.sources.tables.columns import Row
+from samestory.sources.tables.delimited import read_delimited
+from samestory.sources.tables.json_rows import read_json
 
 
 def read_rows(
@@ -51,7 +51,7 @@ def read_table(
         case Format.PARQUET:
             return _read_parquet(file)
         case Format.WORKBOOK:
-            from samestory.sources.workbooks import read_workbook
+            from samestory.sources.tables.workbooks import read_workbook
 
             return read_workbook(file, options, counts)
     raise InputError(f"{file.name} is not a table. Give CSV, TSV, JSONL, JSON, Parquet or xlsx.")

@@ -10,8 +10,8 @@ import msgspec
 
 from samestory.errors import InputError
 from samestory.sources import limits
-from samestory.sources.columns import Row, match_columns
 from samestory.sources.files import BLOCK, InputFile
+from samestory.sources.tables.columns import Row, match_columns
 
 # Unlike msgspec, this accepts the NaN and the raw tabs that scripts write.
 _LENIENT = json.JSONDecoder(strict=False)

@@ -8,7 +8,7 @@ from itertools import takewhile
 from lxml.etree import XPath
 from lxml.html import HtmlElement
 
-from samestory.sources.web.markup import squeezed
+from samestory.sources.pages.markup import squeezed
 
 FEWEST_TEASERS = 3
 SHORTEST_HEADLINE_BYTES = 18

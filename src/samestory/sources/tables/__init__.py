@@ -1,0 +1,1 @@
+"""Tables in: their rows, columns and dates."""
