@@ -1,7 +1,7 @@
 """A judge behind the fast model: it scores every pair, and links only the doubtful ones."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -15,11 +15,8 @@ from samestory.models.excerpts import pack, unpack
 from samestory.models.fast.features import ELSEWHERE
 from samestory.models.fast.model import FastEncoded, FastModel
 from samestory.models.judge import FirstOpinion, Judge, Opinion
-from samestory.models.protocol import Rows, Scores
+from samestory.models.protocol import DOUBTFUL, KeyTerm, PairFilter, Rows, Scores, Terms, Words
 from samestory.progress import track
-
-DOUBTFUL = (0.15, 0.9)
-"""The fast model's links that a judge is asked about, at the default strictness."""
 
 _PAIRS_IN_A_BATCH = 256
 _READINGS_KEPT = 50_000
@@ -70,6 +67,12 @@ class CascadeModel:
     def explain(self, a: Article, b: Article) -> Evidence:
         return self.fast.explain(a, b)
 
+    def key_terms(self, articles: Sequence[Article]) -> list[list[KeyTerm]]:
+        return self.fast.key_terms(articles)
+
+    def words(self, texts: Sequence[str]) -> Words:
+        return self.fast.words(texts)
+
     def second_opinion(self, pairs: list[tuple[bytes, bytes]], first: FirstOpinion) -> Opinion:
         """The judge's opinion of pairs of packed excerpts. Those read lately are not read again."""
         with self._lock:
@@ -95,6 +98,7 @@ class CascadeEncoded:
     fast: FastEncoded
     excerpts: list[bytes]
     focus: Focus | None = None
+    wanted: PairFilter | None = None
 
     @property
     def vectors(self) -> NDArray[np.int8]:
@@ -103,6 +107,16 @@ class CascadeEncoded:
     @property
     def sketches(self) -> NDArray[np.uint16]:
         return self.fast.sketches
+
+    @property
+    def days(self) -> NDArray[np.float64]:
+        return self.fast.days
+
+    def reranking(self, wanted: PairFilter) -> "CascadeEncoded":
+        return replace(self, wanted=wanted)
+
+    def terms(self, rows: Rows | None = None) -> Terms:
+        return self.fast.terms(rows)
 
     def records(self) -> list[bytes]:
         both = zip(self.excerpts, self.fast.records(), strict=True)
@@ -119,6 +133,8 @@ class CascadeEncoded:
         links = self.fast.link(left, right)
         low, high = (self.focus or self.model).doubtful
         doubtful = (links >= low) & (links <= high)
+        if self.wanted:
+            doubtful = self.wanted(left, right, links)
         if self.focus:
             _, loose, strict = self.focus
             doubtful &= (loose[left] == loose[right]) != (strict[left] == strict[right])

@@ -1,6 +1,6 @@
 """The fast model: loading, saving, encoding and scoring."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -21,6 +21,7 @@ from samestory.models.fast.encoding import LEAD, Encoding, encode, from_records,
 from samestory.models.fast.explanation import explain
 from samestory.models.fast.features import FEATURES, pair_features
 from samestory.models.fast.head import Network, predict
+from samestory.models.fast.key_terms import key_terms, terms_of, words_of
 from samestory.models.fast.lexicon import Lexicon, load_lexicon, save_lexicon
 from samestory.models.outputs import (
     LINK,
@@ -28,7 +29,7 @@ from samestory.models.outputs import (
     sigmoid,
     to_scores,
 )
-from samestory.models.protocol import Rows, Scores
+from samestory.models.protocol import KeyTerm, PairFilter, Rows, Scores, Terms, Words
 from samestory.progress import track
 
 LEXICON_FILE = "lexicon.safetensors"
@@ -113,6 +114,16 @@ class FastModel:
     def explain(self, a: Article, b: Article) -> Evidence:
         return explain(a, b, self.reader.read_batch, self.reader.lexicon)
 
+    def key_terms(self, articles: Sequence[Article]) -> list[list[KeyTerm]]:
+        return [
+            found
+            for batch in _batches(articles)
+            for found in key_terms(batch, *self.reader.read_batch(batch), self.reader.lexicon)
+        ]
+
+    def words(self, texts: Sequence[str]) -> Words:
+        return words_of(texts, self.reader.alphabet, self.reader.lexicon)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FastEncoded:
@@ -126,6 +137,20 @@ class FastEncoded:
     @property
     def sketches(self) -> NDArray[np.uint16]:
         return self.encoding.sketches
+
+    @property
+    def days(self) -> NDArray[np.float64]:
+        return self.encoding.summaries["day"]
+
+    @property
+    def fast(self) -> Self:
+        return self
+
+    def reranking(self, wanted: PairFilter) -> Self:
+        return self
+
+    def terms(self, rows: Rows | None = None) -> Terms:
+        return terms_of(self.encoding, rows, self.model.reader.lexicon)
 
     def records(self) -> list[bytes]:
         return to_records(self.encoding)

@@ -78,7 +78,7 @@ def read_words(
     previous = earlier = _NO_WORD
     previous_count = earlier_count = 0
     in_sentence = False
-    while at < len(text) and count < MOST_WORDS:
+    while at < len(text) and count < len(tokens):
         start, first = at, size
         group = classes[text[at]] if text[at] < SIZE else SEPARATOR
         if group in (SEPARATOR, IGNORED):
@@ -126,7 +126,7 @@ def read_words(
 
         earlier, earlier_count = previous, previous_count
         previous, previous_count = _NO_WORD, count
-        while done < size and count < MOST_WORDS:
+        while done < size and count < len(tokens):
             end = stem_end = word_ends[done] if group == UNSPACED else size
             blur = 0
             if group == UNSPACED:

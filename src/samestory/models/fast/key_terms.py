@@ -1,0 +1,76 @@
+"""An article's terms and a text's words, as the rest of the product sees them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.article import Article
+from samestory.models.fast.alphabet import Alphabet, code_points
+from samestory.models.fast.encoding import Encoding, readable_text
+from samestory.models.fast.lexicon import NUMBER, PLACE, UNKNOWN, WORD, Lexicon, offsets
+from samestory.models.fast.words import TOKEN, TRUSTED_PART, read_words
+from samestory.models.protocol import KeyTerm, Rows, TermKind, Terms, Words
+
+LIKELY_NAME = 140
+
+
+def terms_of(encoding: Encoding, rows: Rows | None, lexicon: Lexicon) -> Terms:
+    terms, starts = encoding.terms, encoding.term_starts
+    if rows is not None:
+        firsts, sizes = starts[rows], starts[rows + 1] - starts[rows]
+        starts = offsets(sizes)
+        terms = terms[np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])]
+    return Terms(
+        starts,
+        _ids(terms["concept"], terms),
+        (terms["weight"].astype(np.float32) + terms["lead_weight"]) / np.float32(510),
+        _kinds(terms["kind"], terms["name"]),
+        terms["in_title"].astype(np.bool_),
+    )
+
+
+def key_terms(
+    articles: Sequence[Article], encoding: Encoding, spans: NDArray[np.int32], lexicon: Lexicon
+) -> Iterator[list[KeyTerm]]:
+    terms = terms_of(encoding, None, lexicon)
+    rows = list(zip(spans.tolist(), *(column.tolist() for column in terms[1:]), strict=True))
+    for article, (first, last) in zip(articles, pairwise(terms.starts), strict=True):
+        text = readable_text(article)[0]
+        found = [
+            KeyTerm(id_, text[start:end], None, TermKind(kind), weight, in_title)
+            for (start, end), id_, weight, kind, in_title in rows[first:last]
+        ]
+        yield sorted(found, key=lambda term: -term.weight)
+
+
+def words_of(texts: Sequence[str], alphabet: Alphabet, lexicon: Lexicon) -> Words:
+    room = np.zeros(max(map(len, texts), default=0), TOKEN)
+    parts = [room[: read_words(code_points(t), alphabet, lexicon, room)].copy() for t in texts]
+    tokens = np.concatenate([room[:0], *parts])
+    known = (tokens["entry"] != UNKNOWN) & (tokens["blur"] <= TRUSTED_PART)
+    concepts = lexicon.concept[tokens["entry"]]
+    kinds = np.where(known, lexicon.kind[concepts], tokens["kind"])
+    return Words(
+        offsets(np.array([len(part) for part in parts], np.int64)),
+        np.column_stack([tokens["start"], tokens["end"]]),
+        _ids(concepts, tokens),
+        _kinds(kinds, np.where(known, lexicon.name[concepts], 255)),
+        np.where(kinds == PLACE, lexicon.detail[concepts], 0).astype(np.uint8),
+        np.zeros(len(tokens), np.bool_),
+    )
+
+
+def _ids(concepts: NDArray[np.int32], words: NDArray[np.void]) -> Rows:
+    """A word that the lexicon does not know goes by the hash of its spelling."""
+    spelt = (words["kind"].astype(np.int64) + 1) << 32 | words["spelling"]
+    return np.where(words["blur"] <= TRUSTED_PART, concepts, spelt)
+
+
+def _kinds(kinds: NDArray[np.uint8], names: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.select(
+        [(kinds == WORD) & (names > LIKELY_NAME), kinds == WORD, kinds == PLACE, kinds == NUMBER],
+        [TermKind.NAME, TermKind.WORD, TermKind.PLACE, TermKind.NUMBER],
+        TermKind.DATE,
+    ).astype(np.uint8)
