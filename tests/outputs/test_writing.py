@@ -1,15 +1,19 @@
 import csv
 import errno
+import json
 import tempfile
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 
 import openpyxl
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import samestory
 from samestory.article import Article
 from samestory.errors import SamestoryError
+from samestory.outputs import table
 from samestory.outputs.writing import check_output, write_rows
 from samestory.sources.reading import read_articles
 from samestory.sources.tables.columns import RECORD_COLUMNS
@@ -140,3 +144,76 @@ def test_a_sheet_can_be_filtered_and_sorted_by_date(tmp_path):
     assert sheet.auto_filter.ref == "A1:B3"
     assert [cell.value for cell in sheet["B"]] == ["published", datetime(2024, 3, 2, 1), "soon"]
     assert 20 < sheet.column_dimensions["B"].width < sheet.column_dimensions["A"].width < 70
+
+
+NUMBERS = st.integers(-(2**64), 2**64) | st.integers(-9, 9) | st.floats(allow_nan=False)
+TIMES = st.dates() | st.datetimes()
+
+
+@settings(
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(
+    st.sampled_from(
+        [NUMBERS, TIMES, st.lists(NUMBERS, max_size=2), NUMBERS | st.booleans()]
+    ).flatmap(lambda values: st.lists(values | st.none(), max_size=5))
+)
+def test_parquet_changes_no_value_whatever_follows_it(tmp_path, monkeypatch, cells):
+    monkeypatch.setattr(table, "BATCH_ROWS", 2)
+    write_rows([{"x": cell} for cell in cells], tmp_path / "a.parquet", ["x"])
+    for cell, read in zip(
+        cells, pq.read_table(tmp_path / "a.parquet")["x"].to_pylist(), strict=True
+    ):
+        if isinstance(read, str):
+            assert read == str(cell) or json.loads(read) == cell
+        elif type(cell) is date and isinstance(read, datetime):
+            assert read == datetime(cell.year, cell.month, cell.day)
+        else:
+            assert read == cell
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (["2024-03-02", date(2024, 3, 3), None], [date(2024, 3, 2), date(2024, 3, 3), None]),
+        (
+            ["2024-03-02", "2024-03-02T06:30:00+05:30"],
+            [datetime(2024, 3, 2, tzinfo=UTC), datetime(2024, 3, 2, 1, tzinfo=UTC)],
+        ),
+    ],
+)
+def test_published_is_a_time_in_parquet(tmp_path, given, expected):
+    write_rows([{"published": cell} for cell in given], tmp_path / "a.parquet", ())
+    assert pq.read_table(tmp_path / "a.parquet")["published"].to_pylist() == expected
+
+
+def test_empty_columns_keep_their_types_in_parquet(tmp_path):
+    write_rows([{"id": 7}], tmp_path / "a.parquet", ["id", "copy_of", "story", "published", "url"])
+    types = [str(kind) for kind in pq.read_schema(tmp_path / "a.parquet").types]
+    assert types == ["int64", "int64", "int64", "timestamp[us, tz=UTC]", "string"]
+
+
+def test_a_sheet_shows_no_time_for_a_date(tmp_path):
+    rows = [{"published": "2024-03-02"}, {"published": datetime(2024, 3, 2, 9, tzinfo=UTC)}]
+    write_rows(rows, tmp_path / "a.xlsx", ())
+    _, day, moment = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
+    assert (day.number_format, moment.number_format) == ("yyyy-mm-dd", "yyyy-mm-dd hh:mm")
+
+
+def test_parquet_and_xlsx_record_what_made_them(tmp_path):
+    made = {"model": "fast", "strictness": 0.5}
+    for name in ("a.parquet", "a.xlsx"):
+        write_rows([{"id": 1}], tmp_path / name, (), settings=made)
+    made["version"] = samestory.__version__
+    assert json.loads(pq.read_schema(tmp_path / "a.parquet").metadata[b"samestory"]) == made
+    workbook = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    assert json.loads(workbook.properties.description) == {"samestory": made}
+    assert workbook.custom_doc_props["samestory model"].value == "fast"
+
+
+def test_a_csv_for_excel_says_that_it_is_utf8(tmp_path):
+    write_rows([{"title": "İzmir"}], tmp_path / "a.csv", (), for_excel=True)
+    assert (tmp_path / "a.csv").read_bytes() == "\ufefftitle\r\nİzmir\r\n".encode()
+    assert [row for _, row in read_rows(tmp_path / "a.csv")] == [{"title": "İzmir"}]
