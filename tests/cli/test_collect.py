@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from samestory.cli.main import app
-from samestory.errors import InputError, SamestoryError
+from samestory.errors import InputError
 
 CASES_FILE = Path(__file__).parents[3] / "shared/cases/inputs.jsonl"
 CASES = CASES_FILE.read_text(encoding="utf-8").splitlines() if CASES_FILE.exists() else []
@@ -137,15 +137,3 @@ def test_the_archive_url_option(site):
     assert "archive: " in records(collect(f"{site}/gone.html", *arguments))[0]["problem"]
     with pytest.raises(InputError, match="archive's address is ftp:"):
         collect(f"{site}/gone.html", "--archive-url", "ftp://127.0.0.1", "--no-cache")
-
-
-def test_only_collect_may_write_over_its_input(tmp_path):
-    articles, pairs = tmp_path / "a.csv", tmp_path / "pairs.csv"
-    articles.write_text(f"id,title,text\n1,{TITLE},All were saved.\n")
-    pairs.write_text("id1,id2,Overall\n1,1,1\n")
-    score = ["score", pairs, "--articles", articles, "-o"]
-    for arguments in (["cluster", articles, "-o", articles], [*score, pairs], [*score, articles]):
-        with pytest.raises(SamestoryError, match="is also an input"):
-            CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    collect(articles, "-o", articles)
-    assert records(collect(articles))[0]["text"] == "All were saved."

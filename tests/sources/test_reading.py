@@ -27,7 +27,7 @@ TABLE = [
     ["8", "Straße nach Sturm gesperrt", "", "", "Süd"],
 ]
 ARTICLES = [
-    Article("007", TITLE, text=BODY, published=DAY, extra={"desk": "Küste"}),
+    Article("007", TITLE, text=BODY, published=DAY, extra={"desk": "Küste"}, date_only=True),
     Article("8", "Straße nach Sturm gesperrt", extra={"desk": "Süd"}),
 ]
 ROWS = [dict(zip(TABLE[0], cells, strict=True)) for cells in TABLE[1:]]
@@ -107,7 +107,7 @@ def test_workbook_with_a_notes_sheet_and_a_title(tmp_path):
         sheet.write(4, 3, datetime(2024, 3, 25), workbook.add_format({"num_format": "d/m/yy"}))
     counts = ReadCounts()
     [article] = read_articles([tmp_path / "news.xlsx"], counts=counts)
-    assert article == Article(7, TITLE, published=DAY)
+    assert article == Article(7, TITLE, published=DAY, date_only=True)
     assert article.origin.endswith("sheet 'March', row 5")
     assert "'Notes'" in counts.notices["sheet"].first
     with pytest.raises(InputError, match="no sheet 'May', only 'Notes', 'March'"):
@@ -163,7 +163,7 @@ def test_exports_load_with_no_options(read, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("a.json", "{}"), ("a.json", "[]"), ("a.csv", ""), ("a.csv", "id,title")]
+    ("name", "content"), [("a.json", "{}"), ("a.json", "[]"), ("a.csv", "id,title")]
 )
 def test_no_articles(read, name, content):
     assert read(name, content) == []
@@ -189,11 +189,14 @@ def test_a_stray_byte_does_not_garble_a_short_file(read):
 @pytest.mark.parametrize("separator", ["\t", ","])
 def test_a_lone_quote_does_not_swallow_rows(read, separator):
     rows = [["id", "title", "text"], ["1", '"Rain', "a"], ["2", "Sun", "b"], ["3", "Snow", '12"']]
-    counts = ReadCounts()
-    articles = read("a.csv", "".join(separator.join(row) + "\n" for row in rows), counts)
-    assert [[a.id, a.title, a.text] for a in articles] == rows[1:]
+    counts = ReadCounts(lenient=True)
+    content = "".join(separator.join(row) + "\n" for row in rows)
+    with pytest.raises(InputError, match="row 2 opens a quote that runs to row 4"):
+        read("a.csv", content)
+    articles = read("a.csv", content, counts)
+    assert [[a.id, a.title, a.text] for a in articles] == rows[2:]
     assert articles[-1].origin.endswith("row 4")
-    assert "row 2 has a quoted text of 3 lines" in counts.notices["parted"].first
+    assert [bad.origin[-5:] for bad in counts.bad_rows] == ["row 2"]
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
@@ -204,7 +207,7 @@ def test_a_valid_text_that_holds_rows_is_read_as_written_and_named(read, separat
     articles = read("a.csv", delimited(rows, delimiter=separator), counts)
     assert [[a.id, a.title, a.text] for a in articles] == rows[1:]
     assert list(counts.notices) == ["quotes"]
-    assert "row 2 has a quoted text of 3 lines" in counts.notices["quotes"].first
+    assert "row 2 opens a quote that runs to row 4" in counts.notices["quotes"].first
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, suppress_health_check=[*HealthCheck])
@@ -248,7 +251,7 @@ def test_any_table_that_a_csv_writer_wrote_reads_back(
 def test_valid_csv_that_may_hold_swallowed_rows_is_named(read, content):
     counts = ReadCounts()
     assert len(read("a.csv", content, counts)) == 1
-    assert "row 2 has a quoted text" in counts.notices["quotes"].first
+    assert "row 2 opens a quote" in counts.notices["quotes"].first
 
 
 def test_a_lone_column_of_bodies_has_paragraphs(read):
@@ -263,7 +266,7 @@ def test_lines_that_may_be_rows_or_one_text_are_noted(read):
     counts = ReadCounts()
     [article] = read("a.csv", 'title,desk\n"Rain,north\nSnow 12",south\n', counts)
     assert article.title == "Rain,north\nSnow 12"
-    assert "row 2 has a quoted text of 2 lines" in counts.notices["quotes"].first
+    assert "row 2 opens a quote that runs to row 3" in counts.notices["quotes"].first
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +12,7 @@ import typer
 from samestory.article import Article
 from samestory.cli.inputs import Inputs, report_counts, with_reading_options
 from samestory.cli.options import output_option
+from samestory.cli.overwriting import guard_output
 from samestory.extras import require_extra
 from samestory.models.translation.opus import OPUS_MT
 from samestory.progress import showing_progress, track
@@ -29,7 +29,7 @@ TranslatorName = Annotated[
 ]
 
 
-@partial(with_reading_options, in_place=True)
+@with_reading_options
 def collect(
     inputs: Inputs,
     reading: ReadOptions,
@@ -57,6 +57,7 @@ def collect(
     if translate:
         require_extra("papers", "Translation")
     check_output(output)
+    checked = guard_output(output, inputs, RECORD_COLUMNS)
     counts = ReadCounts()
     # Bars would run through rows that are printed to the same terminal.
     printed = str(output or "-") == "-" and sys.stdout.isatty()
@@ -65,7 +66,7 @@ def collect(
         cleaned: Iterable[Article] = clean_collection(read)
         if translate:
             cleaned = _translated(cleaned, translator, reading.download)
-        write_rows(_records(track(cleaned, "Writing"), counts), output, RECORD_COLUMNS)
+        write_rows(checked(_records(track(cleaned, "Writing"), counts)), output, RECORD_COLUMNS)
     report_counts(counts)
 
 

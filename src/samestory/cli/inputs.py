@@ -2,8 +2,8 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable, Container
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,15 +12,26 @@ from typing import Annotated, Any
 import typer
 
 from samestory.article import Article
-from samestory.cli.printing import (
-    say,
-)
-from samestory.errors import InputError, SamestoryError
+from samestory.cli.overwriting import guard_output
+from samestory.cli.printing import say
+from samestory.errors import InputError
 from samestory.plurals import counted
 from samestory.sources.options import DateOrder, ReadCounts, ReadOptions
 from samestory.sources.tables.columns import FIELDS
 from samestory.sources.web.options import ArchiveMode, DownloadOptions
 
+_INPUT_PARAMETERS = (
+    "inputs",
+    "articles",
+    "more_articles",
+    "pairs",
+    "predictions",
+    "stories",
+    "gold",
+    "query",
+    "feeds",
+    "db",
+)
 INPUT_HELP = "Files, folders, page or feed URLs, or - for standard input."
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT", help=INPUT_HELP)]
 
@@ -115,11 +126,11 @@ def _split_mapping(mapping: str) -> tuple[str, str]:
 
 
 def with_reading_options(
-    command: Callable[..., None], only: Container[str] | None = None, in_place: bool = False
+    command: Callable[..., None], only: Container[str] | None = None
 ) -> Callable[..., None]:
     """Give a command the reading options. It receives them as `reading: ReadOptions`.
 
-    Its `report` is checked first. Only a command that works `in_place` may write over an input.
+    An `output` or a `report` that would replace a file named as an input is refused first.
     """
     offered = inspect.signature(_read_options).parameters
     shared = {name: p for name, p in offered.items() if only is None or name in only}
@@ -130,11 +141,12 @@ def with_reading_options(
     def run(**arguments: Any) -> None:
         reading = _read_options(**{name: arguments.pop(name) for name in shared})
         output, report = arguments.get("output"), arguments.get("report")
-        if output and not in_place:
-            protect_inputs(output, "-o", arguments)
+        inputs = [*_inputs_among(arguments), reading.download.site_rules]
+        # Only the command knows whether a file in an input folder is its earlier result.
+        guard_output(output, [name for name in inputs if not os.path.isdir(name or "")])  # noqa: PTH112
         if report:
             _check_report(report)
-            protect_inputs(report, "--report", arguments)
+            guard_output(report, [*inputs, output], option="--report")
         command(**arguments, reading=replace(reading, output=output, report=report))
 
     # Typer builds a command's options from its signature.
@@ -152,19 +164,23 @@ def _check_report(report: Path) -> None:
 
 
 def protect_inputs(output: Path, option: str, arguments: dict[str, Any]) -> None:
-    for parameter in ("inputs", "articles", "more_articles", "pairs"):
-        given = arguments.get(parameter) or []
-        for name in given if isinstance(given, list) else [given]:
-            with suppress(OSError):
-                if output.is_file() and output.samefile(name):
-                    raise SamestoryError(f"{output} is also an input. Give {option} another name.")
+    guard_output(output, _inputs_among(arguments), option=option)
+
+
+def _inputs_among(arguments: dict[str, Any]) -> list[str | Path]:
+    given = filter(None, map(arguments.get, _INPUT_PARAMETERS))
+    return [name for names in given for name in (names if isinstance(names, list) else [names])]
 
 
 def only_article(name: str, reading: ReadOptions) -> Article:
+    from samestory.sources.formats import EmptyFileError
     from samestory.sources.reading import read_articles
 
     counts = ReadCounts()
-    articles = list(islice(read_articles([name], reading, counts), 2))
+    try:
+        articles = list(islice(read_articles([name], reading, counts), 2))
+    except EmptyFileError:
+        articles = []
     if len(articles) > 1:
         raise InputError(
             f"{name} holds more than one article, where one is needed. "

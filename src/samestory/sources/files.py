@@ -64,7 +64,7 @@ class InputFile:
         except UnicodeError as error:
             raise InputError(
                 f"{self._first_undecodable(encoding)} is not valid {encoding.removesuffix('-sig')} "
-                f"text. Repair it, or name the file's encoding, as in {self.advice.encoding}."
+                f"text. Repair the file, or {self.advice.encoding}."
             ) from error
 
     def _first_undecodable(self, encoding: str) -> str:
@@ -169,6 +169,8 @@ def input_file(
 ) -> Iterator[InputFile]:
     """Open a path, or `-` for standard input. A pipe is copied to disk so it can be reread."""
     name, path = str(path), Path(path)
+    if name == "-" and sys.stdin is None:
+        raise InputError("Standard input is closed, so - cannot be read.")
     if name != "-" and not path.is_fifo() and not path.is_char_device():
         if path.is_dir():
             raise InputError(f"{name} is a folder, but a file is needed here.")

@@ -1,22 +1,28 @@
 """Tell a file's format from its first bytes and its extension."""
 
 import re
-from enum import Enum, auto
+from enum import Enum
 
 from samestory.errors import InputError
 from samestory.sources.files import InputFile
 
+_START_BYTES = 4096
+
 
 class Format(Enum):
-    JSON = auto()
-    DELIMITED = auto()
-    PARQUET = auto()
-    WORKBOOK = auto()
-    TEXT = auto()
-    """An article, a list of URLs, or a table saved as `.txt`."""
-    PAGE = auto()
-    FEED = auto()
-    WARC = auto()
+    """The values are for people to read."""
+
+    JSON = "JSON"
+    DELIMITED = "CSV or TSV"
+    PARQUET = "Parquet"
+    WORKBOOK = "workbook"
+    PAGE = "web page"
+    FEED = "feed"
+    WARC = "WARC"
+    TEXT = "text"
+    """Its content makes it a table, or one of those below."""
+    ARTICLE = "text of one article"
+    URLS = "list of URLs"
 
 
 BY_SUFFIX = {
@@ -45,9 +51,18 @@ _UNREAD_MAGIC = {
 }
 
 
+_SCRIPT_SUFFIX = re.compile(r"\.([mc]?jsx?|ts|pyw?|r|rmd|(ba|z)?sh|bat|cmd|ps1|vbs|php|rb|sql|css)")
+_SCRIPT_START = re.compile(rb"#! ?/|<\?php|@echo off")
+_SVG_START = re.compile(rb"(?:<[?!][^>]*>\s*)*<svg[\s>]")
+
+
+class EmptyFileError(InputError):
+    """A file holds nothing but white space."""
+
+
 def detect_format(file: InputFile) -> Format:
     with file.open_bytes() as stream:
-        start = stream.read(4096)
+        start = stream.read(_START_BYTES)
     for magic, found in _BY_MAGIC.items():
         if start.startswith(magic):
             return found
@@ -58,10 +73,19 @@ def detect_format(file: InputFile) -> Format:
         raise InputError(f"{file.name} is a tar archive. Unpack it and give the folder.")
 
     named = BY_SUFFIX.get(file.suffix, Format.TEXT)
+    is_short = len(start) < _START_BYTES
     # Without its NULs and byte-order mark, UTF-16 markup reads as ASCII.
     start = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
+    if is_short and not start:
+        raise EmptyFileError(f"{file.name} is empty.")
+    if _SCRIPT_START.match(start) or (_SCRIPT_SUFFIX.fullmatch(file.suffix) and start[:1] != b"<"):
+        raise InputError(f"{file.name} is a script, not news articles.")
+    if file.suffix in (".svg", ".svgz") or _SVG_START.match(start):
+        raise InputError(f"{file.name} is an SVG image, not news articles.")
     if start.startswith(b"<"):
-        root = re.search(rb"<(?:(rss|feed|rdf:rdf)|!doctype html|html|head|body)[\s>]", start)
+        root = re.search(
+            rb"<(?:(rss|feed|rdf:rdf|urlset|sitemapindex)|!doctype html|html|head|body)[\s>]", start
+        )
         if root and named in (Format.JSON, Format.DELIMITED):
             raise InputError(f"{file.name} holds a web page or feed, not what its name says.")
         if root:

@@ -11,8 +11,8 @@ from samestory.errors import InputError
 from samestory.sources.advice import FOR_OBJECTS
 from samestory.sources.frames import collected
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
-from samestory.sources.tables.columns import RECORD_COLUMNS, Row
-from samestory.sources.tables.records import rows_to_articles
+from samestory.sources.tables.columns import Row
+from samestory.sources.tables.records import own_fields, rows_to_articles
 
 ArticleLike = Article | Mapping[str, Any] | str
 
@@ -58,6 +58,7 @@ def _convert(
         if original := given.pop(article.origin, None):
             article.extra = {**original.extra, **article.extra}
             article.origin = original.origin or article.origin
+            article.row = original.row
         tally.rows += 1
         yield article
     if counts is None:
@@ -81,7 +82,7 @@ def _items(objs: Any) -> Iterable[Any]:
 
 def _to_row(obj: Any, origin: str) -> Row:
     if isinstance(obj, Article):
-        obj = {name: getattr(obj, name) for name in RECORD_COLUMNS}
+        obj = own_fields(obj)
     # A row of a pandas frame has items, but is no Mapping.
     if hasattr(obj, "items"):
         return {str(name): _plain(cell) for name, cell in obj.items()}
@@ -97,5 +98,6 @@ def _plain(cell: Any) -> Any:
     if (pandas := sys.modules.get("pandas")) and (cell is pandas.NA or cell is pandas.NaT):
         return None
     if type(cell).__module__ == "numpy":
-        cell = (cell.astype("datetime64[us]") if cell.dtype.kind == "M" else cell).tolist()
+        is_time = cell.dtype.kind == "M" and cell.dtype != "datetime64[D]"
+        cell = (cell.astype("datetime64[us]") if is_time else cell).tolist()
     return None if isinstance(cell, float) and cell != cell else cell

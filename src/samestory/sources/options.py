@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from samestory.errors import InputError
 from samestory.sources.advice import FOR_COMMANDS, Advice
 from samestory.sources.web.options import DownloadCounts, DownloadOptions
 
@@ -36,6 +37,8 @@ class ReadOptions:
     """Download the body of a row that has a URL and a headline."""
     offline: bool = False
     """Download nothing, not even a row that has only a URL."""
+    keep_rows: bool = False
+    """Give each article that comes from a table its `row`, as it was given."""
     output: Path | None = None
     """The run's own output, which is left out where it lies in an input folder."""
     report: Path | None = None
@@ -59,6 +62,20 @@ class Notice:
         return self.first + (f" ({self.count - 1:,} more like it.)" if self.count > 1 else "")
 
 
+@dataclass(frozen=True, slots=True)
+class BadRow:
+    """A row, or a whole file, that could not be read."""
+
+    origin: str
+    """The file and the row, as in `news.csv, row 12`."""
+    message: str
+    """The sentence that would have stopped a strict run."""
+
+    @property
+    def cause(self) -> str:
+        return self.message.removeprefix(self.origin).lstrip(":, ")
+
+
 @dataclass(slots=True)
 class ReadCounts:
     """What a run read, skipped and could not use."""
@@ -69,6 +86,14 @@ class ReadCounts:
     """Counted by whoever cleans the articles, since cleaning finds most problems."""
     notices: dict[str, Notice] = field(default_factory=dict)
     downloads: DownloadCounts = field(default_factory=DownloadCounts)
+    lenient: bool = False
+    """Collect what cannot be read in `bad_rows`, and go on. By default it stops the run."""
+    bad_rows: list[BadRow] = field(default_factory=list)
+
+    def reject(self, origin: str, error: InputError) -> None:
+        if not self.lenient:
+            raise error from None
+        self.bad_rows.append(BadRow(origin, str(error)))
 
     def note(self, kind: str, message: str) -> None:
         if kind not in self.notices:

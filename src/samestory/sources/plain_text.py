@@ -7,6 +7,7 @@ from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import limits
 from samestory.sources.files import InputFile
+from samestory.sources.options import ReadCounts
 from samestory.sources.tables.columns import Row
 from samestory.sources.tables.delimited import find_layout
 
@@ -22,14 +23,16 @@ def is_url_list(file: InputFile) -> bool:
     return bool(urls) and urls[0] and 2 * sum(urls) > len(urls)
 
 
-def read_url_list(file: InputFile) -> Iterator[tuple[str, Row]]:
+def read_url_list(file: InputFile, counts: ReadCounts) -> Iterator[tuple[str, Row]]:
     for number, line in enumerate(file.lines(), 1):
         if _is_remark(line):
             continue
         origin, url = f"{file.name}, line {number}", line.strip()
-        if not _URL_LINE.fullmatch(url):
-            raise InputError(f"{origin}: {url[:60]!r} is not a URL, unlike the lines around it.")
-        yield origin, {"url": url}
+        if _URL_LINE.fullmatch(url):
+            yield origin, {"url": url}
+        else:
+            cause = f"{url[:60]!r} is not a URL, unlike the lines around it."
+            counts.reject(origin, InputError(f"{origin}: {cause}"))
 
 
 def is_table(file: InputFile, mapping: Mapping[str, str]) -> bool:

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import plain_text
+from samestory.sources.contents import content_format, file_rows
 from samestory.sources.files import InputFile, input_file
 from samestory.sources.folders import files_in, semeval_id
-from samestory.sources.formats import Format, detect_format
+from samestory.sources.formats import EmptyFileError, Format
 from samestory.sources.identity import complete, content_key, is_url
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 from samestory.sources.tables.columns import Row
 from samestory.sources.tables.pairs import has_linked_pairs, linked_pages
 from samestory.sources.tables.records import rows_to_articles
-from samestory.sources.tables.rows import read_table
 from samestory.sources.web.fetching import Link, fetch_articles, is_blank
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class _Reader:
                 yield map(Link, group)
             else:
                 paths = chain.from_iterable(map(self._paths, group))
-                yield self._extracted(chain.from_iterable(self._read_files(paths)))
+                yield self._extracted(chain.from_iterable(map(self._read_path, paths)))
 
     def _paths(self, name: str) -> Iterable[str | Path]:
         if name == "-" or not Path(name).is_dir():
@@ -116,20 +116,30 @@ class _Reader:
             article.extra["file"] = article.origin
         return article
 
-    def _read_files(self, paths: Iterable[str | Path]) -> "Iterator[Iterable[Article | Page]]":
-        for path in paths:
-            with input_file(path, self._options.encoding, self._options.advice) as file:
-                yield self._read_file(file)
-                if file.doubtful_encoding:
-                    self._counts.note(
-                        "encoding",
-                        f"{file.name} was read as {file.doubtful_encoding}, which is a guess. "
-                        "If letters come out wrong, name its encoding, "
-                        f"as in {file.advice.encoding}.",
-                    )
+    def _read_path(self, path: str | Path) -> "Iterator[Article | Page]":
+        """A file that the user named comes as a string, and one found in a folder as a Path."""
+        with input_file(path, self._options.encoding, self._options.advice) as file:
+            yield from self._read_file(file, is_named=isinstance(path, str))
 
-    def _read_file(self, file: InputFile) -> "Iterable[Article | Page]":
-        match file_format := detect_format(file):
+    def _read_file(self, file: InputFile, is_named: bool) -> "Iterator[Article | Page]":
+        try:
+            yield from self._read_format(file)
+        except InputError as error:
+            if isinstance(error, EmptyFileError) and not is_named:
+                self._counts.note("empty", f"{file.name} is empty and was skipped.")
+            else:
+                self._counts.reject(file.name, error)
+        if file.doubtful_encoding:
+            self._counts.note(
+                "encoding",
+                f"{file.name} was read as {file.doubtful_encoding}, which is a guess. "
+                f"If letters come out wrong, {file.advice.encoding}.",
+            )
+
+    def _read_format(self, file: InputFile) -> "Iterable[Article | Page]":
+        if file.suffix == ".json" and semeval_id(file.path):
+            return self._read_semeval_record(file)
+        match file_format := content_format(file, self._options.columns):
             case Format.PAGE:
                 return [self._page(file)]
             case Format.FEED:
@@ -138,25 +148,21 @@ class _Reader:
                 return read_feed(file.read_bytes(), None, file.name, self._content_type)
             case Format.WARC:
                 return self._read_warc(file)
-            case Format.JSON if semeval_id(file.path):
-                return self._read_semeval_record(file)
+            case Format.ARTICLE:
+                return map(self._named, plain_text.read_plain_article(file))
         options = self._options
-        if file_format in (Format.TEXT, Format.DELIMITED) and plain_text.is_url_list(file):
-            rows = plain_text.read_url_list(file)
+        if file_format is Format.URLS:
             options = replace(options, columns={})
-        elif file_format is Format.TEXT and not plain_text.is_table(file, options.columns):
-            return map(self._named, plain_text.read_plain_article(file))
-        else:
-            rows = self._table_rows(file, file_format)
+        rows = self._table_rows(file, file_format)
         articles = rows_to_articles(rows, options, self._counts)
         return map(_retried, articles) if self._options.fetch else articles
 
     def _table_rows(self, file: InputFile, file_format: Format) -> Iterator[tuple[str, Row]]:
-        rows = read_table(file, file_format, self._options, self._counts)
+        rows = file_rows(file, file_format, self._options, self._counts)
         if (first := next(rows, None)) is None:
             return rows
         rows = chain([first], rows)
-        return linked_pages(rows) if has_linked_pairs(first[1]) else rows
+        return linked_pages(rows, self._counts) if has_linked_pairs(first[1]) else rows
 
     def _page(self, file: InputFile) -> "Page":
         from samestory.sources.pages.extraction import Page
@@ -191,6 +197,7 @@ class _Reader:
                     description=article.description or page.description,
                     text=page.text,
                     published=article.published or page.published,
+                    date_only=(article if article.published else page).date_only,
                     problem=problem if is_blank(article) else None,
                 )
             yield article

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from typing import Any
 
+from samestory.article import Article
 from samestory.sources.options import DateOrder
 
 _NUMERIC = re.compile(r"(\d{1,4})([-/. ]|\. )(\d\d?)\2(\d{4}|\d\d?)(?!\d)\.?[T,\s]*(.*)")
@@ -17,8 +18,11 @@ _MAIL = re.compile(
     r"(\w{3}, )?\d\d? \w{3} \d{2,4} [\d:]{5,8} (GMT|UTC?|[ECMP][SD]T|[-+]\d{4})"
     r"|\w{3} \w{3} \d\d? [\d:]{8} \d{4}"
 )
+_TIME_OF_DAY = re.compile(r"\d(:|\s?h\s?)\d|\d\s?([ap]\.?m\b|uhr|[时時시])|noon", re.IGNORECASE)
+_LONGEST_ISO_DAY = 10
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MIDNIGHT = time(tzinfo=UTC)
 _CACHED_DATES = 50_000
 _PATIENCE = 20
 
@@ -31,6 +35,10 @@ class AmbiguousDateError(ValueError):
     """The value is another day in each order that the column allows so far."""
 
 
+def set_published(article: Article, when: date | datetime) -> None:
+    article.published, article.date_only = _as_moment(when), type(when) is date
+
+
 class DateColumn:
     """Reads dates, and learns from those like 25/03/2024 which order the column uses."""
 
@@ -39,11 +47,15 @@ class DateColumn:
         """The orders that fit every date so far. Empty if the column mixes them."""
         self.relied_on_order = False
         self._is_given = order is not None
-        self._cache: dict[str, datetime] = {}
+        self._cache: dict[str, date] = {}
         self._misses = 0
 
     def read(self, value: Any) -> datetime:
-        """An aware datetime. A time without a zone is taken as UTC."""
+        """An aware datetime. A day alone stands at its midnight in UTC."""
+        return _as_moment(self.read_as_given(value))
+
+    def read_as_given(self, value: Any) -> date | datetime:
+        """A date where no time is given, or else an aware datetime: in its own zone, or UTC."""
         if type(value) is not str:
             return _checked(self._from_object(value))
         if (moment := self._cache.get(value)) is None:
@@ -52,21 +64,21 @@ class DateColumn:
                 self._cache[value] = moment
         return moment
 
-    def _from_object(self, value: Any) -> datetime:
+    def _from_object(self, value: Any) -> date:
         if isinstance(value, datetime):
             return value if type(value) is datetime else datetime.fromisoformat(value.isoformat())
         if isinstance(value, date):
-            return datetime(value.year, value.month, value.day)
+            return date(value.year, value.month, value.day)
         if isinstance(value, dict) and "$date" in value:
             value = value["$date"]
         if isinstance(value, dict | list):
             raise UnreadableDateError
         return self._from_text(str(value))
 
-    def _from_text(self, text: str) -> datetime:
+    def _from_text(self, text: str) -> date:
         if not text.isdigit() or len(text) == 8:
             try:
-                return datetime.fromisoformat(text)
+                return (datetime if len(text) > _LONGEST_ISO_DAY else date).fromisoformat(text)
             except ValueError:
                 pass
         text = " ".join(unicodedata.normalize("NFKC", text[:200]).split())
@@ -83,7 +95,7 @@ class DateColumn:
                     return parsedate_to_datetime(text)
             if match := _LATE_NUMERIC.search(text):
                 # A weekday or a time comes first. The order must not be left to a guess.
-                day = self._from_text(match[0]).date()
+                day = self._from_text(match[0])
                 return self._with_clock(day, text.replace(match[0], "").strip(" ,"))
             if (match := _CLOCK.search(text)) and match.end() == len(text) and match.start():
                 # Reading words is slow, so the day is read apart, and once.
@@ -123,8 +135,10 @@ class DateColumn:
         self.relied_on_order = True
         return fitting.pop()
 
-    def _with_clock(self, day: date, clock: str) -> datetime:
-        if match := _CLOCK.fullmatch(clock.upper() or "0:00"):
+    def _with_clock(self, day: date, clock: str) -> date:
+        if not clock:
+            return day
+        if match := _CLOCK.fullmatch(clock.upper()):
             hour = int(match[1])
             if match[3]:
                 hour = hour % 12 + (12 if match[3] == "PM" else 0)
@@ -132,17 +146,18 @@ class DateColumn:
         try:
             moment = self._from_words(f"{day.day} {day:%B %Y} {clock}")
         except UnreadableDateError:
-            return datetime(day.year, day.month, day.day)
-        return datetime.combine(day, moment.timetz())
+            return day
+        return datetime.combine(day, moment.timetz()) if isinstance(moment, datetime) else day
 
-    def _from_words(self, text: str) -> datetime:
+    def _from_words(self, text: str) -> date:
         """Dates with a month's name, in any language. Relative and partial ones are refused."""
         # A miss tries every language, so a column that holds no dates must not be searched long.
         if self._misses < _PATIENCE and len(re.findall(r"\d+", text)) >= 2:
             moment: datetime | None = self._parser.get_date_data(text).date_obj
             self._misses += -1 if moment else 1
             if moment:
-                return datetime.fromisoformat(moment.isoformat())
+                has_time = moment.time() != time() or _TIME_OF_DAY.search(text)
+                return datetime.fromisoformat(moment.isoformat()) if has_time else moment.date()
         raise UnreadableDateError
 
     @cached_property
@@ -152,20 +167,29 @@ class DateColumn:
         return DateDataParser(settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
 
 
-def _from_number(text: str) -> datetime:
+def _from_number(text: str) -> date:
     number, digits = float(text), text.partition(".")[0]
     if 10_000 <= number < 80_000:
-        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-    if len(digits) in (8, 14):
-        return datetime.fromisoformat(f"{digits[:8]}T{digits[8:] or '00'}")
+        moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+        return moment.date() if number.is_integer() else moment
+    if len(digits) == 8:
+        return date.fromisoformat(digits)
+    if len(digits) == 14:
+        return datetime.fromisoformat(f"{digits[:8]}T{digits[8:]}")
     for units_a_second in (1, 1e3, 1e6, 1e9):
         if 3e8 <= number / units_a_second < 5e9:
             return _UNIX_EPOCH + timedelta(seconds=number / units_a_second)
     raise UnreadableDateError
 
 
-def _checked(moment: datetime) -> datetime:
+def _checked(moment: date) -> date:
     # Year 1 and year 9999 are how databases spell "no date".
     if not 1600 < moment.year < 2200:
         raise UnreadableDateError
-    return moment if moment.tzinfo else datetime.combine(moment, moment.time(), UTC)
+    if isinstance(moment, datetime) and not moment.tzinfo:
+        return datetime.combine(moment, moment.time(), UTC)
+    return moment
+
+
+def _as_moment(when: date) -> datetime:
+    return when if isinstance(when, datetime) else datetime.combine(when, _MIDNIGHT)

@@ -15,7 +15,9 @@ from samestory.sources.options import ReadCounts
 from samestory.sources.tables.columns import Row, match_columns
 from samestory.sources.tables.grids import HEADER_SEARCH_ROWS, Header, find_header, name_cells
 from samestory.sources.tables.spreadsheet_text import unguard_formula
-from samestory.sources.tables.stray_quotes import Swallowed, split_plainly, swallowed_rows
+
+_AS_WRITTEN = "They are read as one text, as CSV says."
+_UNCLOSED = 'has a quote that is not closed, or one inside a quoted text that is not doubled ("").'
 
 
 class Layout(NamedTuple):
@@ -53,67 +55,81 @@ def read_delimited(
     header = layout.header
     if layout.padded:
         header = header._replace(cells=[cell.lstrip().strip('"') for cell in header.cells])
-    rows: Iterable[list[str]] = _split_rows(file, layout, mapping, counts)
+    rows: Iterable[list[str] | None] = _split_rows(file, layout, mapping, counts)
     if len(header.cells) == 1:
         # In a single column, a comma is part of the text.
-        rows = ([layout.separator.join(cells)] for cells in rows)
+        rows = (cells and [layout.separator.join(cells)] for cells in rows)
     if "problem" in header.cells:
         # Every table that samestory writes has this column.
-        rows = ([unguard_formula(cell) for cell in cells] for cells in rows)
+        rows = (cells and [unguard_formula(cell) for cell in cells] for cells in rows)
     return name_cells(rows, header, file.name, counts)
 
 
 def _split_rows(
     file: InputFile, layout: Layout, mapping: Mapping[str, str], counts: ReadCounts
-) -> Iterator[list[str]]:
+) -> Iterator[list[str] | None]:
+    """The cells of each row, or None for one that was rejected."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
     separator, width = layout.separator, len(layout.header.cells)
     # In a lone column any line looks like a row, which says nothing if it is one of bodies.
     fields = match_columns(tuple(layout.header.cells), mapping)
     holds_paragraphs = width == 1 and bool(fields["text"] or fields["description"])
-    row_lines: list[str] = []
+    unread, number = file.lines(), 0
+    lines: list[str] = []
+    again: list[str] = []
 
     def remembered_lines() -> Iterator[str]:
-        for line in file.lines():
-            row_lines.append(line)
+        while line := again.pop() if again else next(unread, ""):
+            lines.append(line)
             yield line
 
-    reader, number = _strict_reader(remembered_lines(), layout), 0
     while True:
         try:
-            for cells in reader:
-                if len(row_lines) > 1 and not holds_paragraphs:
-                    swallowed = swallowed_rows(row_lines, cells, separator, width, layout.padded)
-                    if swallowed:
-                        _note_quotes(f"{file.name}, row {number + 1}", swallowed, counts)
-                    if swallowed and swallowed.is_certain:
-                        number += len(swallowed.rows)
-                        row_lines.clear()
-                        yield from swallowed.rows
-                        continue
+            for cells in _strict_reader(remembered_lines(), layout):
+                is_long = len(lines) > 1 and not holds_paragraphs
+                if is_long and _look_like_rows(lines, cells, layout):
+                    cause = (
+                        f"opens a quote that runs to row {number + len(lines)}, "
+                        "over lines that look like rows. If they are, remove the two quotes."
+                    )
+                    if len(cells) != width:
+                        break
+                    counts.note("quotes", f"{file.name}, row {number + 1} {cause} {_AS_WRITTEN}")
                 number += 1
-                row_lines.clear()
+                lines.clear()
                 yield cells
-            return
+            else:
+                return
         except csv.Error:
-            loose = _split_loosely(row_lines, layout, above_header=number < layout.header.position)
-            if loose is None:
-                raise InputError(
-                    f"{file.name}, row {number + 1} has a quote that is not closed, "
-                    'or one inside a quoted text that is not doubled ("").'
-                ) from None
-            number += len(loose)
-            row_lines.clear()
-            yield from loose
+            cause = _UNCLOSED
+            if loose := _split_loosely(lines, layout, above_header=number < layout.header.position):
+                number += len(loose)
+                lines.clear()
+                yield from loose
+                continue
+        number += 1
+        origin = f"{file.name}, row {number}"
+        counts.reject(origin, InputError(f"{origin} {cause}"))
+        # The quote may have swallowed good rows.
+        if any(line.count(separator) + 1 >= width for line in lines[1:]):
+            again += lines[:0:-1]
+        lines.clear()
+        yield None
 
 
-def _note_quotes(place: str, swallowed: Swallowed, counts: ReadCounts) -> None:
-    found = f"{place} has a quoted text of {len(swallowed.rows)} lines that look like rows."
-    if swallowed.is_certain:
-        counts.note("parted", f"{found} Only as rows do they fit the header, so they are read so.")
-    else:
-        advice = "If they are rows, remove the two quotes."
-        counts.note("quotes", f"{found} They are read as one text, as CSV says. {advice}")
+def _look_like_rows(lines: list[str], cells: list[str], layout: Layout) -> bool:
+    """Whether the lines of one record may be rows that two stray quotes have run together."""
+    separator, width = layout.separator, len(layout.header.cells)
+    filled = [line for line in lines if line.strip()]
+    if width > 1 and len(cells) == width and separator != "\t":
+        # In prose a comma has a space after it, or stands within a number.
+        follower = "." if layout.padded else r"\S"
+        unlike_prose = rf"{re.escape(separator)}(?!(?<=\d.)\d{{1,3}}\b){follower}"
+        quoted = [line for cell in cells for line in cell.splitlines() if line != cell]
+        if 2 * sum(bool(re.search(unlike_prose, line)) for line in quoted) < len(filled) - 1:
+            return False
+    fitting = sum(line.count(separator) + 1 >= width for line in filled)
+    return fitting == len(filled) or fitting >= max(3, 0.75 * len(filled))
 
 
 def _strict_reader(lines: Iterable[str], layout: Layout) -> Iterator[list[str]]:
@@ -131,7 +147,7 @@ def _split_loosely(lines: list[str], layout: Layout, above_header: bool) -> list
     except csv.Error:
         pass
     # Unquoted files, as most TSV is, keep the quotes of: "We won", says the coach
-    rows = [split_plainly(line, separator) for line in lines]
+    rows = [line.rstrip("\r\n").split(separator) for line in lines]
     if separator != "\t" and (len(lines) > 1 or lines[0].count('"') % 2):
         return None
     fits = all(len(cells) == width or cells == [""] for cells in rows)

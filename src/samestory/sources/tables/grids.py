@@ -39,14 +39,14 @@ def find_header(rows: Sequence[Sequence[Any]], mapping: Mapping[str, str]) -> He
 
 
 def name_cells(
-    rows: Iterable[Sequence[Any]], header: Header, place: str, counts: ReadCounts
+    rows: Iterable[Sequence[Any] | None], header: Header, place: str, counts: ReadCounts
 ) -> Iterator[tuple[str, Row]]:
-    """The origin and the named cells of each row below the header."""
+    """The origin and the named cells of each row below the header. None is a rejected row."""
     names = _column_names(header.cells)
     width, last_name = len(names), header.cells[-1] if names else None
     unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not is_filled(cell)]
     named_width = max((n for n, c in enumerate(header.cells, 1) if is_filled(c)), default=0)
-    numbered = enumerate(rows, 1)
+    numbered = ((number, cells) for number, cells in enumerate(rows, 1) if cells is not None)
     for number, cells in numbered:
         if number > header.position:
             break
@@ -58,10 +58,13 @@ def name_cells(
             if cells == ["```"]:
                 continue
             if any(map(is_filled, cells[width:])):
-                raise InputError(
-                    f"{place}, row {number} has {len(cells)} cells, but the header has {width}. "
+                origin = f"{place}, row {number}"
+                error = InputError(
+                    f"{origin} has {len(cells):,} cells, but the header has {width:,}. "
                     "Put quotes around a text that holds the separator."
                 )
+                counts.reject(origin, error)
+                continue
             if len(cells) < named_width and any(map(is_filled, cells)):
                 counts.note(
                     "short",

@@ -11,6 +11,7 @@ import msgspec
 from samestory.errors import InputError
 from samestory.sources import limits
 from samestory.sources.files import BLOCK, InputFile
+from samestory.sources.options import ReadCounts
 from samestory.sources.tables.columns import Row, match_columns
 
 # Unlike msgspec, this accepts the NaN and the raw tabs that scripts write.
@@ -21,17 +22,18 @@ _WRAPPER_NAMES = frozenset(_WRAPPERS)
 _LONGEST_TOKEN = 16
 
 
-def read_json(file: InputFile, mapping: Mapping[str, str]) -> Iterator[tuple[str, Row]]:
-    values = _read_lines(file) if _is_one_object_a_line(file) else _read_document(file)
+def read_json(
+    file: InputFile, mapping: Mapping[str, str], counts: ReadCounts
+) -> Iterator[tuple[str, Row]]:
+    values = _read_lines(file, counts) if _is_one_object_a_line(file) else _read_document(file)
     for origin, value in values:
         if type(value) is dict and _is_plain_row(value):
             yield origin, value
         elif (items := _unwrap(value, mapping)) is None:
-            yield origin, _as_row(value, origin)
+            yield from _as_row(value, origin, counts)
         else:
             for number, item in enumerate(items, 1):
-                item_origin = f"{origin}, item {number}"
-                yield item_origin, _as_row(item, item_origin)
+                yield from _as_row(item, f"{origin}, item {number}", counts)
 
 
 def _is_one_object_a_line(file: InputFile) -> bool:
@@ -47,7 +49,7 @@ def _is_plain_row(value: Row) -> bool:
     return False
 
 
-def _read_lines(file: InputFile) -> Iterator[tuple[str, Any]]:
+def _read_lines(file: InputFile, counts: ReadCounts) -> Iterator[tuple[str, Any]]:
     decode = msgspec.json.Decoder().decode
     for number, line in enumerate(file.lines(), 1):
         origin = f"{file.name}, line {number}"
@@ -59,7 +61,8 @@ def _read_lines(file: InputFile) -> Iterator[tuple[str, Any]]:
             try:
                 value = _LENIENT.decode(line)
             except (ValueError, RecursionError) as error:
-                raise _broken(origin, error) from None
+                counts.reject(origin, _broken(origin, error))
+                continue
         yield origin, value
 
 
@@ -150,11 +153,9 @@ def _frame_rows(value: Row, fields: set[str]) -> list[Row] | None:
     return None
 
 
-def _as_row(value: Any, origin: str) -> Row:
-    if isinstance(value, dict):
-        return value
-    if value is None:
-        return {}
-    raise InputError(
-        f'{origin} holds {repr(value)[:40]}, not a JSON object such as {{"title": "..."}}.'
-    )
+def _as_row(value: Any, origin: str, counts: ReadCounts) -> Iterator[tuple[str, Row]]:
+    if isinstance(value, dict | None):
+        yield origin, value or {}
+    else:
+        cause = f'holds {repr(value)[:40]}, not a JSON object such as {{"title": "..."}}.'
+        counts.reject(origin, InputError(f"{origin} {cause}"))

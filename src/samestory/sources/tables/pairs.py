@@ -35,14 +35,18 @@ def has_linked_pairs(row: Row) -> bool:
     return all(find_column(row, name) for name in ("pair_id", "link1", "link2"))
 
 
-def linked_pages(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
+def linked_pages(rows: Iterable[tuple[str, Row]], counts: ReadCounts) -> Iterator[tuple[str, Row]]:
     """An article row for each side of SemEval's pairs. An id comes once."""
     seen = set()
     for origin, row in rows:
         if is_empty(row):
             yield origin, row
             continue
-        pair = to_pair(origin, row)
+        try:
+            pair = to_pair(origin, row)
+        except InputError as error:
+            counts.reject(origin, error)
+            continue
         for side, id_ in enumerate((pair.id1, pair.id2), 1):
             if id_ not in seen:
                 seen.add(id_)

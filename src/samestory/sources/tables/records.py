@@ -21,7 +21,15 @@ from samestory.sources.tables.columns import (
     list_columns,
     match_columns,
 )
-from samestory.sources.tables.dates import AmbiguousDateError, DateColumn, UnreadableDateError
+from samestory.sources.tables.dates import (
+    AmbiguousDateError,
+    DateColumn,
+    UnreadableDateError,
+    set_published,
+)
+
+DATE_ORDER = "date order"
+"""The kind of the notice that lenient reading gives for dates of no clear order."""
 
 _NAMING_KEYS = ("name", "title", "rendered", "text", "value", "href", "url", "domain", "uri")
 _ROWS_TO_FIND_COLUMNS = 1000
@@ -40,11 +48,17 @@ def rows_to_articles(
     mapping = _checked_mapping(first_rows, options, counts)
     layouts: dict[tuple[str, ...], _Layout] = {}
     dates = _Dates(options, counts)
-    waiting = dates.waiting
+    waiting, keep_rows = dates.waiting, options.keep_rows
     for origin, row in chain(first_rows, rows):
         if (layout := layouts.get(tuple(row))) is None:
             layout = layouts[tuple(row)] = _Layout(tuple(row), mapping)
-        article, date_name = layout.take_article(row, origin)
+        given = row.copy() if keep_rows else None
+        try:
+            article, date_name = layout.take_article(row, origin)
+        except InputError as error:
+            counts.reject(origin, error)
+            continue
+        article.row = given
         if article.id == "" and date_name is None and not keep_empty and _is_blank(article):
             counts.empty_rows += 1
             continue
@@ -54,7 +68,7 @@ def rows_to_articles(
             yield complete(article)
         else:
             yield from dates.wait(article, date_name)
-    dates.finish()
+    yield from dates.finish()
 
 
 def _mark_failed_row(article: Article, options: ReadOptions) -> None:
@@ -67,7 +81,13 @@ def _mark_failed_row(article: Article, options: ReadOptions) -> None:
 
 def to_record(article: Article) -> Row:
     """The row that `collect` writes, and that reads back as the same article."""
-    return with_extra({name: getattr(article, name) for name in RECORD_COLUMNS}, article.extra)
+    return with_extra(own_fields(article), article.extra)
+
+
+def own_fields(article: Article) -> Row:
+    row = {name: getattr(article, name) for name in RECORD_COLUMNS}
+    row["published"] = article.published_as_given
+    return row
 
 
 def with_extra(row: Row, extra: Mapping[str, Any]) -> Row:
@@ -85,6 +105,12 @@ class _Layout:
     def __init__(self, columns: tuple[str, ...], mapping: Mapping[str, str]) -> None:
         self.matches = match_columns(columns, mapping)
         self._first: list[Any] = [next(iter(self.matches[field]), None) for field in FIELDS]
+        # A column chosen for two fields is copied. The date's may stay, so it keeps its name.
+        self._copies: list[tuple[str, str]] = []
+        for position, name in enumerate(self._first):
+            if name and self._first.count(name) > 1 and FIELDS[position] != "published":
+                self._first[position] = f"{name}\0{position}"
+                self._copies.append((self._first[position], name))
         self._choices = [
             (FIELDS.index(field), names) for field, names in self.matches.items() if len(names) > 1
         ]
@@ -94,6 +120,8 @@ class _Layout:
     def take_article(self, row: Row, origin: str) -> tuple[Article, str | None]:
         """Move the fields out of the row. The date stays in it, under the name returned."""
         names = self._first
+        for copy, name in self._copies:
+            row[copy] = row[name]
         if self._choices:
             names = names.copy()
             for position, choices in self._choices:
@@ -154,7 +182,7 @@ class _Dates:
         """Move the date from `extra` to `published`. False while it is ambiguous."""
         cell = article.extra[name]
         try:
-            article.published = self._column.read(cell)
+            set_published(article, self._column.read_as_given(cell))
             del article.extra[name]
         except AmbiguousDateError:
             if self._column.orders:
@@ -167,9 +195,8 @@ class _Dates:
                 "It is passed through as it is.",
             )
         if not self._column.orders and self._column.relied_on_order:
-            raise InputError(
-                f"{article.origin}: by {cell!r}, the dates mix day-first and month-first order. "
-                + self._advice
+            self._refuse(
+                f"{article.origin}: by {cell!r}, the dates mix day-first and month-first order."
             )
         return True
 
@@ -185,13 +212,19 @@ class _Dates:
             self.waiting.popleft()
             yield complete(article)
 
-    def finish(self) -> None:
+    def finish(self) -> Iterator[Article]:
         for article, name in self.waiting:
             if name is not None:
-                raise InputError(
+                self._refuse(
                     f"{article.origin}: the date {article.extra[name]!r} can be read in more "
-                    f"than one order, and no other row settles it. {self._advice}"
+                    "than one order, and no other row settles it."
                 )
+        return (complete(article) for article, _ in self.waiting)
+
+    def _refuse(self, message: str) -> None:
+        if not self._counts.lenient:
+            raise InputError(f"{message} {self._advice}")
+        self._counts.note(DATE_ORDER, f"{message} Such a row has no date. {self._advice}")
 
 
 def _checked_mapping(

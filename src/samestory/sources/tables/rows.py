@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from samestory.errors import InputError
 from samestory.sources.files import GZIP_MAGIC, InputFile, input_file
@@ -31,7 +32,7 @@ def read_rows(
         for part in files_in(Path(path), counts):
             yield from read_rows(part, options, counts)
         return
-    with input_file(path, options.encoding) as file:
+    with input_file(path, options.encoding, options.advice) as file:
         for origin, row in read_table(file, detect_format(file), options, counts):
             if is_empty(row):
                 counts.empty_rows += 1
@@ -45,7 +46,7 @@ def read_table(
     """Every row, empty ones included."""
     match file_format:
         case Format.JSON:
-            return read_json(file, options.columns)
+            return read_json(file, options.columns, counts)
         case Format.DELIMITED | Format.TEXT:
             return read_delimited(file, options.columns, counts)
         case Format.PARQUET:
@@ -71,8 +72,26 @@ def _read_parquet(file: InputFile) -> Iterator[tuple[str, Row]]:
             table = pyarrow.parquet.ParquetFile(
                 io.BytesIO(file.read_bytes()) if is_packed else stream
             )
-            rows = (row for batch in table.iter_batches(1024) for row in batch.to_pylist())
+            fields = (field.with_type(_in_microseconds(field.type)) for field in table.schema_arrow)
+            schema = pyarrow.schema(fields)
+            batches = (batch.cast(schema, safe=False) for batch in table.iter_batches(1024))
+            rows = (row for batch in batches for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
                 yield f"{file.name}, row {number}", row
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise InputError(f"{file.name} cannot be read as Parquet: {error}") from error
+
+
+def _in_microseconds(kind: Any) -> Any:
+    """Python's times have no nanoseconds, and Arrow refuses to drop them unasked."""
+    import pyarrow as pa
+
+    if pa.types.is_struct(kind):
+        return pa.struct(field.with_type(_in_microseconds(field.type)) for field in kind)
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(_in_microseconds(kind.value_type))
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
