@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -68,11 +68,19 @@ def pairs(
 @with_reading_options
 def stories(
     stories: Annotated[Path, typer.Argument(help="The table that `cluster` wrote.")],
-    gold: Annotated[Path, typer.Option(metavar="ARTICLES", help="Articles with a gold story.")],
+    gold: Annotated[
+        Path, typer.Option(metavar="ARTICLES", help="Articles with a gold story or storyline.")
+    ],
     reading: ReadOptions,
+    level: Annotated[
+        Literal["story", "storyline"] | None,
+        typer.Option(
+            help="What to measure. By default stories, unless the gold has only storylines."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure predicted stories: B-cubed and pairwise precision, recall and F1.
+    """Measure stories or storylines: B-cubed and pairwise precision, recall and F1.
 
     Example: samestory evaluate stories stories.jsonl --gold examples/articles.jsonl
     """
@@ -81,10 +89,11 @@ def stories(
 
     counts = ReadCounts()
     result = evaluate_stories(
-        read_stories(stories, counts), read_gold_stories(gold, reading, counts)
+        read_stories(stories, counts), read_gold_stories(gold, reading, counts), level
     )
     if as_json:
-        print(json.dumps({**asdict(result.scores), "counts": asdict(result.counts)}, indent=2))
+        about = {"counts": asdict(result.counts), "level": result.level}
+        print(json.dumps(asdict(result.scores) | about, indent=2))
     else:
         _print_tables([story_table(result)])
     _print_notes(story_notes(result), counts)

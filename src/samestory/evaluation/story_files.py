@@ -1,7 +1,9 @@
-"""The stories that `cluster` wrote, measured against articles with a gold `story`."""
+"""The stories that `cluster` wrote, measured against articles with a gold `story` or
+`storyline`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from samestory.errors import InputError
@@ -13,11 +15,14 @@ from samestory.sources.tables.cells import cell_label, cell_text
 from samestory.sources.tables.columns import CONTENT_FIELDS, Row, find_cell, match_columns
 from samestory.sources.tables.rows import read_rows
 
+LEVELS = ("story", "storyline")
+
 
 @dataclass(frozen=True, slots=True)
 class Membership:
     id: str
     story: str | None
+    storyline: str | None
     origin: str
 
     @property
@@ -39,25 +44,38 @@ class StoryCounts:
 class StoryEvaluation:
     scores: StoryScores
     counts: StoryCounts
+    level: str
+    gold_level: str
+    """`story` where storylines are measured against a gold that has only stories."""
 
 
 def evaluate_stories(
-    predicted: Sequence[Membership], gold: Sequence[Membership]
+    predicted: Sequence[Membership], gold: Sequence[Membership], level: str | None = None
 ) -> StoryEvaluation:
-    matches, unlabelled = match_rows(predicted, gold, lambda row: row.story)
+    """The level is `story` or `storyline`; by default, the first of them that the gold has."""
+    in_gold = _levels(gold)
+    level = level or (in_gold or LEVELS)[0]
+    gold_level = "storyline" if level == "storyline" and level in in_gold else "story"
+    for rows, column in ((predicted, level), (gold, gold_level)):
+        if rows and column not in _levels(rows):
+            raise InputError(f"{rows[0].origin} and the rest have nothing in the column {column}.")
+    group_of = attrgetter(level)
+    matches, unlabelled = match_rows(predicted, gold, group_of)
     missing = sum(match is None for match in matches)
     if gold and missing == len(gold):
         raise nothing_in_common(gold[0])
-    found = [match.story if match else None for match in matches]
-    true = [row.story for row in gold]
+    found = [group_of(match) if match else None for match in matches]
+    true = [getattr(row, gold_level) for row in gold]
     return StoryEvaluation(
         score_stories(found, true),
         StoryCounts(found.count(None) - missing, true.count(None), missing, unlabelled),
+        level,
+        gold_level,
     )
 
 
 def read_stories(path: str | Path, counts: ReadCounts | None = None) -> list[Membership]:
-    """A table with the columns `id` and `story`."""
+    """A table with the columns `id`, and `story` or `storyline`."""
     return _checked(path, list(_from_table(path, DEFAULT_OPTIONS, counts)))
 
 
@@ -68,9 +86,7 @@ def read_gold_stories(
     if _holds_only_ids(path, options):
         return _checked(path, list(_from_table(path, options, counts)))
     articles = read_articles([path], options, counts)
-    return _checked(
-        path, [Membership(cell_text(a.id), _story(a.extra), a.origin) for a in articles]
-    )
+    return _checked(path, [_membership(cell_text(a.id), a.extra, a.origin) for a in articles])
 
 
 def _holds_only_ids(path: str | Path, options: ReadOptions) -> bool:
@@ -88,14 +104,19 @@ def _from_table(
     for origin, row in read_rows(path, options, counts):
         if not (id_ := cell_text(find_cell(row, id_name))):
             raise InputError(f"{origin} has nothing in the column {id_name}.")
-        yield Membership(id_, _story(row), origin)
+        yield _membership(id_, row, origin)
 
 
 def _checked(path: str | Path, rows: list[Membership]) -> list[Membership]:
-    if all(row.story is None for row in rows):
-        raise InputError(f"{path} has no row with a value in the column story.")
+    if not _levels(rows):
+        raise InputError(f"{path} has no row with a value in the column story or storyline.")
     return rows
 
 
-def _story(row: Row) -> str | None:
-    return cell_label(find_cell(row, "story"))
+def _levels(rows: Sequence[Membership]) -> list[str]:
+    return [level for level in LEVELS if any(getattr(row, level) is not None for row in rows)]
+
+
+def _membership(id_: str, row: Row, origin: str) -> Membership:
+    story, storyline = (cell_label(find_cell(row, level)) for level in LEVELS)
+    return Membership(id_, story, storyline, origin)

@@ -48,10 +48,14 @@ def pair_notes(result: PairEvaluation) -> list[str]:
 
 
 def story_table(result: StoryEvaluation) -> Table:
-    scores = result.scores
+    scores, plurals = result.scores, {"story": "stories", "storyline": "storylines"}
+    gold = counted(
+        scores.gold_stories, f"gold {result.gold_level}", f"gold {plurals[result.gold_level]}"
+    )
+    found = "" if result.level == result.gold_level else f"{plurals[result.level]} "
     return Table(
         f"{counted(scores.articles, 'article')} in {scores.predicted_stories:,} predicted "
-        f"and {counted(scores.gold_stories, 'gold story', 'gold stories')}",
+        f"{found}and {gold}",
         ("", "precision", "recall", "F1"),
         [
             (name, *map(_decimal, (measure.precision, measure.recall, measure.f1)))
@@ -61,11 +65,11 @@ def story_table(result: StoryEvaluation) -> Table:
 
 
 def story_notes(result: StoryEvaluation) -> list[str]:
-    counts = result.counts
+    counts, level = result.counts, result.level
     return _notes(
-        ("Articles with no predicted story (each is its own)", counts.without_story),
-        ("Articles with no gold story (each is its own)", counts.without_gold_story),
-        ("Gold articles that the predictions lack (each is its own story)", counts.missing),
+        (f"Articles with no predicted {level} (each is its own)", counts.without_story),
+        (f"Articles with no gold {result.gold_level} (each is its own)", counts.without_gold_story),
+        (f"Gold articles that the predictions lack (each is its own {level})", counts.missing),
         ("Predicted articles that the gold lacks (left out)", counts.unlabelled),
     )
 

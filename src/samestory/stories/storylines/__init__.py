@@ -1,0 +1,1 @@
+"""Links stories into storylines, and describes those."""

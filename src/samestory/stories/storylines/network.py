@@ -1,0 +1,33 @@
+"""The small network that says how surely two profiles are one storyline."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+
+BUILT_IN = Path(__file__).with_name("linker.safetensors")
+
+
+class Network(NamedTuple):
+    first: NDArray[np.float32]
+    first_bias: NDArray[np.float32]
+    second: NDArray[np.float32]
+    second_bias: NDArray[np.float32]
+    last: NDArray[np.float32]
+    last_bias: NDArray[np.float32]
+
+    def predict(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
+        hidden = np.maximum(features @ self.first + self.first_bias, 0)
+        hidden = np.maximum(hidden @ self.second + self.second_bias, 0)
+        return np.asarray(0.5 + 0.5 * np.tanh((hidden @ self.last + self.last_bias) / 2))
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(save({k: np.ascontiguousarray(v) for k, v in self._asdict().items()}))
+
+
+@cache
+def built_in_network() -> Network:
+    return Network(**load_file(BUILT_IN))

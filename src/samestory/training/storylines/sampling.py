@@ -1,0 +1,92 @@
+"""Draws collections of many shapes from a dataset, since one setting must suit them all."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samestory.models.protocol import Rows
+from samestory.stories.storylines.profiles import Profiles, places_in_runs
+from samestory.training.storylines.datasets import UNKNOWN, Dataset, ambiguity
+
+Random = np.random.Generator
+
+
+@dataclass(frozen=True)
+class Collection:
+    shape: str
+    profiles: Profiles
+    affair: Rows
+
+
+def draw(
+    source: str, dataset: Dataset, usable: NDArray[np.bool_], random: Random
+) -> Iterator[Collection]:
+    """One round of collections, made of the usable affairs."""
+    sizes = np.bincount(dataset.affair + 1)[1:]
+    long = np.flatnonzero(usable & (sizes >= (8 if source == "current_events" else 3)))
+
+    def collection(shape: str, affairs: Rows, rows: Rows, noise: int = 0) -> Collection:
+        if source == "current_events":
+            affairs = _unambiguous(dataset, affairs)
+        unknown = random.permutation(np.flatnonzero(dataset.affair == UNKNOWN))[:noise]
+        rows = np.concatenate([rows[np.isin(dataset.affair[rows], affairs)], unknown])
+        profiles = dataset.profiles[rows]
+        if random.random() < 0.12 and shape != "stream":
+            profiles["first"] = profiles["last"] = profiles["middle"] = np.nan
+        return Collection(f"{source} {shape}", profiles, dataset.affair[rows])
+
+    def at_most(count: int) -> Rows:
+        """Rows, no more than this many of any affair."""
+        rows = np.lexsort((random.random(len(dataset.affair)), dataset.affair))
+        return rows[places_in_runs(dataset.affair[rows]) < count]
+
+    everything, affairs = np.arange(len(dataset.affair)), np.flatnonzero(usable)
+    if source == "current_events":
+        days = dataset.profiles["middle"]
+        for _ in range(4):
+            rows = np.argsort(abs(days - random.choice(days)))[:2000]
+            present = np.intersect1d(dataset.affair[rows], affairs)
+            yield collection("stream", present[np.argsort(-sizes[present])], rows)
+        for _ in range(16):
+            chosen = random.permutation(long)[: random.integers(15, 50)]
+            yield _stretched(collection("timelines", chosen, at_most(40)), random)
+    elif source == "shootings":
+        for share in (1, 0.7, 0.5, 0.3, 0.1, 0.05):
+            yield collection("stream", affairs[random.random(len(affairs)) < share], everything)
+    else:
+        yield collection("stream", affairs, everything, noise=len(everything))
+        for _ in range(4):
+            chosen = random.permutation(long)[: random.integers(8, 25)]
+            yield collection("timelines", chosen, at_most(60), noise=random.choice([0, 300]))
+    # A user's export is often one affair, or a handful of articles.
+    for _ in range(10):
+        chosen = random.permutation(long)[: random.integers(1, 4)]
+        others = random.permutation(affairs[sizes[affairs] < 3])[: random.choice([0, 5, 30])]
+        rows = at_most(random.choice([4, 20, 150]))
+        if np.isin(dataset.affair[rows], chosen).any():
+            yield collection("export", np.concatenate([chosen, others]), rows)
+
+
+def _unambiguous(dataset: Dataset, affairs: Rows) -> Rows:
+    """The affairs that cannot be parts or other names of an earlier one."""
+    kept, claimed, touched = [], set[str](), set[str]()
+    for affair in affairs.tolist():
+        claims, touches = ambiguity(dataset.names[affair], dataset.topics[affair])
+        if claims.isdisjoint(touched) and touches.isdisjoint(claimed):
+            kept.append(affair)
+            claimed |= claims
+            touched |= touches
+    return np.array(kept, np.int64)
+
+
+def _stretched(collection: Collection, random: Random) -> Collection:
+    """Wikipedia's headings last for months, and a chronology may take years."""
+    profiles = collection.profiles
+    _, firsts, affair = np.unique(collection.affair, return_index=True, return_inverse=True)
+    factor = np.exp(random.uniform(-1, 3.5, len(firsts)).clip(0))[affair]
+    shift = (profiles["middle"] - profiles["middle"][firsts][affair]) * (factor - 1)
+    for name in ("first", "last", "middle"):
+        profiles[name] += shift.clip(-7000, 7000)
+    return collection
