@@ -14,9 +14,11 @@ from samestory.sources.advice import FOR_READ
 from samestory.sources.frames import collected, snapshot
 from samestory.sources.objects import ArticleLike, to_article, to_articles
 from samestory.sources.options import DateOrder, ReadOptions
+from samestory.sources.outlets import read_outlets
 from samestory.sources.tables.columns import FIELDS
 from samestory.stories.results import Stories
 from samestory.stories.strictness import DEFAULT_STRICTNESS, check_strictness
+from samestory.stories.tables import model_settings
 
 ModelLike = Model | str | Path
 
@@ -47,17 +49,21 @@ def cluster(
     *,
     model: ModelLike = "fast",
     strictness: float = DEFAULT_STRICTNESS,
+    outlets: str | Path | None = None,
 ) -> Stories:
     """Group articles, or the rows of a pandas or Polars frame, into stories.
 
     `strictness` lies between 0 and 1. Higher makes tighter stories, lower makes looser ones.
+    `outlets` is a file with the names, aliases and groups of outlets.
     """
     from samestory.stories.clustering import cluster_articles
 
     check_strictness(strictness)
     articles = collected(articles)
-    stories = cluster_articles(to_articles(articles), _loaded(model), strictness)
-    return Stories(stories.placements, snapshot(articles))
+    table, loaded = read_outlets(outlets) if outlets else [], _loaded(model)
+    placements = cluster_articles(to_articles(articles), loaded, strictness).placements
+    settings = model_settings(model, loaded) | {"strictness": strictness}
+    return Stories(placements, snapshot(articles), model=loaded, outlets=table, settings=settings)
 
 
 def read(

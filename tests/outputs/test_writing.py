@@ -34,7 +34,7 @@ def test_records_read_back_the_same(tmp_path, suffix):
     moment = datetime(2024, 3, 2, 1, 2, 3, tzinfo=INDIA)
     articles = [
         Article("007", "=1+1", "'-x", "Long 🌧 text. " * 6000 + "End", "en", moment),
-        Article("-a", "@home", published=datetime(2024, 1, 1, tzinfo=UTC), source="Bote"),
+        Article("-a", "@home", published=datetime(2024, 1, 1, 9, tzinfo=UTC), source="Bote"),
         Article("9", url="http://127.0.0.1:9/a", source="127.0.0.1", problem="download failed"),
     ]
     for article in articles:
@@ -217,3 +217,9 @@ def test_a_csv_for_excel_says_that_it_is_utf8(tmp_path):
     write_rows([{"title": "İzmir"}], tmp_path / "a.csv", (), for_excel=True)
     assert (tmp_path / "a.csv").read_bytes() == "\ufefftitle\r\nİzmir\r\n".encode()
     assert [row for _, row in read_rows(tmp_path / "a.csv")] == [{"title": "İzmir"}]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_date_reads_back_as_a_date(tmp_path, suffix):
+    articles = [Article("1", "Rain", published=datetime(2024, 1, 1, tzinfo=UTC), date_only=True)]
+    assert round_trip(articles, tmp_path / f"out.{suffix}") == articles

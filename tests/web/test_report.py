@@ -53,7 +53,7 @@ def test_no_articles_and_one_article(written):
 
 def test_the_command_writes_it_and_does_not_read_it_back(tmp_path):
     (tmp_path / "articles.jsonl").write_bytes(examples_file().read_bytes())
-    (tmp_path / "report.html").write_text("<html><title>An earlier report</title></html>")
+    report.write_report(samestory.cluster(["Ferry to Skarvoy resumes"]), tmp_path / "report.html")
     command = [sys.executable, "-m", "samestory", "cluster", tmp_path, "--report"]
     done = subprocess.run([*command, tmp_path / "report.html"], capture_output=True, check=True)
     assert b"Read 40 articles." in done.stderr

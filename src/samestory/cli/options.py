@@ -5,6 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from samestory.errors import InputError
+from samestory.stories.units import Per
+
 
 def model_option(help: str) -> Any:
     return typer.Option("--model", metavar="fast|accurate|DIR", help=help)
@@ -29,6 +32,41 @@ RayAddress = Annotated[
 ]
 PartitionSize = Annotated[
     int, typer.Option(min=10, help="About how many articles a task holds.", rich_help_panel="Ray")
+]
+PerUnit = Annotated[
+    Per,
+    typer.Option(
+        "--per",
+        case_sensitive=False,
+        help="What a row of -o is.",
+        metavar="article|story|storyline|day",
+    ),
+]
+OutletTable = Annotated[
+    Path | None,
+    typer.Option("--outlets", metavar="FILE", help="A table with outlet, aliases and any groups."),
+]
+
+
+def _language(name: str | None) -> str | None:
+    if name is None:
+        return None
+    from samestory.stories.headlines import reader_language
+
+    try:
+        return reader_language(name)
+    except InputError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+ReaderLanguage = Annotated[
+    str | None,
+    typer.Option(
+        "--reader",
+        metavar="LANG",
+        callback=_language,
+        help="Choose headlines in this language, and gloss the others in English.",
+    ),
 ]
 
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Sequence
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from samestory.article import Article
@@ -54,6 +55,10 @@ def story_facts(size: int, independent: int, outlets: int, languages: Sequence[s
         hidden = len(languages) - _LANGUAGES_SHOWN
         facts.append(" ".join(languages[:_LANGUAGES_SHOWN]) + (f" +{hidden}" if hidden > 0 else ""))
     return " · ".join(facts)
+
+
+def span_in_days(first: date | None, last: date | None) -> str:
+    return " to ".join(dict.fromkeys(end.isoformat()[:10] for end in (first, last) if end))
 
 
 def print_story(story: "StorySummary", *notes: str) -> None:

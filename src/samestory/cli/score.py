@@ -16,9 +16,7 @@ from samestory.cli.options import (
     RayAddress,
     output_option,
 )
-from samestory.cli.printing import (
-    say,
-)
+from samestory.cli.printing import say
 from samestory.distributed import PARTITION_SIZE
 from samestory.plurals import counted
 from samestory.sources.options import ReadCounts, ReadOptions
@@ -53,6 +51,7 @@ def score(
 
     Example: samestory score examples/pairs.csv --articles examples/articles.jsonl -o scores.csv
     """
+    from samestory.cli.overwriting import guard_output
     from samestory.comparison import SCORE_COLUMNS, absent, score_cells, score_pairs
     from samestory.models.folder import load_model
     from samestory.outputs.writing import check_output, write_rows
@@ -60,11 +59,13 @@ def score(
     from samestory.sources.identity import index_by_id
     from samestory.sources.reading import read_articles
     from samestory.sources.tables.pairs import read_pairs
+    from samestory.stories.tables import model_settings
 
     inputs = [*articles, *(more_articles or [])]
     if ray is not None:
         from samestory.distributed import commands
 
+        guard_output(output, [pairs, *inputs])
         counts = ReadCounts()
         summary = commands.score(
             ray, pairs, inputs, output, reading, model, fill, partition_size, counts
@@ -73,6 +74,7 @@ def score(
         say(f"{summary}.")
         return
     check_output(output)
+    checked = guard_output(output, [pairs, *inputs], ("Overall", "probability", "problem"))
     counts, scorer = ReadCounts(), load_model(model)
     table = read_pairs(pairs, ReadOptions(encoding=reading.encoding), counts)
     places = {id_: n for n, id_ in enumerate({i for p in table for i in (p.id1, p.id2)})}
@@ -92,7 +94,9 @@ def score(
         known = index_by_id(a for a in read if str(a.id).strip() in places)
         sides = [known.get(i) or absent(i) for i in places]
         written = list(rows(sides))
-    write_rows(written, output, (*_pair_columns(table), *SCORE_COLUMNS), ".csv")
+    columns = (*_pair_columns(table), *SCORE_COLUMNS)
+    settings = model_settings(model, scorer) | {"fill": fill}
+    write_rows(checked(written), output, columns, ".csv", settings=settings)
     report_counts(counts)
     say(f"Scored {len(table) - len(unscored):,} of {counted(len(table), 'pair')}.")
     if unscored:

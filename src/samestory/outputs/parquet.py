@@ -22,6 +22,13 @@ def write_parquet(table: Table, stream: IO[bytes]) -> None:
         columns.write(spool.batches(), stream, table.settings)
 
 
+def to_arrow(rows: list[Row], names: Iterable[str]) -> Any:
+    """An Arrow table with the types that a Parquet file would have."""
+    columns = ParquetColumns(names)
+    columns.observe(rows)
+    return _table(rows, columns.schema())
+
+
 class ParquetColumns:
     """The types met in each column. A column whose values share no exact type becomes text."""
 
@@ -53,15 +60,17 @@ class ParquetColumns:
         stream: IO[bytes],
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        import pyarrow as pa
         import pyarrow.parquet
 
-        types = {name: self._common_type(name) or pa.string() for name in self._met}
-        schema = pa.schema(types, {"samestory": to_json(provenance(settings or {}))})
+        schema = self.schema().with_metadata({"samestory": to_json(provenance(settings or {}))})
         with pyarrow.parquet.ParquetWriter(stream, schema, compression="zstd") as writer:
             for batch in batches:
-                arrays = [_array(_cells(batch, name), kind) for name, kind in types.items()]
-                writer.write_table(pa.table(arrays, schema=schema))
+                writer.write_table(_table(batch, schema))
+
+    def schema(self) -> Any:
+        import pyarrow as pa
+
+        return pa.schema({name: self._common_type(name) or pa.string() for name in self._met})
 
     def _common_type(self, name: str) -> Any | None:
         import pyarrow as pa
@@ -91,7 +100,9 @@ def _type_when_empty(name: str) -> Any | None:
         return pa.timestamp("us", "UTC")
     if name in ("story", "story_size", "storyline"):
         return pa.int64()
-    return {"lead": pa.bool_(), "Overall": pa.float64(), "probability": pa.float64()}.get(name)
+    if name in ("Overall", "probability"):
+        return pa.float64()
+    return {"lead": pa.bool_(), "day": pa.date32()}.get(name)
 
 
 def _cells(batch: list[Row], name: str) -> list[Any]:
@@ -112,6 +123,12 @@ def _is_beyond_floats(value: Any) -> bool:
     if isinstance(value, dict | list | tuple):
         return any(map(_is_beyond_floats, value.values() if isinstance(value, dict) else value))
     return isinstance(value, Decimal) or (type(value) is int and abs(value) > _LARGEST_EXACT_FLOAT)
+
+
+def _table(batch: list[Row], schema: Any) -> Any:
+    import pyarrow as pa
+
+    return pa.table([_array(_cells(batch, f.name), f.type) for f in schema], schema=schema)
 
 
 def _array(cells: list[Any], kind: Any) -> Any:

@@ -30,6 +30,8 @@ class Outlet:
     """The other names and the domains that the user's table gives it."""
     groups: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Its other cells in that table, such as `country`, by column."""
+    listed: bool = field(default=False, compare=False)
+    """Whether that table has it."""
 
 
 class _Domain(NamedTuple):
@@ -106,7 +108,7 @@ def read_outlets(path: str | Path) -> list[Outlet]:
         cells = {n: cell_text(cell) for n, cell in row.items() if n not in (column, *lists)}
         groups = {"country" if plain_name(n) == "country" else n: c for n, c in cells.items() if c}
         known = outlets.get(name, Outlet(name))
-        outlets[name] = Outlet(name, (*known.aliases, *aliases), {**known.groups, **groups})
+        outlets[name] = Outlet(name, (*known.aliases, *aliases), {**known.groups, **groups}, True)
     return list(outlets.values())
 
 

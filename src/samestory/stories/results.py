@@ -1,139 +1,76 @@
 """What `cluster` returns."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self, overload
+from itertools import chain, groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, overload
 
-from samestory.article import Article
+from samestory.models.protocol import Model
 from samestory.notebook import Results, overview_table
+from samestory.outputs.parquet import to_arrow
+from samestory.outputs.writing import write_rows
 from samestory.plurals import counted
+from samestory.progress import track
 from samestory.sources.frames import with_columns
-from samestory.sources.tables.records import with_extra
+from samestory.sources.outlets import Outlet, Outlets
+from samestory.sources.tables.columns import Row
+from samestory.stories.headlines import Headline
+from samestory.stories.headlines import headline_of as headline_of
+from samestory.stories.members import COLUMNS as COLUMNS
+from samestory.stories.members import DETAILS as DETAILS
+from samestory.stories.members import Placement as Placement
+from samestory.stories.members import Story as Story
+from samestory.stories.members import article_overview as article_overview
+from samestory.stories.members import story_caption as story_caption
+from samestory.stories.tables import table_columns, table_rows, with_headlines
+from samestory.stories.units import Per
 
-COLUMNS = ("id", "story", "story_size", "lead", "copy_of", "problem")
-DETAILS = ("title", "published", "source", "url")
 _SHOWN = 10
-_TEXT_KEPT = 200
-
-
-@dataclass(slots=True)
-class Placement:
-    """Where one article went. The article is cleaned, and keeps only the start of its text."""
-
-    article: Article
-    story: int | None = None
-    story_size: int | None = None
-    lead: bool = False
-    copy_of: str | int | None = None
-    text_length: int = field(default=0, repr=False)
-    """That of the whole text."""
-
-    @classmethod
-    def of(cls, article: Article) -> Self:
-        """An article yet to be placed. Half a million bodies do not fit in a laptop's memory."""
-        length = len(article.text)
-        if length + len(article.description) > _TEXT_KEPT:
-            start = (article.text or article.description)[:_TEXT_KEPT]
-            article = replace(article, description="", text=start)
-        return cls(article, text_length=length)
-
-    def overview(self) -> dict[str, Any]:
-        return article_overview(self.article) | {"copy of": self.copy_of}
-
-    def to_dict(self) -> dict[str, Any]:
-        article = self.article
-        row = {
-            "id": article.id,
-            "story": self.story,
-            "story_size": self.story_size,
-            "lead": self.lead,
-            "copy_of": self.copy_of,
-            "problem": article.problem,
-            "title": article.title or None,
-            "published": article.published.isoformat() if article.published else None,
-            "source": article.source,
-            "url": article.url,
-        }
-        if article.lang:
-            row["lang"] = article.lang
-        return with_extra(row, article.extra) if article.extra else row
-
-
-@dataclass(frozen=True, repr=False)
-class Story:
-    id: int
-    """Its rank by size, from 1."""
-    placements: list[Placement]
-
-    def __len__(self) -> int:
-        return len(self.placements)
-
-    def __repr__(self) -> str:
-        return f"Story(id={self.id}, size={len(self)}, headline={self.headline!r})"
-
-    def _repr_html_(self) -> str:
-        lead_first = sorted(self.placements, key=lambda p: (not p.lead, p.copy_of is not None))
-        return overview_table(story_caption(self.id, len(self), self.headline), lead_first)
-
-    def overview(self) -> dict[str, Any]:
-        return {
-            "story": self.id,
-            "articles": len(self),
-            "independent": self.independent_reports,
-            "outlets": len(self.sources) or None,
-            "headline": self.headline,
-        }
-
-    @property
-    def articles(self) -> list[Article]:
-        return [placement.article for placement in self.placements]
-
-    @property
-    def lead(self) -> Article:
-        return next(placement.article for placement in self.placements if placement.lead)
-
-    @property
-    def headline(self) -> str:
-        return headline_of(self.lead)
-
-    @property
-    def independent_reports(self) -> int:
-        return sum(placement.copy_of is None for placement in self.placements)
-
-    @property
-    def sources(self) -> list[str]:
-        """The outlets, the most frequent first."""
-        return _by_frequency([article.source for article in self.articles])
-
-    @cached_property
-    def languages(self) -> list[str]:
-        """The detected languages, the most frequent first."""
-        from samestory.cleaning.language import detect_in_story
-
-        return _by_frequency(detect_in_story(self.articles))
-
-    @property
-    def first_published(self) -> datetime | None:
-        return min((a.published for a in self.articles if a.published), default=None)
 
 
 class Stories(Sequence[Story]):
-    """The stories, largest first. `placements` has an entry for each article, in input order."""
+    """The stories, largest first. `placements` has an entry for each article, in input order.
 
-    def __init__(self, placements: list[Placement], frame: Any = None) -> None:
+    `per` is `article`, `story`, `storyline` or `day`. `reader` is a language, such as `en`.
+    """
+
+    def __init__(
+        self,
+        placements: list[Placement],
+        frame: Any = None,
+        *,
+        model: Model | None = None,
+        outlets: Iterable[Outlet] = (),
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
         self.placements = placements
-        self._frame = frame
+        self._frame, self._model, self._outlets = frame, model, list(outlets)
+        self._settings = dict(settings or {})
 
     @cached_property
     def _stories(self) -> list[Story]:
+        """Outlets and languages wait until now, since `labels` needs neither."""
+        outlets = Outlets.among((p.article for p in self.placements), self._outlets)
         stories = [Story(number + 1, []) for number in range(len(self))]
         for placement in self.placements:
+            if placement.article.source:
+                placement.outlet = outlets[placement.article.source]
             if placement.story is not None:
                 stories[placement.story - 1].placements.append(placement)
+        _set_languages(stories)
         return stories
+
+    @property
+    def model(self) -> Model:
+        from samestory.models.folder import load_model
+
+        return self._model or load_model()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled result leaves its model behind, and takes keywords from the default one."""
+        return self.__dict__ | {"_model": None}
 
     def __len__(self) -> int:
         return self._count
@@ -141,6 +78,9 @@ class Stories(Sequence[Story]):
     @cached_property
     def _count(self) -> int:
         return sum(placement.lead for placement in self.placements)
+
+    def __iter__(self) -> Iterator[Story]:
+        return iter(self._stories)
 
     @overload
     def __getitem__(self, index: int) -> Story: ...
@@ -154,27 +94,60 @@ class Stories(Sequence[Story]):
         """Each article's story, in input order; None for an article with a problem."""
         return [placement.story for placement in self.placements]
 
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """The rows that `samestory cluster` writes. pandas and Polars make a frame of them."""
-        return (placement.to_dict() for placement in self.placements)
+    @cached_property
+    def storylines(self) -> list[list[Story]]:
+        """The stories of each storyline, largest first."""
+        storyline = attrgetter("storyline")
+        return [list(own) for _, own in groupby(sorted(self, key=storyline), storyline)]
 
-    def to_frame(self) -> Any:
-        """The pandas or Polars frame that was clustered, with each row's result beside it.
+    def headlines(self, reader: str | None = None, top: int | None = None) -> list[Headline]:
+        """Each story's headline for a reader, or that of the `top` largest."""
+        return [headline for _, headline in with_headlines(self[:top], self.model, reader)]
 
-        Where the articles were no frame, a pandas frame of their details and other fields.
+    def rows(self, per: str = "article", reader: str | None = None) -> Iterator[Row]:
+        """The rows that `samestory cluster` writes."""
+        if Per(per) is Per.ARTICLE:
+            headlines = [None, *self.headlines(reader)]
+            return (p.to_dict(headlines[p.story or 0], bool(reader)) for p in self.placements)
+        stories = chain.from_iterable(self.storylines) if per == Per.STORYLINE else self
+        return table_rows(stories, per, self.model, reader)
+
+    def write(
+        self,
+        path: str | Path,
+        per: str = "article",
+        reader: str | None = None,
+        checked: Callable[[Iterable[Row]], Iterator[Row]] = iter,
+    ) -> None:
+        """Write those rows in the format of the path's extension. They pass through `checked`."""
+        settings = self._settings | {"per": per, "reader": reader}
+        rows = checked(self.rows(per, reader))
+        total = len(self.placements) if per == Per.ARTICLE else None
+        rows = rows if str(path) == "-" else track(rows, "Writing", total)
+        write_rows(rows, Path(path), table_columns(per, reader), settings=settings)
+
+    def to_frame(self, per: str = "article", reader: str | None = None) -> Any:
+        """Those rows as a Polars frame if one was clustered, and else as a pandas frame.
+
+        Per article, it is the frame that was clustered, with each row's result beside it.
         """
-        frame, rows = self._frame, list(self.rows())
+        frame, rows = self._frame, list(self.rows(per, reader))
+        if per != Per.ARTICLE:
+            table = to_arrow(rows, table_columns(per, reader))
+            if hasattr(frame, "iter_rows"):
+                import polars
+
+                return polars.from_arrow(table)
+            return table.to_pandas(date_as_object=False)
+        results = [name for name in table_columns(per, reader)[1:] if name not in DETAILS]
         if frame is None:
             import pandas
 
-            frame = pandas.DataFrame(rows, columns=None if rows else COLUMNS)
-            frame = frame.drop(columns=list(COLUMNS[1:]))
+            frame = pandas.DataFrame(rows, columns=None if rows else ["id", *results])
+            frame = frame.drop(columns=results)
         # Without the ids, nothing would tell which row `copy_of` means.
-        names = COLUMNS[1:] if "id" in frame.columns else COLUMNS
-        columns = {name: [row[name] for row in rows] for name in names}
-        headlines: dict[int | None, str] = {story.id: story.headline for story in self}
-        columns["story_headline"] = list(map(headlines.get, self.labels))
-        return with_columns(frame, columns)
+        names = results if "id" in frame.columns else ["id", *results]
+        return with_columns(frame, {name: [row[name] for row in rows] for name in names})
 
     def summary(self) -> str:
         shared = sum(p.lead and p.story_size != 1 for p in self.placements)
@@ -196,23 +169,14 @@ def summary_of(articles: int, stories: int, shared: int) -> str:
     )
 
 
-def story_caption(story: int, size: int, headline: str) -> str:
-    return f"Story {story}, {counted(size, 'article')}: {headline}"
+def _set_languages(stories: list[Story]) -> None:
+    from samestory.cleaning.language import detect_in_story, detect_languages
 
-
-def article_overview(article: Article) -> dict[str, Any]:
-    return {
-        "id": article.id,
-        "headline": headline_of(article),
-        "source": article.source,
-        "published": article.published and article.published.date(),
-    }
-
-
-def headline_of(article: Article) -> str:
-    return article.title or (article.description or article.text).partition("\n")[0][:120]
-
-
-def _by_frequency(values: list[str | None]) -> list[str]:
-    counts = Counter(filter(None, values))
-    return sorted(counts, key=lambda value: (-counts[value], value))
+    found = iter(detect_languages(article for story in stories for article in story.articles))
+    for story in stories:
+        articles = story.articles
+        codes = [next(found) for _ in articles]
+        if len(set(codes)) > 1:
+            codes = detect_in_story(articles)
+        for article, code in zip(articles, codes, strict=True):
+            article.lang = code

@@ -22,7 +22,7 @@ _MOST_PROBLEMS = 100
 _TIMELINE_STEPS = 16
 
 
-def write_report(stories: Stories, path: Path) -> None:
+def write_report(stories: Stories, path: Path, reader: str | None = None) -> None:
     largest = [story for story in stories[:MOST_STORIES] if len(story) > 1]
     room = _room_for_each([len(story) for story in largest])
     shown = [_shown(story, room) for story in largest]

@@ -1,0 +1,129 @@
+"""A story's headline and keywords, in its reader's language as far as that can be done."""
+
+import heapq
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from samestory.article import Article
+from samestory.errors import InputError
+from samestory.models.protocol import Model
+from samestory.models.translation.installed import translate_if_installed
+from samestory.sources.identity import language_code
+from samestory.sources.tables.cells import cell_label
+from samestory.sources.tables.columns import find_cell
+from samestory.stories.keywords import Read, gloss_of, keywords_of, profile_of, title_fit
+
+_MEMBERS_READ = 8
+_CHARACTERS_READ = 200
+_UNTITLED_LENGTH = 120
+
+
+@dataclass(slots=True)
+class Headline:
+    article: Article = field(repr=False)
+    """The member that it comes from."""
+    text: str
+    lang: str | None
+    keywords: list[str] = field(default_factory=list)
+    gloss: str | None = None
+    """Its key names and words in English, if it is in neither the reader's language nor that."""
+    translation: str | None = None
+    """In the same case, its English by a translator that is installed."""
+
+    @classmethod
+    def of(cls, article: Article) -> "Headline":
+        return cls(article, headline_of(article), article.lang)
+
+    @property
+    def note(self) -> str | None:
+        """The line to show under it, which says what it is."""
+        if self.translation:
+            return f"Machine translation: {self.translation}"
+        return self.gloss and f"Gloss: {self.gloss}"
+
+
+def headline_of(article: Article) -> str:
+    start = (article.description or article.text).partition("\n")[0]
+    return article.title or start[:_UNTITLED_LENGTH]
+
+
+def reader_language(name: str) -> str:
+    """`de` for `de`, `de-AT` or `German`."""
+    from babel import Locale
+
+    code = language_code(name.strip())
+    if code not in Locale("en").languages:
+        raise InputError(f"{name!r} is not a language. Give a code such as en, de or zh.")
+    return code
+
+
+def headlines_for(
+    stories: Sequence[Sequence[Article]], model: Model, reader: str | None = None
+) -> list[Headline]:
+    """A headline for each story, given as its members with the lead first.
+
+    Each member's `lang` is the detected one. Only a few are read, so part of a large story will
+    do, if it has some in the reader's language. Without a `reader` the headline is the lead's.
+    """
+    reader = reader_language(reader) if reader else None
+    samples = [_sample(members, reader) for members in stories]
+    terms = iter(model.key_terms([_start_of(a) for sample in samples for a in sample]))
+    headlines = [
+        _headline([Read(*pair) for pair in zip(s, islice(terms, len(s)), strict=True)], reader)
+        for s in samples
+    ]
+    foreign = defaultdict(list)
+    for headline in headlines:
+        if reader and headline.lang and headline.lang not in (reader, "en"):
+            foreign[headline.lang].append(headline)
+    for lang, own in foreign.items():
+        english = translate_if_installed([headline.text for headline in own], lang)
+        for headline, translation in zip(own, english, strict=False):
+            headline.translation = translation
+    return headlines
+
+
+def _headline(members: list[Read], reader: str | None) -> Headline:
+    profile, lead = profile_of(members), members[0]
+    headline = Headline.of(lead.article)
+    if reader and lead.article.lang != reader:
+        offers = [(m, text) for m in members if (text := _title_in(m.article, reader))]
+        if offers:
+            # The lead stands for the story, so a title that the user gave it wins.
+            best, text = max(offers, key=lambda o: (o[0] is lead, title_fit(o[0], profile)))
+            headline = Headline(best.article, text, reader)
+        elif lead.article.lang != "en":
+            headline.gloss = gloss_of(lead, members, profile)
+    headline.keywords = keywords_of(members, profile, reader or lead.article.lang)
+    return headline
+
+
+def _title_in(article: Article, lang: str) -> str | None:
+    if article.lang == lang:
+        return article.title or None
+    return cell_label(find_cell(article.extra, f"title_{lang}")) if article.extra else None
+
+
+def _sample(members: Sequence[Article], reader: str | None) -> list[Article]:
+    lead, *others = members
+    drawn = _draw(others)
+    if reader and lead.lang != reader:
+        drawn += _draw(article for article in others if _title_in(article, reader))
+    return list({id(article): article for article in (lead, *drawn)}.values())
+
+
+def _draw(articles: Iterable[Article]) -> list[Article]:
+    """By the CRC32 of the headline, so that the sample ignores row order."""
+
+    def key(article: Article) -> tuple[int, str]:
+        return zlib.crc32(headline_of(article).encode(errors="replace")), str(article.id)
+
+    return heapq.nsmallest(_MEMBERS_READ, articles, key)
+
+
+def _start_of(article: Article) -> Article:
+    text = (article.text or article.description)[:_CHARACTERS_READ]
+    return Article(title=article.title, text=text, lang=article.lang)

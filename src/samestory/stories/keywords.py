@@ -1,0 +1,108 @@
+"""The names and words that say what some articles are about, as written or in English."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from samestory.article import Article
+from samestory.models.protocol import KeyTerm, TermKind
+
+KEYWORDS = 6
+_GLOSS_TERMS = 12
+_ADDED_TO_A_GLOSS = 3
+_TITLE_BOOST = 2.0
+_NAMES = (TermKind.NAME, TermKind.PLACE)
+
+
+class Read(NamedTuple):
+    """An article with its key terms."""
+
+    article: Article
+    terms: list[KeyTerm]
+
+
+Profile = dict[int | str, float]
+"""How much each term matters to a story, the weightiest first."""
+
+
+def profile_of(members: Iterable[Read]) -> Profile:
+    totals: defaultdict[int | str, float] = defaultdict(float)
+    for member in members:
+        for key, term in _distinct(member.terms).items():
+            totals[key] += term.weight * (_TITLE_BOOST if term.in_title else 1)
+    return dict(sorted(totals.items(), key=lambda entry: -entry[1]))
+
+
+def title_fit(member: Read, profile: Profile) -> float:
+    """How well a title states its story: up to a constant, its cosine with the profile."""
+    keys = _distinct(term for term in member.terms if term.in_title)
+    return float(sum(profile.get(key, 0) for key in keys) / max(1, len(keys)) ** 0.5)
+
+
+def keywords_of(members: Sequence[Read], profile: Profile, lang: str | None) -> list[str]:
+    """As the members in `lang` write them, or else in English."""
+    spellings: dict[int | str, tuple[KeyTerm, str | None]] = {}
+    for article, terms in sorted(members, key=lambda member: member.article.lang != lang):
+        for key, term in _distinct(terms).items():
+            spellings.setdefault(key, (term, term.text if article.lang == lang else _english(term)))
+    words = [
+        (term, spelt)
+        for term, spelt in map(spellings.__getitem__, profile)
+        if term.kind not in (TermKind.NUMBER, TermKind.DATE)
+    ]
+    readable = [(term, spelt) for term, spelt in words if spelt] or [(t, t.text) for t, _ in words]
+    texts = "\n".join(f"{m.article.title}\n{m.article.text}" for m in members)
+    return _with_whole_names(readable[: 2 * KEYWORDS], texts)[:KEYWORDS]
+
+
+def gloss_of(shown: Read, members: Sequence[Read], profile: Profile) -> str | None:
+    """A headline's terms in English and in its order, then the story's chief other ones."""
+    title = shown.article.title
+    own = [term for term in shown.terms if term.in_title and _english(term)][:_GLOSS_TERMS]
+    said = _distinct(sorted(own, key=lambda term: title.find(term.text)))
+    others = _distinct(term for member in members for term in member.terms if term.english)
+    added = [
+        others[key]
+        for key in profile
+        if key in others and key not in said and others[key].kind != TermKind.DATE
+    ]
+    room = max(_ADDED_TO_A_GLOSS, KEYWORDS - len(said))
+    parts = (
+        _with_whole_names([(term, _english(term) or "") for term in terms], title)
+        for terms in (said.values(), added[:room])
+    )
+    return "; ".join(", ".join(part) for part in parts if part) or None
+
+
+def _distinct(terms: Iterable[KeyTerm]) -> dict[int | str, KeyTerm]:
+    found: dict[int | str, KeyTerm] = {}
+    for term in terms:
+        found.setdefault(term.english.casefold() if term.english else term.id, term)
+    return found
+
+
+def _english(term: KeyTerm) -> str | None:
+    """A number, or a name in Latin letters, reads the same in English."""
+    is_latin = max(term.text, default="") < "\u0250"
+    return term.english or (term.text if is_latin and term.kind != TermKind.WORD else None)
+
+
+def _with_whole_names(terms: Sequence[tuple[KeyTerm, str]], text: str) -> list[str]:
+    """The spellings in order, with the parts of a name joined where the text has them together."""
+    runs: list[list[tuple[KeyTerm, str]]] = []
+    for entry in terms:
+        for run in runs:
+            if _precedes(run[-1][0], entry[0], text):
+                run.append(entry)
+                break
+            if _precedes(entry[0], run[0][0], text):
+                run.insert(0, entry)
+                break
+        else:
+            runs.append([entry])
+    phrases = (" ".join(spelt for _, spelt in run) for run in runs)
+    return list({phrase.casefold(): phrase for phrase in phrases}.values())
+
+
+def _precedes(one: KeyTerm, other: KeyTerm, text: str) -> bool:
+    return one.kind in _NAMES and other.kind in _NAMES and f"{one.text} {other.text}" in text
