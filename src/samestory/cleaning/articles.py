@@ -41,6 +41,8 @@ def clean(article: Article) -> Article:
         problem=problem,
         extra=article.extra,
         origin=article.origin,
+        date_only=article.date_only,
+        row=article.row,
     )
 
 
