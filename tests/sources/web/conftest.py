@@ -8,7 +8,8 @@ import pytest
 from mock_site import QuietHandler, serving
 
 from samestory.sources.web import addresses, client, connection
-from samestory.sources.web.fetching import Link, fetch_articles
+from samestory.sources.web.fetching import fetch_articles
+from samestory.sources.web.links import Link
 from samestory.sources.web.options import DownloadCounts, DownloadOptions
 
 Request = namedtuple("Request", "host path headers")
@@ -26,6 +27,11 @@ class Public(str):
 
 
 class Handler(QuietHandler):
+    def setup(self):
+        super().setup()
+        self.server.connections += 1
+        self.protocol_version = "HTTP/1.1" if self.server.keep_alive else "HTTP/1.0"
+
     def do_GET(self):
         host = self.headers["Host"].rsplit(":", 1)[0]
         self.server.requests.append(Request(host, self.path, self.headers))
@@ -55,6 +61,7 @@ class Web(ThreadingHTTPServer):
 
     request_queue_size = 64
     tunnel_status, tunnel_tls = 200, None
+    keep_alive, connections = False, 0
 
     def __init__(self, cache):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -79,11 +86,13 @@ class Web(ThreadingHTTPServer):
     def asked(self, host):
         return [request.path for request in self.requests if request.host == host]
 
-    def stream(self, items, bodies=False, **options):
+    def options(self, **options):
         defaults = {"archive_url": self.url("archive.test"), "cache_dir": self.cache, "delay": 0}
+        return DownloadOptions(**defaults | options)
+
+    def stream(self, items, bodies=False, **options):
         items = (Link(item) if isinstance(item, str) else item for item in items)
-        settings = DownloadOptions(**defaults | options)
-        return fetch_articles(items, settings, self.counts, bodies=bodies)
+        return fetch_articles(items, self.options(**options), self.counts, bodies=bodies)
 
     def fetch(self, *items, **options):
         return list(self.stream(items, **options))
@@ -122,4 +131,25 @@ def feed():
         listed = "".join(f"<item>{item}</item>" for item in items)
         return f'<rss version="2.0"><channel><title>Isles</title>{listed}</channel></rss>'.encode()
 
+    return build
+
+
+@pytest.fixture(scope="session")
+def sitemap():
+    def entry(url, title):
+        news = f"""<n:news><n:publication><n:name>Isles Post</n:name><n:language>de</n:language>
+            </n:publication><n:publication_date>2024-03-05</n:publication_date>
+            <n:title>{title}</n:title></n:news>"""
+        return f"<url><loc>{url}</loc><lastmod>2025-01-01</lastmod>{news if title else ''}</url>"
+
+    def build(*entries):
+        return f"""<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"
+            xmlns:n="http://www.google.com/schemas/sitemap-news/0.9">
+            {"".join(entry(*each) for each in entries)}</urlset>""".encode()
+
+    def index(*urls):
+        listed = "".join(f"<sitemap><loc>{url}</loc></sitemap>" for url in urls)
+        return f"<sitemapindex>{listed}</sitemapindex>".encode()
+
+    build.index = index
     return build

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samestory.errors import InputError
-from samestory.sources.web.feeds import is_feed, read_feed
+from samestory.sources.web.feed_kinds import is_feed
+from samestory.sources.web.feeds import read_feed
 
 ATOM = b"""<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en"><entry>
 <title>Rates &lt; 2% again</title><link rel="enclosure" href="/a.mp3"/><link href="/rates"/>
@@ -60,7 +61,7 @@ def test_sloppy_items_are_all_read(feed):
 def test_broken_feeds_get_a_sentence(feed):
     bomb = b'<!DOCTYPE rss [<!ENTITY a "' + b"a" * 999 + b'">]>' + feed("<title>&a;</title>")
     cut = feed("<title>A</title>", "<title>B</title>")[:-30]
-    for data, cause in [(bomb, "entity"), (cut, "cut short"), (b"<urlset/>", "no RSS")]:
+    for data, cause in [(bomb, "entity"), (cut, "cut short"), (b"<catalog/>", "no RSS")]:
         with pytest.raises(InputError, match=f"news.rss.*{cause}"):
             list(read_feed(data, name="news.rss"))
 
@@ -97,3 +98,37 @@ def test_an_item_with_unclosed_tags_is_read_to_its_end(feed):
     whole, too_deep = read_feed(feed(*items))
     assert whole.description.split() == ["Ferry"] * 400
     assert too_deep.problem == "the item is nested past the limit of 10,000 levels"
+
+
+@pytest.mark.parametrize("prefix", ["media", "m"])
+@pytest.mark.parametrize("own", ["<description>Own.</description>", ""])
+def test_a_photos_caption_is_neither_description_nor_text(feed, prefix, own):
+    photo = f"<{prefix}:description>A photo of the ferry.</{prefix}:description>"
+    data = feed(f"<title>A</title>{photo}{own}", f"<title>B</title>{own}{photo}")
+    data = data.replace(b"<rss", f'<rss xmlns:{prefix}="http://search.yahoo.com/mrss/"'.encode())
+    assert [(a.description, a.text) for a in read_feed(data)] == [(own and "Own.", "")] * 2
+
+
+def test_a_youtube_video_keeps_its_description():
+    data = b"""<feed xmlns="http://www.w3.org/2005/Atom" xmlns:media="http://search.yahoo.com/mrss/"
+        xmlns:yt="http://www.youtube.com/xml/schemas/2015"><entry><yt:videoId>1</yt:videoId>
+        <media:group><media:description>Back.</media:description></media:group></entry></feed>"""
+    assert next(read_feed(data)).description == "Back."
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"<rss><channel><link>https://a.test/</link><item><link>/rates</link></item></channel></rss>",
+        ATOM.replace(b"<entry>", b'<link rel="self" href="https://a.test/news/feed"/><entry>'),
+        ATOM.replace(b"<feed", b'<feed xml:base="https://a.test/"'),
+    ],
+)
+def test_a_saved_feed_resolves_links_against_its_site(data):
+    assert next(read_feed(data)).url == "https://a.test/rates"
+
+
+def test_a_day_is_told_from_midnight(feed):
+    dates = ["2024-03-05", "Tue, 05 Mar 2024", "Tue, 05 Mar 2024 00:00:00 +0100"]
+    items = read_feed(feed(*(f"<pubDate>{date}</pubDate>" for date in dates)))
+    assert [(a.published.day, a.date_only) for a in items] == [(5, True), (5, True), (5, False)]

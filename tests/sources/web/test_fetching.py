@@ -5,14 +5,16 @@ import ssl
 import subprocess
 import sys
 import threading
+from datetime import UTC, datetime
 
+import diskcache
 import pytest
 import trustme
 
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources.identity import complete
-from samestory.sources.web import client, connection
+from samestory.sources.web import cache, client, connection
 from samestory.sources.web.options import MAX_PAGE_BYTES, DownloadOptions
 
 
@@ -268,6 +270,20 @@ def test_without_private_addresses_a_proxy_gets_no_name_to_look_up(web, page, be
         assert request.headers["Proxy-Authorization"] == password
 
 
+def test_a_proxy_gets_only_the_names_that_the_user_gave(web, page, behind_proxy):
+    own, target = web.url("a.test/x"), web.serve("b.test/y", page())
+    web.routes["a.test", own] = [redirect(target)]
+    assert web.fetch(own, cache=False)[0].title == page.title
+    assert web.asked("b.test") == ["/robots.txt", "/y"] and web.asked("proxy")
+
+
+def test_a_trusted_proxy_looks_up_names_that_this_machine_cannot(web, page, behind_proxy):
+    own, target = web.url("a.test/x"), web.url("far.example/y")
+    web.routes["a.test", own], web.routes["far.example", target] = [redirect(target)], [page()]
+    assert "SAMESTORY_TRUST_PROXY=1" in web.fetch(own, archive="off")[0].problem
+    assert web.fetch(own, trust_proxy=True)[0].title == page.title
+
+
 def test_a_tunnel_checks_the_certificate_by_name(web, page, behind_proxy, tmp_path, monkeypatch):
     authority, web.tunnel_tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("a.test").configure_cert(web.tunnel_tls)
@@ -295,12 +311,38 @@ def test_an_interrupted_run_resumes_from_the_cache(web, page):
     assert "/0" not in web.asked("a.test")
 
 
-@pytest.mark.parametrize("spoil", [lambda f: f.write_bytes(b"x"), lambda f: os.utime(f, (0, 0))])
-def test_a_damaged_or_old_cached_page_is_downloaded_again(web, page, spoil):
+def test_an_old_cached_page_is_downloaded_again(web, page, monkeypatch):
+    monkeypatch.setattr(cache, "KEEP_SECONDS", -1)
     url = web.serve("a.test/x", page("The first version"), page("The second version"))
     web.fetch(url)
-    spoil(next(web.cache.rglob("*.samestory")))
     assert web.fetch(url)[0].title == "The second version"
+
+
+@pytest.mark.parametrize("value", [b"damaged", ("pickled",)])
+def test_a_damaged_cached_page_is_downloaded_again(web, page, value):
+    url = web.serve("a.test/x", page("The first version"), page("The second version"))
+    web.fetch(url)
+    with diskcache.Cache(web.cache / "pages") as pages:
+        pages[next(iter(pages))] = value
+    assert web.fetch(url)[0].title == "The second version"
+
+
+@pytest.mark.parametrize("place", ["ann:hunter2@a.test/x", "a.test/x?token=1", "a.test/moved"])
+def test_a_page_behind_a_password_is_not_cached(web, page, place):
+    web.serve("a.test/x", page())
+    web.serve("a.test/moved", redirect(web.serve("a.test/x?token=1", page())))
+    (web.cache / "pages").mkdir(parents=True)
+    (old := web.cache / "pages" / "of-an-earlier-version.samestory").touch()
+    assert web.fetch(web.url(place))[0].title == page.title
+    with diskcache.Cache(web.cache / "pages") as pages:
+        assert not len(pages) and not old.exists()
+
+
+def test_it_works_where_the_default_cache_cannot_be_written(web, page, tmp_path, monkeypatch):
+    (file := tmp_path / "file").touch()
+    monkeypatch.delenv("SAMESTORY_CACHE", raising=False)
+    monkeypatch.setattr(cache, "user_cache_path", lambda name: file / name)
+    assert web.fetch(web.serve("a.test/x", page()), cache_dir=None)[0].title == page.title
 
 
 def test_bad_settings_get_a_sentence(web, tmp_path, monkeypatch):
@@ -331,7 +373,9 @@ def test_a_script_that_leaves_the_stream_unfinished_still_exits(web, page):
         web.serve("127.0.0.1/b", (429, {"Retry-After": "100"}, b"")),
     ]
     code = f"""
-from samestory.sources.web.fetching import *
+from samestory.sources.web.fetching import fetch_articles
+from samestory.sources.web.links import Link
+from samestory.sources.web.options import DownloadCounts, DownloadOptions
 options = DownloadOptions(archive="off", cache=False, delay=0)
 stream = fetch_articles([Link({urls[0]!r}), Link({urls[1]!r})], options, DownloadCounts())
 print(next(stream).title)"""
@@ -341,7 +385,7 @@ print(next(stream).title)"""
 
 
 def test_importing_it_loads_no_http_or_html_library():
-    code = "import sys, samestory.sources.web.fetching; print({'httpx', 'lxml'} & set(sys.modules))"
+    code = "import sys, samestory.sources.web.fetching; print({'httpx2','lxml'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
@@ -349,3 +393,17 @@ def test_a_page_with_less_text_does_not_replace_the_rows_own(web, page):
     text = f"{page.body} The county will debate a new tender next month."
     [article] = web.fetch(Article(text=text, url=web.serve("a.test/x", page())), bodies=True)
     assert (article.title, article.text) == (page.title, text)
+
+
+def test_a_page_erases_nothing_that_the_row_supplied(web, page):
+    head = '<meta name="date" content="2024-03-06T08:00Z"><meta property="og:site_name" content=IP>'
+    url, day = web.serve("a.test/x", page(head=head)), datetime(2024, 3, 5, tzinfo=UTC)
+    dated = Article(url=url, published=day, date_only=True, source="Mine", row={"Link": url})
+    bare = complete(Article(url=url, row={"Link": url}))
+    own_site = complete(Article(url=url, row={"Link": url, "Outlet": "a.test"}))
+    found = web.fetch(dated, bare, own_site)
+    assert [(a.published.day, a.date_only, a.source, a.row) for a in found] == [
+        (5, True, "Mine", dated.row),
+        (6, False, "IP", bare.row),
+        (6, False, "a.test", own_site.row),
+    ]

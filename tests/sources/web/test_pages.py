@@ -129,11 +129,42 @@ def test_no_date_is_invented(page, head, around):
         ('<span class="post-date">Von Ida Berg, 5. März 2024</span>', None),
         ('<span class="time">2024年3月5日</span>', None),
         ("", "https://a.test/2024/03/05/ferry"),
+        ("<p>Tuesday, 5 March 2024, 09:20</p>", None),
+        ("5 mars 2024<br>", None),
+        ("<p>By Ida Berg and Jon Dahl on March 5, 2024</p>", None),
+        ("<div>Ida Berg | Publicado el 5 de marzo de 2024 | Islas</div>", None),
+        ("<h2>Islanders cheer</h2><p><i>Стр. 1 · 5 марта 2024 г.</i></p>", None),
+        ("<div>2024年3月5日 09:20 来源：岛报</div>", None),
+        ("<small>05.03.2024, 09:20 Uhr</small>", None),
     ],
 )
 def test_a_date_under_the_headline_or_in_the_url_is_read(page, byline, url):
     article = extract_page(page().replace(b"</h1>", f"</h1>{byline}".encode()), url)
-    assert article.published == datetime(2024, 3, 5, tzinfo=UTC)
+    assert (article.published, article.date_only) == (datetime(2024, 3, 5, tzinfo=UTC), True)
+
+
+def test_a_time_under_the_headline_is_read_with_its_zone(page):
+    html = page().replace(b"</h1>", b"</h1><div>Tue, 05 Mar 2024 09:20:05 +0100</div>")
+    article = extract_page(html.replace(b"h1>", b"h2>"))
+    assert (article.published.isoformat(), article.date_only) == (
+        "2024-03-05T09:20:05+01:00",
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "<p>The island goes to the polls on 5 March 2024</p>",
+        "<p>On 5 March 2024, the rudder jammed in the harbour mouth.</p>",
+        "<h2>Since 5 March 2024</h2>",
+        "<figure><figcaption>The ferry, 5 March 2024</figcaption></figure>",
+        "<p>{body}</p><p>{body}</p><p>5 March 2024</p>",
+    ],
+)
+def test_a_date_that_the_article_speaks_of_is_not_its_own(page, line):
+    line = line.format(body=page.body)
+    assert extract_page(page().replace(b"</h1>", f"</h1>{line}".encode())).published is None
 
 
 @pytest.mark.parametrize("around", ["<aside>{}</aside>", '<div class="sidebar">{}</div>', "{}"])
@@ -160,6 +191,34 @@ def test_teasers_make_a_section_page_but_not_under_an_article(page, shape):
     section = f"<html><body><main><h1>Lokales</h1>{teasers(shape)}</main></body></html>"
     assert extract_page(section.encode()).problem == SECTION_PAGE
     assert extract_page(page(around=f"<main>{{}}{teasers(shape)}</main>")).problem is None
+
+
+@pytest.mark.parametrize(
+    ("label", "shape"),
+    [
+        ("<h3>Mehr zum Thema</h3>", "<div><p>{link}</p><p>{lead}</p></div>"),
+        ("", "<div><p>{link}</p><p>{lead}</p></div>"),
+        ("<p><b>À lire aussi</b></p>", "<h4>{link}</h4><p>{lead}</p>"),
+        ("<h3>More</h3>", "<p>{link}<br>{lead}</p>"),
+        ("<h3>More</h3>", "<ul><li>{link}: {lead}</li></ul>"),
+    ],
+)
+def test_teasers_at_the_end_of_the_body_are_left_out(page, label, shape):
+    html = page(body=f"{page.body}</p><p>Fares stay as they were.</p>{label}{teasers(shape)}<p>")
+    assert extract_page(html).text.endswith(f"{page.body}\nFares stay as they were.")
+
+
+def test_paragraphs_between_links_to_other_stories_stay(page):
+    text = extract_page(
+        page(body=f"{page.body}</p>{teasers('<p>{link}</p><p>{lead}</p>')}<p>")
+    ).text
+    assert all(lead in text for lead in NEWS.values())
+
+
+def test_a_last_section_that_starts_with_a_link_stays(page):
+    last = '<a href="/r">A report that the harbour board published in May</a> had warned of rust.'
+    html = page(body=f"{page.body}</p><h2>Background</h2><p>{last}")
+    assert extract_page(html).text.endswith("had warned of rust.")
 
 
 def test_a_line_that_only_links_another_story_is_left_out(page):

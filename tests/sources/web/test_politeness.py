@@ -34,9 +34,9 @@ def starts(clock, refusals):
     async def run():
         pace, times = Pace(gap=1), []
         for retry_after in refusals:
-            async with pace.turn():
+            async with pace.turn() as turn:
                 times.append(clock.now)
-                pace.answered() if retry_after is None else pace.refused(retry_after)
+                pace.answered() if retry_after is None else pace.refused(turn, retry_after)
         return times
 
     return anyio.run(run)

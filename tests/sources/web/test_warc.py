@@ -1,6 +1,7 @@
 import gzip
 import io
 
+import brotli
 import pytest
 from warcio import StatusAndHeaders, WARCWriter
 
@@ -43,6 +44,31 @@ def test_a_cut_or_foreign_file_gets_a_sentence(page):
             list(read_warc(io.BytesIO(data), name="a.warc"))
 
 
+@pytest.mark.parametrize(
+    ("encoding", "pack"),
+    [
+        ("br", brotli.compress),
+        ("gzip", lambda html: gzip.compress(html[:40]) + gzip.compress(html[40:])),
+        ("gzip", bytes),
+    ],
+)
+def test_a_compressed_and_chunked_page_is_read_whole(page, encoding, pack):
+    body = pack(page())
+    headers = HTML | {"Content-Encoding": encoding, "Transfer-Encoding": "chunked"}
+    chunked = b"%x\r\n%s\r\n0\r\n\r\n" % (len(body), body)
+    [article] = read_warc(io.BytesIO(archive([("200 OK", headers, chunked)])))
+    assert page.body in article.text
+
+
 def test_a_page_that_cannot_be_unpacked_says_so():
     packed = archive([("200 OK", HTML | {"Content-Encoding": "zstd"}, b"\x28\xb5\x2f\xfd")])
-    assert [a.problem for a in read_warc(io.BytesIO(packed))] == ["the page is packed with zstd"]
+    [article] = read_warc(io.BytesIO(packed))
+    assert "damaged or cut short" in article.problem
+
+
+def test_a_truncated_page_does_not_pass_for_whole(page):
+    data = archive([("200 OK", HTML, page()[:-120])])
+    data = data.replace(b"WARC-Type", b"WARC-Truncated: length\r\nWARC-Type")
+    [article] = read_warc(io.BytesIO(data))
+    assert article.problem == "the crawler kept only a part of the page (length)"
+    assert article.title == page.title

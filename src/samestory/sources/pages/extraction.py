@@ -12,7 +12,12 @@ from samestory.sources.pages.markup import decode, line_of, text_of
 from samestory.sources.pages.metadata import Metadata
 from samestory.sources.pages.published import dates_in, find_date, first_date
 from samestory.sources.pages.rules import SiteRules, rule_for
-from samestory.sources.pages.teasers import is_section_page, without_links
+from samestory.sources.pages.teasers import (
+    headline_links,
+    is_section_page,
+    without_links,
+    without_teasers,
+)
 from samestory.sources.pages.trees import PastLimitError
 from samestory.sources.web.options import MAX_PAGE_BYTES, OBTAINED, TOO_LARGE
 
@@ -22,13 +27,14 @@ NO_TEXT = "the page holds no text"
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    """A page that is yet to be extracted. Its article takes over `id` and `origin`."""
+    """A page that is yet to be extracted. Its article takes over `id`, `origin` and `problem`."""
 
     html: bytes
     url: str | None = None
     content_type: str | None = None
     id: str | int = ""
     origin: str = ""
+    problem: str | None = None
 
 
 def extract_page(
@@ -62,24 +68,28 @@ def _article(tree: HtmlElement, url: str | None, rules: SiteRules) -> Article:
     title = next(filter(None, map(line_of, _select(tree, rule.title))), "")
     text = "\n".join(filter(None, map(text_of, _select(tree, rule.body))))
     shown = _select(tree, rule.date)[:1]
-    published = first_date(value for e in shown for value in (*dates_in(e), line_of(e)))
+    ruled = first_date(value for e in shown for value in (*dates_in(e), line_of(e)))
+    headline = title or find_headline(tree, metadata)
+    published, date_only = ruled if ruled.moment else find_date(tree, metadata, url, headline)
 
     article = Article(
-        title=title or find_headline(tree, metadata),
+        title=headline,
         description=metadata.description,
         text=text or find_body(tree),
         lang=tree.get("lang") or None,
-        published=published or find_date(tree, metadata, url),
+        published=published,
+        date_only=date_only,
         url=url,
         source=metadata.site_name,
-        extra={OBTAINED: "site rule"} if title or text or published else {},
+        extra={OBTAINED: "site rule"} if title or text or ruled.moment else {},
     )
     if text:
         return article
     declared = metadata.article.get("datePublished") or metadata.tags("article:published_time")
-    if not declared and is_section_page(tree, article.title, article.text, url):
+    links = headline_links(tree)
+    if not declared and is_section_page(links, headline, article.text, url):
         return Article(title=article.title, url=url, source=article.source, problem=SECTION_PAGE)
-    article.text = without_links(tree, article.title, article.text)
+    article.text = without_links(tree, headline, without_teasers(links, headline, article.text))
     return article
 
 

@@ -11,6 +11,7 @@ from samestory.sources.pages.trees import whole_tree
 _CHARSET = re.compile(r"charset=[\"']?(?!utf-?(?:16|32))([\w-]+)", re.IGNORECASE | re.ASCII)
 _BLOCKS = re.compile(r"p|div|br|li|tr|td|h[1-6]|blockquote|pre|section|article|figure|dt|dd")
 _UNSEEN = {"script", "style", "template", "svg"}
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _NOT_LETTER = re.compile(r"[\W_]+")
 
 
@@ -27,6 +28,11 @@ def decode(data: bytes, content_type: str | None) -> str | None:
     declared = f'<meta charset="{charset[1]}">'.encode() + data if charset else data
     encoding, _ = guess_encoding(declared)
     return data.decode(encoding, errors="replace") if encoding else None
+
+
+def escape_ampersands(xml: str) -> str:
+    """Feeds and OPML files often hold a bare `&`, which XML forbids."""
+    return _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", xml)
 
 
 def text_of(element: HtmlElement) -> str:

@@ -91,4 +91,4 @@ def _extract(page: Page, rules: SiteRules | None) -> Article:
         article = extract_page(page.html, page.url, page.content_type, rules)
     except Exception as error:  # One page that trips a parser must not end a run of thousands.
         article = Article(url=page.url, problem=f"the page could not be read ({error!r})")
-    return replace(article, id=page.id, origin=page.origin)
+    return replace(article, id=page.id, origin=page.origin, problem=page.problem or article.problem)

@@ -6,7 +6,7 @@ from itertools import count
 from typing import IO, Any
 
 from warcio.archiveiterator import WARCIterator
-from warcio.bufferedreaders import BufferedReader
+from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 
 from samestory.article import Article
@@ -14,7 +14,9 @@ from samestory.errors import InputError
 from samestory.sources.pages.extraction import Page
 from samestory.sources.pages.parallel import extract_pages
 from samestory.sources.pages.rules import SiteRules
-from samestory.sources.web.options import MAX_PAGE_BYTES
+from samestory.sources.web.compression import decompress
+from samestory.sources.web.failures import DownloadError
+from samestory.sources.web.options import MAX_PAGE_BYTES, TOO_LARGE
 
 
 def read_warc(
@@ -54,9 +56,20 @@ def _page(record: Any, origin: str) -> Page | Article | None:
     url = record.rec_headers.get_header("WARC-Target-URI")
     if not status.startswith("2"):
         return Article(url=url, origin=origin, problem=f"an error page (HTTP {status})")
-    packing = (http.get_header("Content-Encoding", "") if http else "").lower()
-    if packing in ("br", "zstd") and packing not in BufferedReader.get_supported_decompressors():
-        # warcio would hand on the packed bytes as the page.
-        return Article(url=url, origin=origin, problem=f"the page is packed with {packing}")
-    html = record.content_stream().read(MAX_PAGE_BYTES + 1)
-    return Page(html, url, content_type, origin=origin)
+    cause = record.rec_headers.get_header("WARC-Truncated")
+    truncated = cause and f"the crawler kept only a part of the page ({cause})"
+    try:
+        return Page(_body(record), url, content_type, origin=origin, problem=truncated)
+    except DownloadError as error:
+        return Article(url=url, origin=origin, problem=truncated or str(error))
+
+
+def _body(record: Any) -> bytes:
+    """warcio's own decompression has no limit, and hands on what it cannot unpack as it is."""
+    headers, stream = record.http_headers or record.rec_headers, record.raw_stream
+    if "chunked" in headers.get_header("Transfer-Encoding", "").lower():
+        stream = ChunkedDataReader(stream)
+    body = stream.read(MAX_PAGE_BYTES + 1)
+    if len(body) > MAX_PAGE_BYTES:
+        raise DownloadError(TOO_LARGE)
+    return decompress(body, headers.get_header("Content-Encoding", ""))

@@ -5,16 +5,15 @@ import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import anyio
-import httpx
+import httpx2
+
+from samestory.sources.web.secrets import has_credentials, without_password
+
+__all__ = ["is_local_name", "is_private", "is_shareable", "resolve", "without_password"]
 
 _NAT64 = ip_network("64:ff9b::/96")
 _LOCAL_NAME = re.compile(
     r"^[^.:]*$|\.(localhost|local|localdomain|internal|intranet|private|corp|lan|home|arpa|onion)$"
-)
-_SECRET_PARAMETER = re.compile(
-    r"(?:^|[?&;#])(?:[\w.-]*(?:token|secret|passw(?:or)?d|signature|credentials?|session_?id"
-    r"|sessid|api_?key|access_?key)|(?:[\w.-]*[_.-])?(?:key|sig|auth|pass|pwd|jwt|session))=",
-    re.IGNORECASE,
 )
 
 
@@ -45,14 +44,9 @@ def is_local_name(host: str) -> bool:
     return bool(_LOCAL_NAME.search(host.rstrip(".")))
 
 
-async def is_shareable(url: httpx.URL) -> bool:
+async def is_shareable(url: httpx2.URL) -> bool:
     """Whether a third party may learn this URL: it holds no credentials and is not private."""
     host = url.raw_host.decode("ascii")
-    if url.userinfo or _SECRET_PARAMETER.search(url.raw_path.decode("ascii")):
+    if has_credentials(str(url)):
         return False
     return not is_local_name(host) and not any(map(is_private, await resolve(host)))
-
-
-def without_password(url: str) -> str:
-    """The URL as it may appear in messages and outputs."""
-    return re.sub(r"^(\s*\w+://)[^/?#]*@", r"\1", url)

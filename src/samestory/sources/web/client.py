@@ -5,15 +5,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 import anyio
-import httpx
+import httpx2
 from protego import Protego
 
 from samestory.errors import InputError
 from samestory.sources.web import addresses
-from samestory.sources.web.connection import ROBOT_NAME, Connections
+from samestory.sources.web.connection import ROBOT_NAME, Connections, Route
 from samestory.sources.web.failures import (
     PRIVATE_ADDRESS,
     DownloadError,
+    NoAnswerError,
     RefusedError,
     UnchangedError,
     UnreachableError,
@@ -27,6 +28,7 @@ ROBOTS_SECONDS = 24 * 3600
 ROBOTS_FAILURE_SECONDS = 60
 ROBOTS_BYTES = 512_000
 # The Wayback Machine allows 8 copies a second, and blocks whoever ignores a 429 for a minute.
+# It also refuses connections for a minute once about 15 have been opened.
 ARCHIVE_GAP = 0.2
 ARCHIVE_AT_ONCE = 4
 ARCHIVE_PAUSE = 60.0
@@ -55,7 +57,7 @@ class Client:
 
     def __init__(self, options: DownloadOptions) -> None:
         self._connections = Connections(options.timeout)
-        self._strict = not options.allow_private
+        self._trust_proxy = options.trust_proxy
         self._paces = defaultdict[tuple[str, int | None], Pace](lambda: Pace(options.delay))
         try:
             self._archive = f"{_parse(options.archive_url)}".rstrip("/") + "/web/"
@@ -82,14 +84,21 @@ class Client:
         # The archive's own address is the user's setting, and its redirects stay within it.
         return await self._follow(copy, allow_private=True, ask_robots=False)
 
+    async def sitemaps(self, url: str, *, allow_private: bool) -> list[str]:
+        """Those that the robots.txt of the URL's site names. Raises DownloadError."""
+        return list((await self._robots_of(_parse(url), allow_private)).sitemaps)
+
+    async def aclose(self) -> None:
+        await self._connections.aclose()
+
     async def _follow(
         self,
-        url: httpx.URL,
+        url: httpx2.URL,
         allow_private: bool,
         ask_robots: bool,
         validators: dict[str, str] | None = None,
     ) -> Download:
-        cookies = httpx.Cookies()
+        cookies = httpx2.Cookies()
         for _ in range(MAX_REDIRECTS + 1):
             found = await addresses.resolve(url.raw_host.decode("ascii"))
             private = [addresses.is_private(address) for address in found]
@@ -97,42 +106,51 @@ class Client:
                 raise RefusedError(f"{PRIVATE_ADDRESS} ({url.host})")
             if ask_robots and not self._in_archive(url):
                 await self._obey_robots(url, allow_private)
-            response, body = await self._request(url, found, cookies, validators or {})
+            # A proxy's own look-up may give another address, so it gets a name only where
+            # nothing rests on ours: neither a refusal nor the trust in a private site's links.
+            by_name = self._trust_proxy or (allow_private and not any(private))
+            in_archive = self._in_archive(url)
+            route = Route(found, by_name or in_archive, in_archive)
+            response, body = await self._request(url, route, cookies, validators or {})
             allow_private = bool(private) and all(private)
             if response.is_success:
                 content_type = response.headers.get("Content-Type", "")
                 return Download(str(url), content_type, body, allow_private, _validators(response))
-            if validators and response.status_code == httpx.codes.NOT_MODIFIED:
+            if validators and response.status_code == httpx2.codes.NOT_MODIFIED:
                 raise UnchangedError(_status(response))
             if not response.has_redirect_location:
                 raise DownloadError(_status(response))
             target = _parse(response.headers["Location"], base=url)
-            if self._in_archive(url) and not self._in_archive(target):
+            if in_archive and not self._in_archive(target):
                 raise DownloadError("the copy redirects out of the archive")
             url = target
         raise DownloadError(f"more than {MAX_REDIRECTS} redirects")
 
     async def _request(
-        self, url: httpx.URL, found: list[str], cookies: httpx.Cookies, headers: dict[str, str]
-    ) -> tuple[httpx.Response, bytes]:
-        pace, trust_proxy = self._pace(url), not self._strict or self._in_archive(url)
+        self, url: httpx2.URL, route: Route, cookies: httpx2.Cookies, headers: dict[str, str]
+    ) -> tuple[httpx2.Response, bytes]:
+        pace, failure = self._pace(url), ""
         for _ in range(RETRIES + 1):
-            async with pace.turn():
-                response, body = await self._connections.get(
-                    url, found, cookies, headers, trust_proxy
-                )
-                # With this header, the status is the one that an archive once recorded.
-                if "Memento-Datetime" in response.headers:
-                    return response, body
+            async with pace.turn() as turn:
+                try:
+                    response, body = await self._connections.get(url, route, cookies, headers)
+                except NoAnswerError as error:
+                    if not (route.to_archive and pace.disconnected(turn)):
+                        raise
+                    failure = str(error)
+                    continue
                 retry_after = response.headers.get("Retry-After", "")
-                if response.status_code == 429 or (response.is_server_error and retry_after):
-                    pace.refused(retry_after)
-                elif not response.is_server_error:
+                is_busy = response.status_code == 429 or response.is_server_error
+                # With this header, the status is the one that an archive once recorded.
+                if not is_busy or "Memento-Datetime" in response.headers:
                     pace.answered()
                     return response, body
-        raise UnreachableError(_status(response))
+                if response.status_code == 429 or retry_after:
+                    pace.refused(turn, retry_after)
+                failure = _status(response)
+        raise UnreachableError(failure)
 
-    async def _obey_robots(self, url: httpx.URL, allow_private: bool) -> None:
+    async def _robots_of(self, url: httpx2.URL, allow_private: bool) -> Protego:
         origin = (url.scheme, url.netloc, allow_private)
         async with self._robots_locks[origin]:
             if origin not in self._robots or self._robots[origin][0] < time.monotonic():
@@ -140,13 +158,17 @@ class Client:
         _, robots = self._robots[origin]
         if isinstance(robots, str):
             raise UnreachableError(robots)
+        return robots
+
+    async def _obey_robots(self, url: httpx2.URL, allow_private: bool) -> None:
+        robots = await self._robots_of(url, allow_private)
         if not robots.can_fetch(str(url), ROBOT_NAME):
             raise RefusedError("the site's robots.txt forbids it")
         pace = self._pace(url)
         pace.gap = max(pace.gap, robots.crawl_delay(ROBOT_NAME) or 0)
 
     async def _read_robots(
-        self, url: httpx.URL, allow_private: bool
+        self, url: httpx2.URL, allow_private: bool
     ) -> tuple[float, Protego | str]:
         """When to ask again, and the site's rules or the reason why it is closed for now.
 
@@ -161,27 +183,27 @@ class Client:
             text = ""
         return time.monotonic() + ROBOTS_SECONDS, Protego.parse(text)
 
-    def _pace(self, url: httpx.URL) -> Pace:
+    def _pace(self, url: httpx2.URL) -> Pace:
         if self._in_archive(url):
             return self._archive_pace
         return self._paces[url.host.removeprefix("www."), url.port]
 
-    def _in_archive(self, url: httpx.URL) -> bool:
+    def _in_archive(self, url: httpx2.URL) -> bool:
         return str(url).startswith(self._archive)
 
 
-def _parse(link: str, base: httpx.URL | None = None) -> httpx.URL:
+def _parse(link: str, base: httpx2.URL | None = None) -> httpx2.URL:
     try:
-        url = base.join(link) if base else httpx.URL(link.strip())
+        url = base.join(link) if base else httpx2.URL(link.strip())
         valid = url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16
-    except (httpx.InvalidURL, ValueError):
+    except (httpx2.InvalidURL, ValueError):
         valid = False
     if not valid:
         raise RefusedError(f"it {'redirects to' if base else 'is'} no valid http or https URL")
     return url
 
 
-def _validators(response: httpx.Response) -> dict[str, str]:
+def _validators(response: httpx2.Response) -> dict[str, str]:
     return {
         _VALIDATORS[name.lower()]: text.decode("latin-1")
         for name, text in response.headers.raw
@@ -189,6 +211,6 @@ def _validators(response: httpx.Response) -> dict[str, str]:
     }
 
 
-def _status(response: httpx.Response) -> str:
+def _status(response: httpx2.Response) -> str:
     code = response.status_code
-    return f"HTTP {code} {httpx.codes.get_reason_phrase(code)}".strip()
+    return f"HTTP {code} {httpx2.codes.get_reason_phrase(code)}".strip()

@@ -1,8 +1,12 @@
 """Get the article behind one URL: from the cache, the live site or the archive."""
 
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
 
 from anyio import CapacityLimiter, to_thread
+from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
@@ -10,12 +14,14 @@ from samestory.errors import InputError
 from samestory.sources.pages.extraction import NO_TEXT, SECTION_PAGE, Page
 from samestory.sources.pages.parallel import Extractor
 from samestory.sources.pages.rules import load_rules
-from samestory.sources.web.addresses import without_password
 from samestory.sources.web.cache import Copy, PageCache
 from samestory.sources.web.client import Client, Download
 from samestory.sources.web.failures import DownloadError, RefusedError
-from samestory.sources.web.feeds import is_feed, read_feed
+from samestory.sources.web.feed_kinds import FeedContent, is_feed
+from samestory.sources.web.feeds import parse_feed
 from samestory.sources.web.options import OBTAINED, ArchiveMode, DownloadOptions
+from samestory.sources.web.secrets import has_credentials, safe_url, without_password
+from samestory.sources.web.sitemaps import news_sitemaps
 
 _METHODS = {
     ArchiveMode.FALLBACK: ("live", "archive"),
@@ -30,12 +36,13 @@ class Feed:
     private: bool
     """Whether its links may lead to private addresses."""
     validators: dict[str, str] = field(default_factory=dict)
+    title: str = ""
 
 
 class Downloader:
     def __init__(self, options: DownloadOptions) -> None:
         self._mode = options.archive
-        self._client = Client(options)
+        self.client = Client(options)
         self._cache = PageCache(options.cache_dir) if options.cache else None
         self._extractor = Extractor(load_rules(options.site_rules))
         self._threads = CapacityLimiter(2 * self._extractor.cores)
@@ -50,12 +57,16 @@ class Downloader:
         for method in _METHODS[self._mode]:
             try:
                 if method == "live":
-                    got = await self._client.get(url, allow_private=allow_private)
+                    got = await self.client.get(url, allow_private=allow_private)
                 else:
-                    got = await self._client.get_archived(url)
-                return await to_thread.run_sync(
-                    self._read, url, got, method, key, limiter=self._threads
-                )
+                    got = await self.client.get_archived(url)
+                if not is_feed(got.body):
+                    return await to_thread.run_sync(
+                        self._read_page, url, got, method, key, limiter=self._threads
+                    )
+                if method != "live":
+                    raise DownloadError("an old copy of a feed")
+                return await self.read_feed(got)
             except DownloadError as error:
                 reasons.append(f"{method}: {error}")
                 if isinstance(error, RefusedError):
@@ -64,10 +75,24 @@ class Downloader:
 
     async def poll(self, url: str, allow_private: bool, validators: dict[str, str]) -> Feed:
         """A live feed. Raises UnchangedError if it is as it was when it gave the validators."""
-        got = await self._client.get(url, allow_private=allow_private, validators=validators)
-        if not is_feed(got.body):
-            raise DownloadError("it is no RSS, RDF or Atom feed")
-        return await to_thread.run_sync(_read_feed, got, limiter=self._threads)
+        got = await self.client.get(url, allow_private=allow_private, validators=validators)
+        return await self.read_feed(got)
+
+    async def read_feed(self, got: Download) -> Feed:
+        """The feed that was downloaded. An index of sitemaps gives its news sitemaps' items."""
+        content = await to_thread.run_sync(_parse, got, limiter=self._threads)
+        if not content.sitemaps:
+            return Feed(content.items, got.private, got.validators, content.title)
+        items, private, title = [], got.private, ""
+        for url in news_sitemaps(got.url, content.sitemaps):
+            part = await self.client.get(url, allow_private=got.private)
+            content = await to_thread.run_sync(_parse, part, limiter=self._threads)
+            if content.sitemaps:
+                raise DownloadError(f"it lists another index of sitemaps, {safe_url(url)}")
+            items += content.items
+            private, title = private and part.private, title or content.title
+        # An index stays the same while its sitemaps change, so it gives no validators.
+        return Feed(items, private, {}, title)
 
     def close(self) -> None:
         self._extractor.close()
@@ -76,12 +101,8 @@ class Downloader:
         copy = self._cache.get(key) if self._cache else None
         return self._extract(copy) if copy else None
 
-    def _read(self, url: str, got: Download, method: str, key: str) -> Article | Feed:
+    def _read_page(self, url: str, got: Download, method: str, key: str) -> Article:
         address = without_password(got.url if method == "live" else url)
-        if is_feed(got.body):
-            if method != "live":
-                raise DownloadError("an old copy of a feed")
-            return _read_feed(got)
         copy = Copy(method, address, got.content_type, got.body)
         article = self._extract(copy)
         if article.problem == SECTION_PAGE and got.url.rstrip("/") == url.rstrip("/"):
@@ -91,7 +112,7 @@ class Downloader:
             raise DownloadError(problem)
         if not (article.text or article.description):
             raise DownloadError(NO_TEXT)
-        if self._cache:
+        if self._cache and not any(map(has_credentials, (url, got.url))):
             self._cache.put(key, copy)
         return article
 
@@ -100,10 +121,25 @@ class Downloader:
         return replace(article, extra={OBTAINED: copy.method} | article.extra)
 
 
-def _read_feed(got: Download) -> Feed:
+@contextmanager
+def open_downloader(options: DownloadOptions) -> Iterator[tuple[Downloader, BlockingPortal]]:
+    """A downloader, and the event loop in which to call it."""
+    with ExitStack() as stack:
+        downloader = stack.enter_context(closing(Downloader(options)))
+        # The event loop has a thread of its own, since a notebook's is already running.
+        portal = stack.enter_context(start_blocking_portal())
+        stack.callback(portal.call, portal.stop, True)
+        stack.callback(portal.call, downloader.client.aclose)
+        # An unfinished stream is closed at exit, while that thread can still answer.
+        stack.callback(weakref.finalize(portal, stack.close).detach)
+        yield downloader, portal
+
+
+def _parse(got: Download) -> FeedContent:
+    if not is_feed(got.body):
+        raise DownloadError("it is no feed or news sitemap")
     try:
         # Relative links keep the feed's password, since they need it too.
-        items = read_feed(got.body, got.url, without_password(got.url), got.content_type)
-        return Feed(list(items), got.private, got.validators)
+        return parse_feed(got.body, got.url, safe_url(got.url), got.content_type)
     except InputError as error:
         raise DownloadError(str(error).rstrip(".")) from error

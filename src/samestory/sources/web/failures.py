@@ -11,6 +11,10 @@ class UnreachableError(DownloadError):
     """The site is down or busy, and may be back later."""
 
 
+class NoAnswerError(UnreachableError):
+    """The connection was refused, or closed without an answer."""
+
+
 class UnchangedError(DownloadError):
     """The answer to a conditional request: it is as it was the last time."""
 

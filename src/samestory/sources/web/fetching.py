@@ -1,22 +1,13 @@
 """Download what a stream of rows and URLs calls for, in order. Light until it has to download."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 
 from samestory.article import Article
+from samestory.sources.web.links import Link, is_blank, needs_download
 from samestory.sources.web.options import DownloadCounts, DownloadOptions
 
-# Exports and feeds cut bodies to a few hundred characters.
-SHORTEST_FULL_TEXT = 600
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """A URL that the user gave as an input. It may hold a page or a feed."""
-
-    url: str
-    origin: str = ""
+__all__ = ["Link", "fetch_articles", "is_blank"]
 
 
 def fetch_articles(
@@ -40,13 +31,3 @@ def fetch_articles(
             yield from download_all(chain([item], rest), options, counts, bodies)
             return
         yield item
-
-
-def needs_download(article: Article, bodies: bool) -> bool:
-    if not article.url or article.problem:
-        return False
-    return len(article.text) < SHORTEST_FULL_TEXT if bodies else is_blank(article)
-
-
-def is_blank(article: Article) -> bool:
-    return not (article.title.strip() or article.description.strip() or article.text.strip())

@@ -8,6 +8,7 @@ from pathlib import Path
 
 ARCHIVE_URL_VARIABLE = "SAMESTORY_ARCHIVE_URL"
 CACHE_VARIABLE = "SAMESTORY_CACHE"
+TRUST_PROXY_VARIABLE = "SAMESTORY_TRUST_PROXY"
 
 MAX_PAGE_BYTES = 20_000_000
 """The most that a page or a downloaded feed may hold, once decompressed."""
@@ -45,6 +46,8 @@ class DownloadOptions:
     """Seconds for one request, from connecting to the last byte."""
     delay: float = 1.0
     """Seconds between two requests to one site."""
+    trust_proxy: bool = field(default_factory=lambda: os.environ.get(TRUST_PROXY_VARIABLE) == "1")
+    """Let a proxy look up every name. It must then keep requests from private addresses itself."""
 
 
 @dataclass(slots=True)

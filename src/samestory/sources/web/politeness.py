@@ -24,28 +24,49 @@ class Pace:
         self._slots = anyio.Semaphore(at_once)
         self._last_start = -math.inf
         self._paused_until = -math.inf
+        self._pauses = 0
+        self._closed_until = -math.inf
         self._refusals = 0
+        self._has_answered = False
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def turn(self) -> AsyncIterator[int]:
+        """Wait until a request may start. Gives the number to pass to `refused`."""
         async with self._slots:
             while (wait := self._next_start() - time.monotonic()) > 0:
                 if wait > LONGEST_WAIT:
                     raise UnreachableError(f"the site wants no request for another {wait:.0f} s")
                 await anyio.sleep(wait)
+            if time.monotonic() < self._closed_until:
+                raise UnreachableError("the site refused a connection a moment ago")
             self._last_start = time.monotonic()
-            yield
+            yield self._pauses
 
-    def refused(self, retry_after: str) -> None:
+    def refused(self, turn: int, retry_after: str = "") -> None:
         """The site said "too many requests", with this Retry-After header or none."""
-        self._refusals += 1
+        # Requests that were under way together are refused together, which counts once.
+        if turn == self._pauses:
+            self._pauses += 1
+            self._refusals += 1
         pause = _seconds(retry_after, self._usual_pause)
         if self._refusals >= REFUSALS_BEFORE_GIVING_UP:
             pause = max(pause, GIVE_UP_SECONDS)
         self._paused_until = max(self._paused_until, time.monotonic() + pause)
 
+    def disconnected(self, turn: int) -> bool:
+        """The site refused a connection. Returns whether it is worth waiting for.
+
+        One that has never answered is likely out of reach: for the pause, its URLs fail at once.
+        """
+        if self._has_answered:
+            self.refused(turn)
+        else:
+            self._closed_until = time.monotonic() + self._usual_pause
+        return self._has_answered
+
     def answered(self) -> None:
         self._refusals = 0
+        self._has_answered = True
 
     def _next_start(self) -> float:
         return max(self._last_start + self.gap, self._paused_until)

@@ -1,22 +1,19 @@
 """Run many downloads at once behind an ordinary iterator."""
 
-import weakref
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import anyio
-from anyio.from_thread import start_blocking_portal
 
 from samestory.article import Article
 from samestory.sources.identity import complete
 from samestory.sources.pages.parallel import finished, in_order
-from samestory.sources.web.addresses import without_password
-from samestory.sources.web.downloader import Downloader, Feed
+from samestory.sources.web.downloader import Downloader, Feed, open_downloader
 from samestory.sources.web.failures import DownloadError
-from samestory.sources.web.fetching import Link, is_blank, needs_download
+from samestory.sources.web.links import Link, is_blank, needs_download, with_page
 from samestory.sources.web.options import OBTAINED, DownloadCounts, DownloadOptions
+from samestory.sources.web.secrets import safe_url, without_password
 
 # Looking this far ahead keeps other sites busy while one site's rows wait for their turn.
 ROWS_AHEAD = 2000
@@ -25,13 +22,7 @@ ROWS_AHEAD = 2000
 def download_all(
     items: Iterable[Article | Link], options: DownloadOptions, counts: DownloadCounts, bodies: bool
 ) -> Iterator[Article]:
-    with ExitStack() as stack:
-        downloader = stack.enter_context(closing(Downloader(options)))
-        # The event loop has a thread of its own, since a notebook's is already running.
-        portal = stack.enter_context(start_blocking_portal())
-        stack.callback(portal.call, portal.stop, True)
-        # An unfinished stream is closed at exit, while that thread can still answer.
-        stack.callback(weakref.finalize(portal, stack.close).detach)
+    with open_downloader(options) as (downloader, portal):
         run = Run(downloader, counts, bodies)
 
         def start(item: Article | Link) -> Future[list[Article]]:
@@ -51,11 +42,14 @@ class Run:
 
     async def fetch(self, item: Article | Link, allow_private: bool) -> list[Article]:
         url = item.url or ""
-        shown = without_password(url)
+        row = item if isinstance(item, Article) else Article(url=url, origin=item.origin)
         # A line in a list of URLs is no more than a Link, and may hold a feed too.
-        bare = isinstance(item, Link) or item == complete(Article(url=url))
-        own = item if isinstance(item, Article) and not bare else Article()
-        row = replace(own, url=shown, origin=without_password(item.origin or url))
+        if bare := isinstance(item, Link) or row == complete(Article(url=url)):
+            # The id and the outlet were made from the URL, unless the user gave just that outlet.
+            source = row.source if row.source in (row.row or {}).values() else None
+            row = Article(source=source, origin=row.origin, row=row.row)
+        shown = safe_url(url) if bare else without_password(url)
+        row = replace(row, url=without_password(url), origin=row.origin or shown)
         try:
             found = await self._downloader.download(url, allow_private)
             if isinstance(found, Feed):
@@ -66,7 +60,7 @@ class Run:
             self._counts.failures.append((shown, str(error)))
             return [replace(row, problem=f"download failed ({error})") if is_blank(row) else row]
         self._counts.methods[found.extra[OBTAINED]] += 1
-        return [_completed(row, found)]
+        return [with_page(row, found)]
 
     async def fetch_items(self, feed: Feed) -> list[Article]:
         articles = [replace(a, url=a.url and without_password(a.url)) for a in feed.items]
@@ -82,17 +76,3 @@ class Run:
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
         return articles
-
-
-def _completed(row: Article, page: Article) -> Article:
-    """The row's own fields stand; the page fills the gaps and replaces a cut text."""
-    return replace(
-        row,
-        title=row.title.strip() or page.title,
-        description=row.description.strip() or page.description,
-        text=max(row.text, page.text.removeprefix(f"{page.title}\n"), key=len),
-        lang=row.lang or page.lang,
-        published=row.published or page.published,
-        source=row.source or page.source,
-        extra=page.extra | row.extra,
-    )

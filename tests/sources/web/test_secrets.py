@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from samestory.sources.web.secrets import has_credentials, has_secret, safe_url, without_password
+
+
+def test_an_articles_url_loses_only_its_password():
+    assert without_password("https://ann:p@ss@a.test/@ann") == "https://a.test/@ann"
+    assert without_password(url := "https://a.test/@ann?u=http://b@c") == url
+
+
+@pytest.mark.parametrize(
+    ("place", "shown"),
+    [
+        ("ann:hunter2@a.test/feed", "a.test/feed"),
+        ("a.test/rss?token=1&lang=de", "a.test/rss?token=***&lang=de"),
+        ("a.test/rss?u=ann&k=hunter", "a.test/rss?u=***&k=***"),
+        ("a.test/rss?hunter", "a.test/rss?***"),
+        ("a.test/rss?session_id=12", "a.test/rss?session_id=***"),
+        ("a.test/rss?feed=https%3A%2F%2Fb.test", "a.test/rss?feed=***"),
+        ("a.test/feeds/04512345678901234567/123456789012345678", "a.test/feeds/***/***"),
+        ("a.test/feed/3f2b8c1e-aaaa-4bbb-8ccc-123456789012.xml", "a.test/feed/***.xml"),
+        ("a.test/feed/xKq-PwLm_ZtRva/all", "a.test/feed/***/all"),
+        ("a.test/rss/s3cr3t-t0ken", "a.test/rss/***"),
+        ("a.test/private/hunter/rss", "a.test/private/***/rss"),
+    ],
+)
+def test_secrets_are_hidden(place, shown):
+    assert safe_url(f"https://{place}") == f"https://{shown}"
+    assert has_secret(f"https://{place}") and has_credentials(f"https://{place}")
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "a.test",
+        "a.test:8080/services/xml/rss/nyt/HomePage.xml",
+        "a.test/rss/search?q=citi+bank&hl=en-US&gl=US&ceid=US:en",
+        "a.test/?feed=rss2&cat=12",
+        "a.test/news/science_and_environment/rss.xml",
+        "a.test/tag/%D0%BD%D0%BE%D0%B2%D0%BE%D1%81%D1%82%D0%B8/feed/",
+        "a.test/sitemaps/news-2024-03.xml.gz",
+    ],
+)
+def test_a_plain_url_is_shown_whole(place):
+    assert safe_url(url := f"https://{place}") == url and not has_secret(url)
+
+
+def test_an_articles_id_is_no_credential():
+    assert not has_credentials("https://a.test/article/ferry-9f86d081884c7d659a2feaa0?ref=home")
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.binary(min_size=10, max_size=24), st.sampled_from(["/{}", "/{}.xml", "/f?x={}", "#{}"]))
+def test_no_hexadecimal_token_is_shown(token, place):
+    assert token.hex() not in safe_url("https://a.test" + place.format(token.hex()))
+
+
+def test_a_feeds_token_is_in_no_message_and_never_reaches_the_archive(web, feed):
+    token = "9f86d081884c7d659a2f"
+    good = web.serve(f"a.test/feed/{token}", feed("<title>Ferry is back</title>"))
+    cut = web.serve(f"a.test/rss?k={token}", feed("<title>A</title>", "<title>B</title>")[:-30])
+    articles = web.fetch(good, cut, web.url(f"a.test/rss/{token}"))
+    assert len(web.counts.failures) == 2 and not web.asked("archive.test")
+    assert token not in f"{[(a.origin, a.problem) for a in articles]} {web.counts}"
