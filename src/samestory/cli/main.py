@@ -1,9 +1,11 @@
 """The `samestory` command."""
 
+import errno
 import gc
 import io
 import logging
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -17,6 +19,7 @@ from samestory.cli.compare import compare
 from samestory.cli.coverage import coverage
 from samestory.cli.evaluate import evaluate
 from samestory.cli.help import Command, Group
+from samestory.cli.printing import say
 from samestory.cli.review import review
 from samestory.cli.score import score
 from samestory.cli.search import search
@@ -59,14 +62,33 @@ def _options(
     pass
 
 
+class _SayingHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(*self.format(record).split("\n"))
+
+
+def _open_closed_streams() -> None:
+    """Python gives None for a closed stream. Writing results there must fail in words."""
+    if sys.stdout is None:
+        unwritable = io.FileIO(os.open(os.devnull, os.O_RDONLY), "w")
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(unwritable))
+    if sys.stderr is None:
+        sys.stderr = io.TextIOWrapper(io.FileIO(os.devnull, "w"), "utf-8", "replace")
+
+
 def main() -> None:
     # Commands make millions of objects and few cycles; the default setting would rescan them.
     gc.set_threshold(200_000, 50, 100)
+    _open_closed_streams()
+    # Unlike the signal's default, an exception lets drafts and temporary files be removed.
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda number, frame: sys.exit(128 + number))
     # Windows would otherwise write redirected output in a code page that lacks most scripts.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     log = logging.getLogger("samestory")
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(_SayingHandler())
     log.setLevel(logging.INFO)
     try:
         try:
@@ -74,12 +96,14 @@ def main() -> None:
         finally:
             sys.stdout.flush()  # here a failure can still be reported
     except SamestoryError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        say(*f"Error: {error}".split("\n"))
         sys.exit(1)
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             place = f"{error.filename}: " if error.filename else ""
-            print(f"Error: {place}{error.strerror or error}.", file=sys.stderr)
+            if error.errno == errno.EBADF and not place:
+                place = "Standard output is closed: "
+            say(f"Error: {place}{error.strerror or error}.")
         # Python would otherwise try to write the rest once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
