@@ -522,3 +522,37 @@ def test_an_empty_semeval_record_is_not_downloaded_unasked(tmp_path):
 def test_a_spreadsheet_error_is_no_headline(tmp_path):
     (tmp_path / "a.csv").write_text("id,title\n1,#REF!\n2,#VALUE!\n3,#MeToo\n")
     assert [a.title for a in read_articles([tmp_path / "a.csv"])] == ["", "", "#MeToo"]
+
+
+def test_newscatchers_clustered_reply(read):
+    clusters = [{"cluster_id": str(n), "articles": [row]} for n, row in enumerate(ROWS)]
+    articles = read("a.json", json.dumps({"status": "ok", "clusters": clusters}))
+    assert [(a.id, a.extra["cluster_id"]) for a in articles] == [("007", "0"), ("8", "1")]
+
+
+def test_a_wayback_address_gives_the_outlet(read):
+    copy = "https://web.archive.org/web/20200205140300id_/https://www.bote.example/a?p=1"
+    [article] = read("a.json", json.dumps({"url": copy, "title": TITLE}))
+    assert (article.url, article.source) == ("https://www.bote.example/a?p=1", "bote.example")
+    assert article.extra == {"archive_url": copy}
+
+
+def test_a_stray_cell_is_named_before_it_fills_the_memory(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        (sheet := workbook.add_worksheet()).write_column(0, 0, ["title", TITLE])
+        sheet.write(1_048_575, 90, "x")
+    with pytest.raises(InputError, match=r"stray cell .* row 1,048,576 and column CM"):
+        list(read_articles([tmp_path / "a.xlsx"]))
+
+
+def test_a_very_wide_table(read):
+    names = [f"c{number}" for number in range(50_000)]
+    [article] = read("a.csv", delimited([["title", *names], [TITLE, *names]]))
+    assert (article.title, len(article.extra)) == (TITLE, 50_000)
+
+
+def test_read_leniently_a_stray_byte_costs_one_letter(read):
+    counts = ReadCounts(lenient=True)
+    articles = read("a.csv", f"title\n{TITLE}\n".encode() + b"No\xa0more\n", counts)
+    assert [a.title for a in articles] == [TITLE, "No\ufffdmore"]
+    assert "line 3" in counts.notices["stray"].first

@@ -1,29 +1,79 @@
 """Tell what a file holds, where its first bytes and its extension do not say, and get its rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from samestory.sources import plain_text
+from samestory.sources.archives import documents, ris
+from samestory.sources.archives.documents import Line
 from samestory.sources.files import InputFile
-from samestory.sources.formats import Format, detect_format
+from samestory.sources.formats import EmptyFileError, Format, detect_format
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.tables.columns import Row
 from samestory.sources.tables.rows import read_table
 
-WITHOUT_ROWS = (Format.PAGE, Format.FEED, Format.WARC, Format.ARTICLE)
+
+class Contents(NamedTuple):
+    format: Format
+    rows: Iterator[tuple[str, Row]] | None = None
+    """None for a format without rows, such as a page."""
+    text: str = ""
+    """That of `Format.ARTICLE`."""
 
 
-def content_format(file: InputFile, mapping: Mapping[str, str]) -> Format:
+def open_contents(file: InputFile, options: ReadOptions, counts: ReadCounts) -> Contents:
     found = detect_format(file)
     if found in (Format.TEXT, Format.DELIMITED) and plain_text.is_url_list(file):
-        return Format.URLS
-    if found is Format.TEXT:
-        return Format.DELIMITED if plain_text.is_table(file, mapping) else Format.ARTICLE
-    return found
+        return Contents(Format.URLS, plain_text.read_url_list(file, counts))
+    match found:
+        case Format.FEED | Format.WARC | Format.ZIP:
+            return Contents(found)
+        case Format.PAGE:
+            return _exported_page(file) or Contents(found)
+        case Format.DOCX | Format.RTF:
+            lines = (documents.docx_lines if found is Format.DOCX else documents.rtf_lines)(file)
+            text = "\n".join(line.text for line in lines if line.text)
+            return _export(file, lines) or _prose(file, text, counts)
+        case Format.TEXT if not plain_text.is_table(file, options.columns):
+            text = file.read_text().replace("\r\n", "\n").replace("\r", "\n")
+            if ris.is_ris(text):
+                return Contents(Format.RIS, _numbered(file, ris.read_ris(text)))
+            return _export(file, documents.text_lines(text)) or _prose(file, text, counts)
+        case Format.TEXT:
+            found = Format.DELIMITED
+    return Contents(found, read_table(file, found, options, counts))
 
 
-def file_rows(
-    file: InputFile, file_format: Format, options: ReadOptions, counts: ReadCounts
-) -> Iterator[tuple[str, Row]]:
-    if file_format is Format.URLS:
-        return plain_text.read_url_list(file, counts)
-    return read_table(file, file_format, options, counts)
+def _exported_page(file: InputFile) -> Contents | None:
+    from samestory.sources.archives.exports import may_be_export
+    from samestory.sources.pages.markup import decode
+
+    if may_be_export(page := file.read_bytes()):
+        markup = file.read_text() if file.encoding else decode(page, None)
+        try:
+            return _export(file, documents.html_lines(markup or " "))
+        except EmptyFileError:
+            pass  # a page that only quotes a line of an export
+    return None
+
+
+def _export(file: InputFile, lines: list[Line]) -> Contents | None:
+    from samestory.sources.archives.exports import export_rows, find_layout
+
+    if (layout := find_layout(lines)) is None:
+        return None
+    if not (rows := list(export_rows(lines, layout))):
+        raise EmptyFileError(f"{file.name} looks like a {layout.name} export, but has no article.")
+    return Contents(Format.EXPORT, _numbered(file, rows))
+
+
+def _prose(file: InputFile, text: str, counts: ReadCounts) -> Contents:
+    if not text.strip():
+        raise EmptyFileError(f"{file.name} is empty.")
+    if rows := plain_text.several_articles(text, file.name, counts):
+        return Contents(Format.ARTICLES, iter(rows))
+    return Contents(Format.ARTICLE, text=text.strip())
+
+
+def _numbered(file: InputFile, rows: Iterable[Row]) -> Iterator[tuple[str, Row]]:
+    return ((f"{file.name}, article {number}", row) for number, row in enumerate(rows, 1))

@@ -7,25 +7,11 @@ _NEAR_TIE = 0.02
 _COMMONEST = "cp1252"
 
 
-def is_utf8(data: bytes) -> bool:
-    """Whether this is UTF-8 but for stray bytes, one of which misleads every detector.
-
-    chardet, cchardet, chardetng and charset-normalizer would then garble all the other letters.
-    """
-    if b"\0" in data[:4]:
-        return False
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data)
-    if "\ufffd" not in text:
-        return True
-    stray = text.count("\ufffd") - data.count("\ufffd".encode())
-    valid = len(text) - len(text.encode("ascii", "ignore")) - stray
-    # A legacy encoding forms a valid sequence only by chance.
-    return valid >= 2 * stray or (valid > 0 and stray <= 2)
-
-
-def guess_encoding(data: bytes) -> tuple[str | None, float]:
-    """The encoding of bytes that are not UTF-8, or None if they are binary, and a confidence."""
-    import chardet  # loading it takes longer than a whole comparison
+def detect_encoding(data: bytes) -> tuple[str | None, float]:
+    """The encoding, or None if the bytes are binary, and a confidence."""
+    if _is_utf8(data):
+        return "utf-8-sig", 1.0
+    import chardet
 
     guesses = chardet.detect_all(
         data,
@@ -37,3 +23,23 @@ def guess_encoding(data: bytes) -> tuple[str | None, float]:
     near = [g for g in guesses if g["confidence"] >= guesses[0]["confidence"] - _NEAR_TIE]
     best = next((guess for guess in near if guess["encoding"] == _COMMONEST), guesses[0])
     return best["encoding"], best["confidence"]
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Whether this is UTF-8 but for stray bytes, one of which misleads every detector.
+
+    chardet, cchardet, chardetng and charset-normalizer would then garble all the other letters.
+    """
+    # UTF-16 and ISO-2022 can be valid UTF-8 too, with their NULs and escapes.
+    if b"\0" in data[:4] or data.count(b"\0", 0, 4096) > 8 or (data.isascii() and b"\x1b$" in data):
+        return False
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(data)
+    if "\ufffd" not in text:
+        return True
+    stray = text.count("\ufffd") - data.count("\ufffd".encode())
+    valid = len(text) - len(text.encode("ascii", "ignore")) - stray
+    # A legacy encoding forms a valid sequence only by chance.
+    return valid >= 2 * stray or (valid > 0 and stray <= 2)
+
+
+guess_encoding, is_utf8 = detect_encoding, _is_utf8

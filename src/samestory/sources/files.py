@@ -16,7 +16,8 @@ from typing import IO, Any
 from samestory.errors import InputError
 from samestory.sources import limits
 from samestory.sources.advice import FOR_COMMANDS, Advice
-from samestory.sources.encodings import guess_encoding, is_utf8
+from samestory.sources.encodings import detect_encoding
+from samestory.sources.options import ReadCounts
 
 BLOCK = 1 << 18
 HEAD_CHARACTERS = 1 << 16
@@ -37,6 +38,10 @@ class InputFile:
     name: str
     encoding: str | None = None
     advice: Advice = FOR_COMMANDS
+    is_unpacked: bool = False
+    """Whether it came out of a zip."""
+    counts: ReadCounts | None = None
+    """Where these are lenient, a stray byte is marked in the text and noted, not refused."""
     doubtful_encoding: str | None = field(default=None, init=False)
     """The encoding, once it has had to be guessed from too little."""
 
@@ -60,22 +65,35 @@ class InputFile:
         encoding = self._text_encoding
         try:
             with self.open_bytes() as stream:
-                yield io.TextIOWrapper(stream, encoding, newline="")
+                yield io.TextIOWrapper(stream, encoding, self._errors, newline="")
         except UnicodeError as error:
             raise InputError(
-                f"{self._first_undecodable(encoding)} is not valid {encoding.removesuffix('-sig')} "
+                f"{self._undecodable or self.name} is not valid {encoding.removesuffix('-sig')} "
                 f"text. Repair the file, or {self.advice.encoding}."
             ) from error
 
-    def _first_undecodable(self, encoding: str) -> str:
-        decoder = codecs.getincrementaldecoder(encoding)()
+    @cached_property
+    def _errors(self) -> str:
+        if not (self.counts and self.counts.lenient and self._undecodable):
+            return "strict"
+        self.counts.note(
+            "stray", f"{self._undecodable} has a byte that is no letter, shown as \ufffd."
+        )
+        return "replace"
+
+    @cached_property
+    def _undecodable(self) -> str | None:
+        """The first place that is not valid in the file's encoding."""
+        decode = codecs.getincrementaldecoder(self._text_encoding)().decode
         with self.open_bytes() as stream:
-            for number, line in enumerate(stream, 1):
-                try:
-                    decoder.decode(line)
-                except UnicodeError:
-                    return f"{self.name}, line {number}"
-        return f"The end of {self.name}"
+            number = 1
+            try:
+                for piece in iter(partial(stream.readline, BLOCK), b""):
+                    number += decode(piece).count("\n")
+                decode(b"", final=True)
+            except UnicodeError:
+                return f"{self.name}, line {number}"
+        return None
 
     def lines(self) -> Iterator[str]:
         """Each line with its line end."""
@@ -94,6 +112,14 @@ class InputFile:
                     raise self.too_large("a document")
         return content.getvalue()
 
+    def read_text(self) -> str:
+        content = io.StringIO(newline="")
+        with self.open_text() as stream:
+            while content.write(stream.read(BLOCK)):
+                if content.tell() > limits.MAX_RECORD_CHARACTERS:
+                    raise self.too_large("a document")
+        return content.getvalue()
+
     def too_large(self, what: str) -> InputError:
         megabytes = limits.MAX_RECORD_CHARACTERS / 1e6
         return InputError(f"{self.name} holds {what} over the limit of {megabytes:g} MB.")
@@ -102,7 +128,7 @@ class InputFile:
     def head(self) -> str:
         """The start of the text, from which its layout is recognised."""
         with self.open_text() as stream:
-            return stream.read(HEAD_CHARACTERS)
+            return stream.read(HEAD_CHARACTERS) + stream.readline(limits.MAX_HEADER_CHARACTERS)
 
     @cached_property
     def _text_encoding(self) -> str:
@@ -114,10 +140,7 @@ class InputFile:
         return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
     def _detect_encoding(self) -> str:
-        sample = self._telling_bytes()
-        if is_utf8(sample):
-            return "utf-8"
-        encoding, confidence = guess_encoding(sample)
+        encoding, confidence = detect_encoding(self._telling_bytes())
         self.doubtful_encoding = encoding if confidence < _SURE_ENCODING else None
         if encoding is None:
             raise InputError(f"{self.name} is neither text nor a format that samestory reads.")

@@ -1,7 +1,7 @@
 """List the files of a folder that hold articles."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from samestory.errors import InputError
@@ -10,7 +10,9 @@ from samestory.sources.formats import BY_SUFFIX
 from samestory.sources.options import ReadCounts
 
 
-def files_in(folder: Path, counts: ReadCounts) -> Iterator[Path]:
+def files_in(
+    folder: Path, counts: ReadCounts, name_of: Callable[[Path], str] = str
+) -> Iterator[Path]:
     """Files of a known format at any depth, by name. Links to folders are not followed."""
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
@@ -22,11 +24,11 @@ def files_in(folder: Path, counts: ReadCounts) -> Iterator[Path]:
         if _is_companion(path, names):
             continue
         if entry.is_dir(follow_symlinks=False):
-            yield from files_in(path, counts)
+            yield from files_in(path, counts, name_of)
         elif entry.is_file() and suffix_of(entry.name) in BY_SUFFIX:
             yield path
         else:
-            counts.note("file", f"{path} is not of a known format and was skipped.")
+            counts.note("file", f"{name_of(path)} is not of a known format and was skipped.")
 
 
 def semeval_id(path: Path) -> str | None:
@@ -39,7 +41,8 @@ def semeval_id(path: Path) -> str | None:
 def _is_companion(path: Path, names: set[str]) -> bool:
     """Hidden and lock files, a saved page's assets, and a page that has its record beside it."""
     name = path.name
-    if name.startswith((".", "~$")) or name == "__MACOSX":
+    # A file named after its headline can begin with "...".
+    if (name.startswith((".", "~$")) and not name.startswith("...")) or name == "__MACOSX":
         return True
     if name.endswith("_files"):
         return any(name.removesuffix("_files") + suffix in names for suffix in (".html", ".htm"))

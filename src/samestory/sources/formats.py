@@ -19,10 +19,16 @@ class Format(Enum):
     PAGE = "web page"
     FEED = "feed"
     WARC = "WARC"
+    ZIP = "zip"
+    DOCX = "Word document"
+    RTF = "RTF document"
     TEXT = "text"
     """Its content makes it a table, or one of those below."""
     ARTICLE = "text of one article"
+    ARTICLES = "text of several articles"
     URLS = "list of URLs"
+    RIS = "RIS"
+    EXPORT = "export of a news archive"
 
 
 BY_SUFFIX = {
@@ -30,20 +36,22 @@ BY_SUFFIX = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), Format.DELIMITED),
     **dict.fromkeys((".parquet", ".pq"), Format.PARQUET),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), Format.WORKBOOK),
-    **dict.fromkeys((".txt", ".text", ".urls"), Format.TEXT),
+    **dict.fromkeys((".txt", ".text", ".urls", ".ris"), Format.TEXT),
     **dict.fromkeys((".html", ".htm", ".xhtml"), Format.PAGE),
     **dict.fromkeys((".rss", ".atom", ".rdf", ".xml"), Format.FEED),
     ".warc": Format.WARC,
+    ".zip": Format.ZIP,
+    ".docx": Format.DOCX,
+    **dict.fromkeys((".rtf", ".doc"), Format.RTF),
 }
 _BY_MAGIC = {
     b"PAR1": Format.PARQUET,
-    b"PK\x03\x04": Format.WORKBOOK,
+    b"{\\rtf": Format.RTF,
     b"\xd0\xcf\x11\xe0": Format.WORKBOOK,
     b"WARC/": Format.WARC,
 }
 _UNREAD_MAGIC = {
     b"%PDF-": "a PDF",
-    b"{\\rtf": "an RTF document",
     b"BZh9": "packed with bzip2",
     b"\xfd7zXZ": "packed with xz",
     b"\x28\xb5\x2f\xfd": "packed with Zstandard",
@@ -57,12 +65,16 @@ _SVG_START = re.compile(rb"(?:<[?!][^>]*>\s*)*<svg[\s>]")
 
 
 class EmptyFileError(InputError):
-    """A file holds nothing but white space."""
+    """A file holds no text at all. Among the files of a folder, it is only skipped."""
 
 
 def detect_format(file: InputFile) -> Format:
     with file.open_bytes() as stream:
         start = stream.read(_START_BYTES)
+    if start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _zipped_format(file)
+    if file.suffix == ".doc" and start.startswith(b"\xd0\xcf"):
+        raise InputError(f"{file.name} is an old Word document. Save it as DOCX or RTF.")
     for magic, found in _BY_MAGIC.items():
         if start.startswith(magic):
             return found
@@ -90,6 +102,19 @@ def detect_format(file: InputFile) -> Format:
             raise InputError(f"{file.name} holds a web page or feed, not what its name says.")
         if root:
             return Format.FEED if root[1] else Format.PAGE
+    if start.startswith(b"{") and re.search(rb'"version"\s*:\s*"[^"]*jsonfeed\.org', start):
+        return Format.FEED
     if named is Format.TEXT and re.match(rb'(\[\s*)?\{\s*["}]|\[\s*\]\s*$', start):
         return Format.JSON
-    return named
+    # Services give text the extension of a document, so that Word opens it.
+    return Format.TEXT if named is Format.RTF else named
+
+
+def _zipped_format(file: InputFile) -> Format:
+    from samestory.sources.zips import open_zip
+
+    with open_zip(file) as archive:
+        names = archive.namelist()
+    if "[Content_Types].xml" in names and any(name.startswith("word/") for name in names):
+        return Format.DOCX
+    return Format.WORKBOOK if {"[Content_Types].xml", "mimetype"} & set(names) else Format.ZIP

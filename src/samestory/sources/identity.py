@@ -19,13 +19,23 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 
+_ARCHIVED = re.compile(
+    r"https?://(?:web\.|wayback\.)?archive\.org/web/\d{4,14}\w{0,3}/(https?):/+(.+)"
+)
+
 
 def is_url(text: str) -> bool:
     return text[:8].lower().startswith(("http://", "https://"))
 
 
+def original_url(url: str) -> str:
+    """The page's own address, where this is that of its copy in the Wayback Machine."""
+    match = _ARCHIVED.fullmatch(url)
+    return f"{match[1]}://{match[2]}" if match else url
+
+
 def site_of(url: str) -> str | None:
-    match = _URL.match(url)
+    match = _URL.match(original_url(url))
     return match[1].lower() if match and is_url(url) and match[1] else None
 
 
@@ -75,7 +85,8 @@ def index_by_id(articles: Iterable[Article]) -> dict[str, Article]:
 @lru_cache(maxsize=1024)
 def language_code(name: str) -> str:
     """`es` for `ES`, `es-MX`, `spa` or `Spanish`. An unknown name is kept as it is."""
-    plain = unicodedata.normalize("NFKC", name).lower().rstrip(".")
+    # Nexis gives the name twice: "GERMAN; DEUTSCH".
+    plain = unicodedata.normalize("NFKC", name).lower().partition(";")[0].rstrip(".")
     code = re.split("[-_]", plain)[0]
     if len(code) == 2 and code.isascii():
         return code
@@ -83,6 +94,7 @@ def language_code(name: str) -> str:
     from babel import Locale
     from babel.core import get_global
 
-    names = {str(label).lower(): key for key, label in Locale("en").languages.items()}
+    locales = map(Locale, ("es", "fr", "de", "en"))
+    names = {str(label).lower(): key for each in locales for key, label in each.languages.items()}
     found = get_global("language_aliases").get(code) or names.get(plain)
     return str(found).partition("_")[0] if found else name

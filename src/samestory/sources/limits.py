@@ -12,8 +12,14 @@ MAX_GZIP_RATIO = 500
 GZIP_RATIO_GRACE_BYTES = 100_000_000
 """A gzip file may unpack to this size whatever its ratio."""
 
-MAX_WORKBOOK_BYTES = 2_000_000_000
-"""A workbook's unpacked size."""
+MAX_ZIP_BYTES = 2_000_000_000
+"""The unpacked size of a zip, a workbook or a Word document. The ratio for gzip holds too."""
+MAX_ZIP_MEMBERS = 100_000
+
+MAX_EMPTY_CELLS = 10_000_000
+"""In a sheet that is nine-tenths empty. Each takes 32 bytes of memory."""
+
+MAX_HEADER_CHARACTERS = 4_000_000
 
 MAX_NESTING = 100
 """Levels of lists and objects within one field."""

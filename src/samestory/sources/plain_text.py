@@ -1,19 +1,30 @@
-"""Read a text file: one article, a list of URLs, or a table saved as text."""
+"""Read a text file: one article or several, a list of URLs, or a table saved as text."""
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import limits
 from samestory.sources.files import InputFile
 from samestory.sources.options import ReadCounts
-from samestory.sources.tables.columns import Row
+from samestory.sources.tables.columns import Row, is_content_column
 from samestory.sources.tables.delimited import find_layout
 
 _URL_LINE = re.compile(r"(https?://|www\.)\S+", re.IGNORECASE)
 _LINES_TO_JUDGE = 20
 _TITLE_LINES = 6
+_FEWEST_HEADLINES = 3
+_LONGEST_HEADLINE = 200
+_BULLET = re.compile(r"^([-*•]|\d{1,4}[.)])\s+")
+_UNFINISHED_OR_SENTENCE = re.compile(r"((?<![A-Z.])\.|[。।۔,，;:])[\"'”’»」)]?$")
+_SENTENCE_BREAK = re.compile(r"[^\W\dA-Z]{4}\. \S|[。।]\w")
+_RULE = re.compile(r"^[ \t]*[-=_*#~]{3,}[ \t]*$|\f", re.MULTILINE)
+_TITLE_LABEL = re.compile(
+    r"^(?:title|headline|titel|überschrift|titre) ?: *", re.MULTILINE | re.IGNORECASE
+)
+_BYLINE = re.compile(r"^(?:By|Von|Par|Date:|Datum:|Source:|Quelle:) [A-Z\d].{0,50}$", re.MULTILINE)
 
 
 def is_url_list(file: InputFile) -> bool:
@@ -45,14 +56,75 @@ def is_table(file: InputFile, mapping: Mapping[str, str]) -> bool:
     return header.known >= 2 or (header.known == 1 and header.position == 0 and not file.suffix)
 
 
-def read_plain_article(file: InputFile) -> Iterator[Article]:
+def plain_article(text: str, name: str) -> Article:
     """The whole file as an article's text, just as a string is in Python."""
-    with file.open_text() as stream:
-        text = stream.read(limits.MAX_TEXT_CHARACTERS + 1)
     if len(text) > limits.MAX_TEXT_CHARACTERS:
-        raise limits.too_long(file.name)
-    if text.strip():
-        yield Article(text=re.sub(r"\r\n?", "\n", text).strip(), origin=file.name)
+        raise limits.too_long(name)
+    return Article(text=text, origin=name)
+
+
+def several_articles(text: str, name: str, counts: ReadCounts) -> list[tuple[str, Row]]:
+    """The rows of a text that plainly holds several articles. One that only may gets a note."""
+    lines = {n: line.strip() for n, line in enumerate(text.split("\n"), 1) if line.strip()}
+    if _are_headlines(list(lines.values())):
+        counts.note("headlines", f"{name} was read as one headline a line.")
+        if is_content_column(lines[first := min(lines)]):
+            del lines[first]
+        return [(f"{name}, line {n}", {"title": _BULLET.sub("", t)}) for n, t in lines.items()]
+
+    for divider in (_RULE, _TITLE_LABEL):
+        parts = [part.strip().partition("\n") for part in divider.split(text) if part.strip()]
+        if len(parts) > 1 and all(body and _is_headline(title) for title, _, body in parts):
+            counts.note(
+                "divided", f"{name} was read as {len(parts):,} articles, each under its headline."
+            )
+            return [
+                (
+                    f"{name}, article {number}",
+                    {"title": _TITLE_LABEL.sub("", title), "text": body.strip()},
+                )
+                for number, (title, _, body) in enumerate(parts, 1)
+            ]
+    if _may_be_several(text, list(lines.values())):
+        counts.note(
+            "undivided",
+            f"{name} was read as one article. If it holds several, save them as a table "
+            "with the columns `title` and `text`, or put a line of --- between them.",
+        )
+    return []
+
+
+def _is_headline(line: str) -> bool:
+    return len(line) <= _LONGEST_HEADLINE and not _UNFINISHED_OR_SENTENCE.search(line.strip())
+
+
+def _are_headlines(lines: list[str]) -> bool:
+    if len(lines) < _FEWEST_HEADLINES or any(len(line) > 2 * _LONGEST_HEADLINE for line in lines):
+        return False
+    lines = [_BULLET.sub("", line) for line in lines[:1000]]
+    sentences = sum(not _is_headline(line) or bool(_SENTENCE_BREAK.search(line)) for line in lines)
+    # Wrapped prose has few full stops at its line ends, but its lines start in mid-sentence.
+    wrapped = sentences and sum(line[:1].islower() for line in lines)
+    return max(sentences, wrapped) <= len(lines) / 5
+
+
+def _may_be_several(text: str, lines: list[str]) -> bool:
+    headlines = sum(
+        _is_headline(a) and not _is_headline(b) and a[0].isupper() and not b[0].islower()
+        for a, b in pairwise(lines)
+    )
+    is_a_list = all(
+        len(line) <= _LONGEST_HEADLINE and not _SENTENCE_BREAK.search(line) for line in lines
+    )
+    return (
+        headlines >= _FEWEST_HEADLINES
+        or (
+            is_a_list
+            and (len(lines) > _FEWEST_HEADLINES or all(map(_is_headline, lines)))
+            and len(lines) > 1
+        )
+        or any(len(sign.findall(text)) > 1 for sign in (_RULE, _TITLE_LABEL, _BYLINE))
+    )
 
 
 def _is_remark(line: str) -> bool:

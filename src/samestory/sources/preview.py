@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from samestory.errors import InputError
-from samestory.sources.contents import WITHOUT_ROWS, content_format, file_rows
+from samestory.sources.contents import open_contents
 from samestory.sources.files import InputFile
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 from samestory.sources.reading import read_articles
@@ -40,8 +40,9 @@ def preview_file(
     path: Path, options: ReadOptions = DEFAULT_OPTIONS, rows: int = 5, name: str | None = None
 ) -> Preview:
     """Look at the start of a file. Nothing is downloaded, and no fault of the file is raised."""
-    file = InputFile(path, name or path.name, options.encoding, options.advice)
-    preview, counts = Preview(file.name), ReadCounts(lenient=True)
+    counts = ReadCounts(lenient=True)
+    file = InputFile(path, name or path.name, options.encoding, options.advice, counts=counts)
+    preview = Preview(file.name)
     try:
         _look(preview, file, replace(options, offline=True, fetch=False), counts)
     except InputError as error:
@@ -56,9 +57,10 @@ def preview_file(
 
 
 def _look(preview: Preview, file: InputFile, options: ReadOptions, counts: ReadCounts) -> None:
-    found = content_format(file, options.columns)
-    preview.format = found.value
-    if found in WITHOUT_ROWS:
+    contents = open_contents(file, options, counts)
+    preview.format = contents.format.value
+    if contents.rows is None:
+        counts.notices.clear()
         preview.rows = list(
             map(own_fields, islice(read_articles([file.path], options, counts), 20))
         )
@@ -66,7 +68,7 @@ def _look(preview: Preview, file: InputFile, options: ReadOptions, counts: ReadC
         return
     first: list[tuple[str, Row]] = []
     try:
-        first.extend(islice(file_rows(file, found, options, counts), _ROWS_JUDGED))
+        first.extend(islice(contents.rows, _ROWS_JUDGED))
     except InputError as error:
         counts.reject(file.name, error)
     preview.has_columns = True

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 
 from samestory.article import Article
 from samestory.errors import InputError
-from samestory.sources import plain_text
-from samestory.sources.contents import content_format, file_rows
+from samestory.sources.contents import open_contents
 from samestory.sources.files import InputFile, input_file
 from samestory.sources.folders import files_in, semeval_id
 from samestory.sources.formats import EmptyFileError, Format
 from samestory.sources.identity import complete, content_key, is_url
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
+from samestory.sources.plain_text import plain_article
 from samestory.sources.tables.columns import Row
 from samestory.sources.tables.pairs import has_linked_pairs, linked_pages
 from samestory.sources.tables.records import rows_to_articles
+from samestory.sources.tables.rows import read_table
 from samestory.sources.web.fetching import Link, fetch_articles, is_blank
 
 if TYPE_CHECKING:
@@ -122,11 +123,12 @@ class _Reader:
             yield from self._read_file(file, is_named=isinstance(path, str))
 
     def _read_file(self, file: InputFile, is_named: bool) -> "Iterator[Article | Page]":
+        file.counts = self._counts
         try:
             yield from self._read_format(file)
         except InputError as error:
             if isinstance(error, EmptyFileError) and not is_named:
-                self._counts.note("empty", f"{file.name} is empty and was skipped.")
+                self._counts.note("empty", f"{error} It was skipped.")
             else:
                 self._counts.reject(file.name, error)
         if file.doubtful_encoding:
@@ -139,7 +141,9 @@ class _Reader:
     def _read_format(self, file: InputFile) -> "Iterable[Article | Page]":
         if file.suffix == ".json" and semeval_id(file.path):
             return self._read_semeval_record(file)
-        match file_format := content_format(file, self._options.columns):
+        options = self._options
+        contents = open_contents(file, options, self._counts)
+        match contents.format:
             case Format.PAGE:
                 return [self._page(file)]
             case Format.FEED:
@@ -148,21 +152,39 @@ class _Reader:
                 return read_feed(file.read_bytes(), None, file.name, self._content_type)
             case Format.WARC:
                 return self._read_warc(file)
+            case Format.ZIP:
+                return self._read_zip(file)
             case Format.ARTICLE:
-                return map(self._named, plain_text.read_plain_article(file))
-        options = self._options
-        if file_format is Format.URLS:
-            options = replace(options, columns={})
-        rows = self._table_rows(file, file_format)
-        articles = rows_to_articles(rows, options, self._counts)
-        return map(_retried, articles) if self._options.fetch else articles
+                return [self._named(plain_article(contents.text, file.name))]
+            case Format.URLS | Format.ARTICLES:
+                options = replace(options, columns={})
+        articles = rows_to_articles(self._article_rows(contents.rows), options, self._counts)
+        return map(_retried, articles) if options.fetch else articles
 
-    def _table_rows(self, file: InputFile, file_format: Format) -> Iterator[tuple[str, Row]]:
-        rows = file_rows(file, file_format, self._options, self._counts)
-        if (first := next(rows, None)) is None:
-            return rows
+    def _article_rows(self, rows: Iterator[tuple[str, Row]] | None) -> Iterable[tuple[str, Row]]:
+        if rows is None or (first := next(rows, None)) is None:
+            return []
         rows = chain([first], rows)
         return linked_pages(rows, self._counts) if has_linked_pairs(first[1]) else rows
+
+    def _read_zip(self, file: InputFile) -> "Iterator[Article | Page]":
+        from samestory.sources.zips import unpacked
+
+        if file.is_unpacked:
+            raise InputError(f"{file.name} is a zip within a zip. Unpack the outer one first.")
+        self._has_many_files = True
+        with unpacked(file) as folder:
+
+            def name_of(path: Path) -> str:
+                return f"{file.name}/{path.relative_to(folder).as_posix()}"
+
+            if not (paths := list(files_in(folder, self._counts, name_of))):
+                raise EmptyFileError(f"{file.name} holds no file of a format that samestory reads.")
+            for path in paths:
+                member = InputFile(
+                    path, name_of(path), file.encoding, file.advice, is_unpacked=True
+                )
+                yield from self._read_file(member, is_named=False)
 
     def _page(self, file: InputFile) -> "Page":
         from samestory.sources.pages.extraction import Page
@@ -179,7 +201,7 @@ class _Reader:
 
     def _read_semeval_record(self, file: InputFile) -> Iterator[Article]:
         """The file's name is the id, and the page beside it stands in for an empty text."""
-        rows = list(self._table_rows(file, Format.JSON)) or [(file.name, {})]
+        rows = list(read_table(file, Format.JSON, self._options, self._counts)) or [(file.name, {})]
         if len(rows) == 1:
             rows[0][1].setdefault("id", semeval_id(file.path))
         page_path = file.path.with_suffix(".html")

@@ -15,7 +15,8 @@ RECORD_COLUMNS = (*FIELDS, "problem")
 
 # For each field, best first. Crawl times (indexed_date, date_download) are left out on purpose.
 _SPELLINGS = {
-    "id": "id uid uuid guid doc_id document_id item_id identifier identifiant identificador uri",
+    "id": """id uid uuid guid doc_id document_id item_id identifier identifiant identificador
+        store_id uri""",
     "title": """title headline headline_text headlines heading head hed web_title
         titel überschrift ueberschrift schlagzeile titre título titular titolo manchete tytuł
         nagłówek başlık manşet kop rubrik overskrift tittel otsikko titulek nadpis cím titlu
@@ -26,7 +27,8 @@ _SPELLINGS = {
         beschreibung zusammenfassung vorspann untertitel résumé chapeau chapô descripción resumen
         entradilla bajada subtítulo descrição resumo descrizione sommario opis streszczenie özet
         açıklama samenvatting beschrijving ingress perex ringkasan описание аннотация лид опис
-        περιγραφή περίληψη وصف الوصف ملخص الملخص תקציר विवरण सारांश 摘要 描述 概要 要約 요약""",
+        περιγραφή περίληψη وصف الوصف ملخص الملخص תקציר विवरण सारांश 摘要 描述 概要 要約 요약
+        opening_text einleitung einleitungstext texte_d'ouverture hit_sentence""",
     "text": """text maintext plain_text full_text body body_text text_body content full_content
         raw_text story_text full_article inhalt volltext artikeltext texte contenu corps texto
         contenido cuerpo conteúdo corpo testo contenuto treść tekst metin içerik inhoud brödtext
@@ -43,10 +45,12 @@ _SPELLINGS = {
         data_publikacji data yayın_tarihi tarih dato päivämäärä tanggal ngày дата_публикации дата
         ημερομηνία تاريخ_النشر تاريخ التاريخ تاریخ תאריך तारीख दिनांक 发布时间 发布日期 發布時間 日期
         公開日 日付 날짜 일자 วันที่""",
-    "url": """url link web_url canonical_url canonical_link permalink page_url href hyperlink
-        lien enlace ligação collegamento odnośnik bağlantı länk lenke linkki odkaz tautan ссылка
-        посилання σύνδεσμος رابط الرابط קישור लिंक 链接 連結 网址 網址 リンク 링크""",
-    "source": """source source_name media_name outlet publisher publication newspaper
+    "url": """url link web_url canonical_url canonical_link permalink page_url document_url
+        href hyperlink lien enlace ligação collegamento odnośnik bağlantı länk lenke linkki odkaz
+        tautan ссылка посилання σύνδεσμος رابط الرابط קישור
+        लिंक 链接 連結 网址 網址 リンク 링크""",
+    "source": """source source_name media_name outlet pub_title publication_title publication
+        publikation publisher newspaper quellenname nom_de_la_source
         source_hostname sitename site website source_domain domain domain_url clean_url hostname
         medium quelle zeitung fuente medio fonte testata źródło kaynak bron källa kilde lähde
         zdroj forrás sursa sumber nguồn источник издание джерело πηγή مصدر المصدر منبع מקור स्रोत

@@ -29,6 +29,7 @@ class Layout(NamedTuple):
 
 def find_layout(file: InputFile, mapping: Mapping[str, str]) -> Layout:
     """The separator under which the start of the file has the most convincing header."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
     declared = re.match(r'"?sep=(.)"?\s*[\r\n]', file.head)
     layouts = []
     for separator in declared[1] if declared else "\t,;|" if file.suffix == ".tsv" else ",;\t|":
@@ -53,6 +54,8 @@ def read_delimited(
 ) -> Iterator[tuple[str, Row]]:
     layout = find_layout(file, mapping)
     header = layout.header
+    if len(layout.separator.join(header.cells)) > limits.MAX_HEADER_CHARACTERS / 2:
+        raise InputError(f"{file.name} has a header of millions of characters, past the limit.")
     if layout.padded:
         header = header._replace(cells=[cell.lstrip().strip('"') for cell in header.cells])
     rows: Iterable[list[str] | None] = _split_rows(file, layout, mapping, counts)
@@ -69,7 +72,6 @@ def _split_rows(
     file: InputFile, layout: Layout, mapping: Mapping[str, str], counts: ReadCounts
 ) -> Iterator[list[str] | None]:
     """The cells of each row, or None for one that was rejected."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
     separator, width = layout.separator, len(layout.header.cells)
     # In a lone column any line looks like a row, which says nothing if it is one of bodies.
     fields = match_columns(tuple(layout.header.cells), mapping)

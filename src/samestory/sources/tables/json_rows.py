@@ -18,7 +18,7 @@ from samestory.sources.tables.columns import Row, match_columns
 _LENIENT = json.JSONDecoder(strict=False)
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]+|(?://|```).*\n|```)*")
 _WRAPPERS = ("articles", "results", "items", "data", "docs", "response", "news", "records", "rows")
-_WRAPPER_NAMES = frozenset(_WRAPPERS)
+_WRAPPER_NAMES = frozenset([*_WRAPPERS, "clusters"])
 _LONGEST_TOKEN = 16
 
 
@@ -116,6 +116,8 @@ def _unwrap(value: Any, mapping: Mapping[str, str]) -> list[Any] | None:
     """The rows within a reply such as `{"articles": [...]}`, or None for a row itself."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
+    if (clustered := _clustered_rows(value)) is not None:
+        return clustered
     fields = match_columns(tuple(value), mapping)
     has_content = any(isinstance(value[name], str) for name in fields["title"] + fields["text"])
     if (rows := _frame_rows(value, {field for field in fields if fields[field]})) is not None:
@@ -129,6 +131,20 @@ def _unwrap(value: Any, mapping: Mapping[str, str]) -> list[Any] | None:
                 return inner
         elif isinstance(inner, dict) and not _WRAPPER_NAMES.isdisjoint(inner):
             return _unwrap(inner, mapping)
+    return None
+
+
+def _clustered_rows(value: Row) -> list[Any] | None:
+    """NewsCatcher's clustered reply. Each article keeps its cluster's id."""
+    clusters = value.get("clusters")
+    if not isinstance(clusters, list) or "title" in value:
+        return None
+    with suppress(TypeError, KeyError, AttributeError):
+        return [
+            article | {"cluster_id": cluster.get("cluster_id")}
+            for cluster in clusters
+            for article in cluster["articles"]
+        ]
     return None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import limits
-from samestory.sources.identity import complete, is_url, language_code
+from samestory.sources.identity import complete, is_url, language_code, original_url
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.tables.cells import NULL_WORDS
 from samestory.sources.tables.columns import (
@@ -149,6 +149,9 @@ class _Layout:
             url, source = source, next(filter(None, others), "")
         if url.startswith("www."):
             url = f"https://{url}"
+        if "archive.org" in url and (title or description or text):
+            url = _unarchived(url, row)
+            source = "" if "archive.org" in source else source
 
         if date_name and not _has_value(row[date_name]):
             del row[date_name]
@@ -257,6 +260,13 @@ def _checked_mapping(
             advice = f"If it is the body, {options.advice.body.format(name)}."
             counts.note("body", f"{origin}: the long column {name!r} is not read. {advice}")
     return mapping
+
+
+def _unarchived(url: str, row: Row) -> str:
+    """SemEval's downloader gives the archived copy's address, which is kept in `archive_url`."""
+    if (original := original_url(url)) != url:
+        row.setdefault("archive_url", url)
+    return original
 
 
 def _as_text(cell: Any) -> str:

@@ -1,0 +1,1 @@
+"""The exports of news archives: Nexis, Factiva, ProQuest, Europresse and RIS."""

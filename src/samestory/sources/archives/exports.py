@@ -1,0 +1,58 @@
+"""Recognise an archive's export among documents and pages, and give its rows."""
+
+import re
+from collections.abc import Iterator
+
+from samestory.sources.archives.documents import Line
+from samestory.sources.archives.headings import date_in
+from samestory.sources.archives.layouts import LAYOUTS
+from samestory.sources.archives.splitter import Layout, split_records
+from samestory.sources.tables.columns import FIELDS, Row
+
+_HINTS = (
+    b"DocPublicationName",
+    b"Factiva",
+    b"articleParagraph",
+    b"<DOCFULL",
+    b" DOCUMENT",
+    b">Dokument ",
+    b">Document ",
+    b"End of Document",
+    b"Ende des Dokuments",
+    b"Fin du document",
+    b" de document",
+    b"ProQuest",
+)
+_NO_VALUE = re.compile(
+    r"(None available|Nicht verfügbar|Keine verfügbar|Non disponible|Not available"
+    r"|No Headline In Original)\.?",
+    re.IGNORECASE,
+)
+
+
+def may_be_export(page: bytes) -> bool:
+    """A quick test, which spares ordinary pages a second parsing."""
+    page = page.replace(b"\0", b"")
+    return any(hint in page for hint in _HINTS)
+
+
+def find_layout(lines: list[Line]) -> Layout | None:
+    filled = [line for line in lines if line.text]
+    return next((layout for layout in LAYOUTS if layout.fits(filled)), None)
+
+
+def export_rows(lines: list[Line], layout: Layout) -> Iterator[Row]:
+    for found in split_records(lines, layout):
+        row = {
+            name: value for name, value in found.items() if value and not _NO_VALUE.fullmatch(value)
+        }
+        if "published" in row and "time" in row:
+            row["published"] = date_in(f"{row['published']} {row.pop('time')}")
+        if info := row.get("publication_info"):
+            row.setdefault("source", re.split(r" ?[;\[(]", info)[0])
+            row.setdefault("published", date_in(info))
+        if "source" in row and layout.name == "ProQuest":
+            row["source"] = row["source"].partition(";")[0].strip()  # the town follows
+        if "title" in row:
+            row["title"] = row["title"].replace("\n", " ")
+        yield {name: row[name] for name in FIELDS if name in row} | row
