@@ -10,8 +10,13 @@ from typer.testing import CliRunner
 from samestory.cli.main import app
 from samestory.errors import InputError
 
-CASES_FILE = Path(__file__).parents[3] / "shared/cases/inputs.jsonl"
-CASES = CASES_FILE.read_text(encoding="utf-8").splitlines() if CASES_FILE.exists() else []
+CASES_FOLDER = Path(__file__).parents[3] / "shared/cases"
+CASES = [
+    line
+    for path in (CASES_FOLDER / "inputs.jsonl", CASES_FOLDER / "archives.jsonl")
+    if path.exists()
+    for line in path.read_text(encoding="utf-8").splitlines()
+]
 LOCAL_ONLY = ["--archive", "off", "--no-cache", "--delay", "0"]
 TITLE = "Ferry runs aground off the north pier"
 PAGE = f"""<html><head><title>{TITLE}</title></head><body><article><h1>{TITLE}</h1>
@@ -43,14 +48,14 @@ def site(tmp_path_factory):
 
 @pytest.mark.parametrize("case", [json.loads(line) for line in CASES], ids=lambda c: c["input"])
 def test_hard_inputs(case):
-    rows = records(collect(CASES_FILE.with_name("inputs") / case["input"], *LOCAL_ONLY))
+    rows = records(collect(CASES_FOLDER / "inputs" / case["input"], *LOCAL_ONLY))
     for row, expected in zip(rows, case["rows"], strict=True):
         for key, value in expected.items():
             match key:
-                case "text_has":
-                    assert value in row["text"]
-                case "text_lacks":
-                    assert value not in row["text"]
+                case "text_has" | "text_lacks" | "body_has" | "body_lacks":
+                    text = row["text"] + (row["description"] if key.startswith("body") else "")
+                    for part in [value] if isinstance(value, str) else value:
+                        assert (part in text) == key.endswith("has"), part
                 case "problem":
                     assert bool(row["problem"]) == value
                 case "published" if value:

@@ -556,3 +556,10 @@ def test_read_leniently_a_stray_byte_costs_one_letter(read):
     articles = read("a.csv", f"title\n{TITLE}\n".encode() + b"No\xa0more\n", counts)
     assert [a.title for a in articles] == [TITLE, "No\ufffdmore"]
     assert "line 3" in counts.notices["stray"].first
+
+
+@pytest.mark.parametrize("sort_keys", [False, True])
+def test_a_json_feed_is_read_as_a_feed(read, sort_keys):
+    items = [{"id": "1", "title": TITLE, "content_text": "It rains. " * 900}]
+    feed = {"version": "https://jsonfeed.org/version/1.1", "title": "Bote", "items": items}
+    assert read("a.json", json.dumps(feed, sort_keys=sort_keys))[0].text.startswith("It rains.")

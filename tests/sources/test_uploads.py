@@ -129,3 +129,10 @@ def test_a_preview_shows_what_to_choose(saved):
     chosen = preview_file(path, ReadOptions(columns={"title": "Kiji"}, advice=FOR_WEB))
     assert (chosen.problem, chosen.needs_date_order) == (None, True)
     assert "--" not in repr([preview, chosen])
+
+
+def test_the_rows_before_a_break_stand(saved):
+    counts = ReadCounts(lenient=True)
+    articles = read_articles([saved("a.json", '[{"title": "Rain"}, {"title": "Sn')], counts=counts)
+    assert [a.title for a in articles] == ["Rain"]
+    assert "not valid JSON" in counts.bad_rows[0].cause

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from samestory.sources import plain_text
+from samestory.sources import limits, plain_text
 from samestory.sources.archives import documents, ris
 from samestory.sources.archives.documents import Line
-from samestory.sources.files import InputFile
+from samestory.sources.files import BLOCK, InputFile
 from samestory.sources.formats import EmptyFileError, Format, detect_format
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.tables.columns import Row
@@ -38,10 +38,21 @@ def open_contents(file: InputFile, options: ReadOptions, counts: ReadCounts) -> 
             text = file.read_text().replace("\r\n", "\n").replace("\r", "\n")
             if ris.is_ris(text):
                 return Contents(Format.RIS, _numbered(file, ris.read_ris(text)))
+            if len(text) > limits.MAX_TEXT_CHARACTERS:
+                _refuse_one_article(file, text[:BLOCK])
             return _export(file, documents.text_lines(text)) or _prose(file, text, counts)
         case Format.TEXT:
             found = Format.DELIMITED
     return Contents(found, read_table(file, found, options, counts))
+
+
+def _refuse_one_article(file: InputFile, start: str) -> None:
+    """A text past an article's limit is judged by its start, so that the refusal is quick."""
+    from samestory.sources.archives.exports import find_layout
+
+    is_list = plain_text.several_articles(start, file.name, ReadCounts())
+    if not (is_list or find_layout(documents.text_lines(start))):
+        raise limits.too_long(file.name)
 
 
 def _exported_page(file: InputFile) -> Contents | None:

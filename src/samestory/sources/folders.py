@@ -25,10 +25,12 @@ def files_in(
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from files_in(path, counts, name_of)
-        elif entry.is_file() and suffix_of(entry.name) in BY_SUFFIX:
+        elif not entry.is_file() or suffix_of(entry.name) not in BY_SUFFIX:
+            counts.note("file", f"{name_of(path)} is not of a known format and was skipped.")
+        elif entry.stat().st_size or semeval_id(path):
             yield path
         else:
-            counts.note("file", f"{name_of(path)} is not of a known format and was skipped.")
+            counts.note("empty", f"{name_of(path)} is empty. It was skipped.")
 
 
 def semeval_id(path: Path) -> str | None:

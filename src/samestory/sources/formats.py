@@ -5,6 +5,7 @@ from enum import Enum
 
 from samestory.errors import InputError
 from samestory.sources.files import InputFile
+from samestory.sources.web.feed_kinds import is_feed
 
 _START_BYTES = 4096
 
@@ -46,7 +47,6 @@ BY_SUFFIX = {
 }
 _BY_MAGIC = {
     b"PAR1": Format.PARQUET,
-    b"{\\rtf": Format.RTF,
     b"\xd0\xcf\x11\xe0": Format.WORKBOOK,
     b"WARC/": Format.WARC,
 }
@@ -102,7 +102,9 @@ def detect_format(file: InputFile) -> Format:
             raise InputError(f"{file.name} holds a web page or feed, not what its name says.")
         if root:
             return Format.FEED if root[1] else Format.PAGE
-    if start.startswith(b"{") and re.search(rb'"version"\s*:\s*"[^"]*jsonfeed\.org', start):
+    if start.startswith(b"{\\rtf"):
+        return Format.RTF
+    if start.startswith(b"{") and is_feed(start + _last_bytes(file)):
         return Format.FEED
     if named is Format.TEXT and re.match(rb'(\[\s*)?\{\s*["}]|\[\s*\]\s*$', start):
         return Format.JSON
@@ -118,3 +120,9 @@ def _zipped_format(file: InputFile) -> Format:
     if "[Content_Types].xml" in names and any(name.startswith("word/") for name in names):
         return Format.DOCX
     return Format.WORKBOOK if {"[Content_Types].xml", "mimetype"} & set(names) else Format.ZIP
+
+
+def _last_bytes(file: InputFile) -> bytes:
+    with file.path.open("rb") as stream:
+        stream.seek(max(file.path.stat().st_size - _START_BYTES, 0))
+        return stream.read()

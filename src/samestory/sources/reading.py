@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,14 +13,15 @@ from samestory.sources.contents import open_contents
 from samestory.sources.files import InputFile, input_file
 from samestory.sources.folders import files_in, semeval_id
 from samestory.sources.formats import EmptyFileError, Format
-from samestory.sources.identity import complete, content_key, is_url
+from samestory.sources.identity import complete, content_key, is_url, original_url
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 from samestory.sources.plain_text import plain_article
 from samestory.sources.tables.columns import Row
 from samestory.sources.tables.pairs import has_linked_pairs, linked_pages
 from samestory.sources.tables.records import rows_to_articles
 from samestory.sources.tables.rows import read_table
-from samestory.sources.web.fetching import Link, fetch_articles, is_blank
+from samestory.sources.web.fetching import fetch_articles
+from samestory.sources.web.links import Link, is_blank, with_page
 
 if TYPE_CHECKING:
     from samestory.sources.pages.extraction import Page
@@ -158,14 +159,21 @@ class _Reader:
                 return [self._named(plain_article(contents.text, file.name))]
             case Format.URLS | Format.ARTICLES:
                 options = replace(options, columns={})
-        articles = rows_to_articles(self._article_rows(contents.rows), options, self._counts)
+        rows = self._article_rows(file, contents.rows or [])
+        articles = rows_to_articles(rows, options, self._counts)
         return map(_retried, articles) if options.fetch else articles
 
-    def _article_rows(self, rows: Iterator[tuple[str, Row]] | None) -> Iterable[tuple[str, Row]]:
-        if rows is None or (first := next(rows, None)) is None:
-            return []
-        rows = chain([first], rows)
-        return linked_pages(rows, self._counts) if has_linked_pairs(first[1]) else rows
+    def _article_rows(
+        self, file: InputFile, rows: Iterable[tuple[str, Row]]
+    ) -> Iterator[tuple[str, Row]]:
+        """Where a file breaks off, the rows before stand."""
+        try:
+            rows = iter(rows)
+            for first in islice(rows, 1):
+                rows = chain([first], rows)
+                yield from linked_pages(rows, self._counts) if has_linked_pairs(first[1]) else rows
+        except InputError as error:
+            self._counts.reject(file.name, error)
 
     def _read_zip(self, file: InputFile) -> "Iterator[Article | Page]":
         from samestory.sources.zips import unpacked
@@ -213,15 +221,9 @@ class _Reader:
                 page = extract_page(html, article.url, None, self._rules)
                 # Without a problem, a record with only its URL would be downloaded unasked.
                 problem = page.problem or (article.problem if is_blank(page) else None)
-                article = replace(
-                    article,
-                    title=article.title or page.title,
-                    description=article.description or page.description,
-                    text=page.text,
-                    published=article.published or page.published,
-                    date_only=(article if article.published else page).date_only,
-                    problem=problem if is_blank(article) else None,
-                )
+                article.problem = problem if is_blank(article) else None
+                article = with_page(article, page)
+                article.url = article.url and original_url(article.url)
             yield article
 
     @property

@@ -23,6 +23,8 @@ TEXT = "\n".join(BODY)
 RECORDS = {
     "nexis en": "{n} of 2 DOCUMENTS|Küstenbote|March 5, 2024 Tuesday|Late Edition|{title}"
     "|BYLINE: Ann Holm|LENGTH: 30 words|{body}|LOAD-DATE: March 9, 2024|Copyright 2024 Verlag",
+    "nexis labelled": "{n} of 2 DOCUMENTS|Copyright 2024 Verlag|Küstenbote|March 5, 2024, Tuesday"
+    "|LENGTH: 30 words|HEADLINE: {title}|BYLINE: Ann Holm|BODY:|{body}|LOAD-DATE: March 9, 2024",
     "nexis de": "Dokument {n} von 2|Küstenbote|Dienstag 5. März 2024|{title}|AUTOR: Ann Holm"
     "|RUBRIK: NORD; S. 4|LÄNGE: 30 Wörter|{body}|GRAFIK: Der Deich|Foto: Holm|UPDATE: 9. März 2024"
     "|SPRACHE: GERMAN; DEUTSCH|Copyright 2024 Verlag|Alle Rechte vorbehalten",
@@ -114,10 +116,11 @@ def test_a_brief_or_a_missing_body_takes_no_field(read, layout, body):
     assert [(a.title, a.text) for a in articles] == [(title, "".join(body)) for title in TITLES]
 
 
-def test_wrapped_lines_are_joined_and_a_time_keeps_its_zone(read):
+@pytest.mark.parametrize("zone", ["EST", "GMT-5", "UTC -0500"])
+def test_wrapped_lines_are_joined_and_a_time_keeps_its_zone(read, zone):
     [article] = read(
         "a.txt",
-        "Terms: dyke\n\n  1 of 1 DOCUMENT\n\n  Wire\n\n  March 5, 2024 Tuesday 9:20 PM EST\n\n"
+        f"Terms: dyke\n\n  1 of 1 DOCUMENT\n\n  Wire\n\n  March 5, 2024 Tuesday 9:20 PM {zone}\n\n"
         "The dyke\nholds\n\nLENGTH: 9 words\n\nWater rose\novernight.\n\nIt fell.\n",
     )
     assert (article.title, article.text) == ("The dyke holds", "Water rose overnight.\nIt fell.")
@@ -156,7 +159,7 @@ def test_ris_as_proquest_and_endnote_write_it(read):
         "a.txt",
         "TY  - NEWS\nT1  - Rain\nJF  - Wire\nY1  - 2024/03/05/Mar 5, 2024\nAU  - Holm\nAU  - Berg\n"
         "AB  - It fell\nall day.\nUR  - https://a.example/x;y\nER  - \n\n"
-        "TY  - NEWS\nTI  - Snow\nT2  - Wire\nPY  - 2024\nDA  - March 5\n",
+        "TY  - NEWS\nTI - Snow\nT2\xa0 – Wire\nPY  - 2024\nDA  - March 5\n",
     )
     assert (first.description, first.url) == ("It fell all day.", "https://a.example/x;y")
     assert first.extra["byline"] == "Holm; Berg"

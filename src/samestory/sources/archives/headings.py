@@ -12,9 +12,13 @@ _MONTH = r"[^\W\d_]{3,10}\.?"
 _DAY = rf"\d\d?(?:\.|er)? (?:de )?{_MONTH},? (?:de )?\d{{4}}|{_MONTH} \d\d?,? \d{{4}}"
 _DATE = re.compile(rf"\b(?:{_DAY}|\d\d?\.\d\d?\.\d{{4}}|\d{{4}}-\d\d-\d\d)\b")
 _DATE_LINE = re.compile(rf"(?:\w+,? )?(?:{_DATE.pattern}|[\w/ -]{{3,25}} (?:19|20)\d\d$)")
-_TIME = re.compile(r"\b\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?(?: (?:UTC ?[-+][\d:]+|[A-Z]{1,3}T|UTC)\b)?")
+_TIME = re.compile(
+    r"\b(\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?)"
+    r"(?: (?:UTC|GMT) ?([-+])(\d\d?):?(\d\d)?|( (?:[A-Z]{1,3}T|UTC))\b|( [A-Z][\w ]+ Time))?"
+)
 _NEXIS_FIELD = re.compile(
-    r"(BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|AUTOR|RUBRIK|LÄNGE|AUTEUR|RUBRIQUE|LONGUEUR) ?:"
+    r"(BYLINE|SECTION|LENGTH|DATELINE|HIGHLIGHT|AUTOR|RUBRIK|LÄNGE|AUTEUR|RUBRIQUE|LONGUEUR"
+    r"|HEADLINE|ÜBERSCHRIFT|TITRE|BODY) ?:"
 )
 _EDITION = re.compile(r".{0,40}([ée]dition|ausgabe|correction appended).{0,20}", re.IGNORECASE)
 _BYLINE = re.compile(r"(by|von|par|por) ", re.IGNORECASE)
@@ -33,9 +37,14 @@ def date_in(text: str) -> str:
     """The date and time in a line that also names the weekday, the edition or the page."""
     if not (day := _DATE.search(text)):
         return text
-    time = _TIME.search(text, day.end())
-    clock = f" {time[0].replace('UTC ', 'UTC')}" if time else ""
-    return re.sub(r"^1er", "1", day[0]) + clock
+    date = re.sub(r"^1er", "1", day[0])
+    if not (time := _TIME.search(text, day.end())):
+        return date
+    clock, sign, hours, minutes, zone, named_zone = time.groups("")
+    if sign:
+        zone = f" {sign}{hours:0>2}:{minutes:0>2}"
+    # In a zone such as "Eastern Time", the clock would be taken for UTC.
+    return date if named_zone else f"{date} {clock}{zone}"
 
 
 def nexis(lines: list[Line]) -> Found:
@@ -48,7 +57,7 @@ def nexis(lines: list[Line]) -> Found:
     dated = 1 if dated is None else dated
     end = max(labelled or dated + 2, dated + 1)
     between = texts[dated + 1 : end]
-    titles = [text for text in between[:-1] if not _EDITION.fullmatch(text)] + between[-1:]
+    titles = [text for text in between if not _EDITION.fullmatch(text)] or between[-1:]
     outlets = [text for text in texts[:dated] if not COPYRIGHT.match(text)]
     row = {"title": " ".join(titles), "source": outlets[0] if outlets else ""}
     return row | _dated(texts[dated] if dated < len(texts) else ""), end
@@ -105,7 +114,7 @@ def _factiva_headline(lines: list[Line]) -> Row:
         is_marked = any(mark == BOLD or mark.endswith("headline") for mark in line.marks)
         return is_marked, not _BYLINE.match(line.text), min(_words(line), _WORDS_OF_A_HEADLINE)
 
-    if not lines:
+    if not (lines := [line for line in lines if line.marks.isdisjoint(("factivalogo", "djrlogo"))]):
         return {}
     position = lines.index(max(lines, key=merit))
     row = {"title": lines[position].text, "section": lines[position - 1].text if position else ""}

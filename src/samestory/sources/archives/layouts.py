@@ -51,7 +51,7 @@ NEXIS = Layout(
     boundary=_NEXIS_NUMBER,
     heading=headings.nexis,
     label=r"([A-ZÄÖÜÉÈÊ][A-ZÄÖÜÉÈÊ-]{2,24}) ?:",
-    labels=_NEXIS_LABELS,
+    labels=_NEXIS_LABELS | _labels(title="Headline, Überschrift, Titre", text="Body"),
     joiner=" ",
 )
 

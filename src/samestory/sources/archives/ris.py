@@ -6,7 +6,8 @@ from typing import Any
 
 from samestory.sources.tables.columns import Row
 
-_START = re.compile(r"^TY  - \w+\s*$", re.MULTILINE)
+_START = re.compile(r"^TY[^\S\n]+[-–—] ?\w+[^\S\n]*$", re.MULTILINE)
+_TAG = re.compile(r"^([A-Z][A-Z\d])[^\S\n]{2}[-–—][^\S\n]?|^([A-Z][A-Z\d]) [-–—] ", re.MULTILINE)
 _FULL_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?![\dT ])")
 # By rispy's names, best first.
 _FIELDS = {
@@ -25,14 +26,15 @@ _FIELDS = {
 
 
 def is_ris(text: str) -> bool:
-    return bool(_START.search(text, 0, 2000) and re.search(r"^(T[I1]|ER)  -", text, re.MULTILINE))
+    return bool((start := _START.search(text, 0, 2000)) and _TAG.search(text, start.end()))
 
 
 def read_ris(text: str) -> Iterator[Row]:
     import rispy
 
-    # rispy drops a record that lacks its closing tag, and cuts addresses at semicolons.
-    closed = _START.sub(r"ER  - \n\g<0>", text.replace("\ufeff", "")) + "\nER  - "
+    # rispy needs exact tags, drops a record without its closing one, and cuts URLs at semicolons.
+    text = _TAG.sub(r"\1\2  - ", text.replace("\ufeff", ""))
+    closed = _START.sub(r"ER  - \n\g<0>", text) + "\nER  - "
     for entry in rispy.loads(closed, delimiter_tags_mapping={}):
         yield _row(entry)
 
