@@ -39,6 +39,7 @@ def test_an_articles_row(stories):
         None,
     ]
     assert rows[0]["storyline"] not in (None, rows[4]["storyline"]) and rows[5]["storyline"] is None
+    assert [row["published"] for row in rows[1:3]] == ["2025-05-13T09:00:00+00:00", "2025-05-12"]
 
 
 def test_a_storys_row_counts_an_outlet_once_and_invents_no_time(stories):

@@ -61,7 +61,7 @@ def reader_language(name: str) -> str:
 
 
 def headlines_for(
-    stories: Sequence[Sequence[Article]], model: Model, reader: str | None = None
+    stories: Sequence[Sequence[Article]], model: Model, reader: str | None = None, translate: bool = True
 ) -> list[Headline]:
     """A headline for each story, given as its members with the lead first.
 
@@ -77,7 +77,7 @@ def headlines_for(
     ]
     foreign = defaultdict(list)
     for headline in headlines:
-        if reader and headline.lang and headline.lang not in (reader, "en"):
+        if translate and reader and headline.lang and headline.lang not in (reader, "en"):
             foreign[headline.lang].append(headline)
     for lang, own in foreign.items():
         english = translate_if_installed([headline.text for headline in own], lang)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from samestory.article import Article
-from samestory.stories.results import headline_of
+from samestory.stories.headlines import Headline, headline_of
 
 OTHERS_SHOWN = 3
 
@@ -22,6 +22,8 @@ class Card:
     span: timedelta | None
     timeline: list[int]
     recent: int = 0
+    headline: Headline | None = None
+    """For a reader. `lead` is then the article that it comes from."""
 
 
 @dataclass(slots=True)

@@ -1,0 +1,61 @@
+import shutil
+
+import pytest
+
+import samestory
+from samestory.article import Article
+from samestory.stories.headlines import headlines_for
+
+RUSSIAN = Article("ru", "В турецком Измире при землетрясении погибли три человека", lang="ru")
+GERMAN = Article("de", "Die Brücke ist seit gestern geschlossen.", lang="de")
+ENGLISH = Article("en", "Earthquake in the Turkish city of Izmir kills three people", lang="en")
+TEASER = Article("teaser", "What we know so far", "An earthquake struck Izmir.", lang="en")
+
+
+def headline(members, reader):
+    [found] = headlines_for([members], samestory.load_model(), reader)
+    return found
+
+
+def test_the_member_that_states_the_news_in_the_readers_language_is_chosen():
+    found = headline([RUSSIAN, TEASER, ENGLISH], "en-GB")
+    assert (found.text, found.lang, found.note) == (ENGLISH.title, "en", None)
+    assert "Izmir" in found.keywords
+    assert headline([RUSSIAN, TEASER, ENGLISH], None).text == RUSSIAN.title
+
+
+def test_one_member_in_the_readers_language_is_found_among_many():
+    crowd = [Article(n, f"{RUSSIAN.title} {n}", lang="ru") for n in range(200)]
+    assert headline([*crowd, ENGLISH], "English").article is ENGLISH
+
+
+@pytest.mark.parametrize(("cell", "lang"), [("Erdbeben in Izmir", "de"), (float("nan"), "ru")])
+def test_a_title_that_the_user_supplied_is_used(cell, lang):
+    found = headline([Article(1, RUSSIAN.title, lang="ru", extra={"Title_DE": cell})], "de")
+    assert (found.lang, found.text) == (lang, cell if lang == "de" else RUSSIAN.title)
+
+
+def test_an_english_headline_needs_no_gloss():
+    assert headline([ENGLISH], "de").note is None
+
+
+def test_an_unknown_language_is_refused():
+    with pytest.raises(samestory.InputError, match="not a language"):
+        headline([ENGLISH], "Elvish")
+
+
+def test_an_installed_translator_is_used(tiny_translator, monkeypatch):
+    monkeypatch.setenv("SAMESTORY_TRANSLATOR", str(tiny_translator.parent / "{lang}-en"))
+    found = headline([GERMAN], "en")
+    assert (found.text, found.note) == (GERMAN.title, "Machine translation: The bridge closed yesterday.")
+    assert headline([RUSSIAN], "en").translation is None
+
+
+def test_opus_mt_is_used_only_if_it_was_downloaded_before(tiny_translator, tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert headline([GERMAN], "en").translation is None and list(tmp_path.iterdir()) == []
+    cached = tmp_path / "models--Helsinki-NLP--opus-mt-de-en"
+    shutil.copytree(tiny_translator, cached / "snapshots" / "abc")
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text("abc")
+    assert headline([GERMAN], "en").translation == "The bridge closed yesterday."
