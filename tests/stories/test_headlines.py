@@ -47,7 +47,10 @@ def test_an_unknown_language_is_refused():
 def test_an_installed_translator_is_used(tiny_translator, monkeypatch):
     monkeypatch.setenv("SAMESTORY_TRANSLATOR", str(tiny_translator.parent / "{lang}-en"))
     found = headline([GERMAN], "en")
-    assert (found.text, found.note) == (GERMAN.title, "Machine translation: The bridge closed yesterday.")
+    assert (found.text, found.note) == (
+        GERMAN.title,
+        "Machine translation: The bridge closed yesterday.",
+    )
     assert headline([RUSSIAN], "en").translation is None
 
 

@@ -61,7 +61,10 @@ def reader_language(name: str) -> str:
 
 
 def headlines_for(
-    stories: Sequence[Sequence[Article]], model: Model, reader: str | None = None, translate: bool = True
+    stories: Sequence[Sequence[Article]],
+    model: Model,
+    reader: str | None = None,
+    translate: bool = True,
 ) -> list[Headline]:
     """A headline for each story, given as its members with the lead first.
 
