@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from samestory.compiled import dot, kernel
 from samestory.models.protocol import Rows, TermKind
-from samestory.stories.storylines.profiles import Profiles
+from samestory.stories.storylines.profiles import VECTOR_LENGTH, Profiles
 
 # "Rare" weighs a term by how few stories of the collection have it. "Outside" counts only the
 # stories beyond these two profiles, so an affair that fills a collection is still distinctive.
@@ -42,7 +42,7 @@ def rarities(profiles: Profiles, collection: int) -> NDArray[np.float32]:
 def cosines(
     profiles: Profiles, rarity: NDArray[np.float32], left: Rows, right: Rows
 ) -> NDArray[np.float32]:
-    """A quick likeness by terms, to shortlist pairs."""
+    """A quick likeness, to shortlist pairs."""
     found = np.zeros(len(left), np.float32)
     for pair in range(len(left)):
         a, b = profiles[left[pair]], profiles[right[pair]]
@@ -58,7 +58,8 @@ def cosines(
             squares_a += a["weights"][i] ** 2
         for j in range(b["terms"]):
             squares_b += b["weights"][j] ** 2
-        found[pair] = total / np.sqrt(squares_a * squares_b)
+        vectors = max(dot(a["vector"], b["vector"]) / VECTOR_LENGTH**2, 0.0)
+        found[pair] = total / np.sqrt(squares_a * squares_b) + 0.3 * vectors
     return found
 
 
@@ -164,7 +165,7 @@ def _describe(
     out[3], out[4] = _root(lone_name / rare), _root(lone_place / rare)
     out[5], out[6], out[7] = _root(lone_word / rare), names / squares, places / squares
     out[8], out[9] = common_words / (squares - names + 1e-4), common_names / (names + 1e-4)
-    out[10], out[11], out[12] = _root(top / squares), _root(squares), vector / 400
+    out[10], out[11], out[12] = _root(top / squares), _root(squares), vector / VECTOR_LENGTH
     out[13], out[14] = side["terms"], np.log(min(side["stories"], 500))
     out[15] = np.log(min(side["articles"] / side["stories"], 50))
     out[16] = 0.0 if np.isnan(side["first"]) else np.log1p(side["last"] - side["first"])

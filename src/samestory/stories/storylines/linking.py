@@ -18,15 +18,15 @@ from samestory.stories.storylines.profiles import (
     places_in_runs,
 )
 
-KEYS = 5
+KEYS = 8
 """A profile is compared with those that share one of its most telling terms..."""
 NEAREST = 3
 """...but only with so many on each side of it in time, and..."""
 LARGEST = 2
 """...with so many of the largest. So its cost does not depend on the size of the collection."""
 _SHORTLIST = 6
-_LEAST_COSINE = 0.04
-_THRESHOLDS = (0.9, 0.8, 0.7, 0.6, *[0.5] * 12)
+_LEAST_COSINE = 0.06
+_THRESHOLDS = (0.9, 0.8, 0.7, 0.6, 0.5, *[0.43] * 10)
 _AT_ONCE = 16_384
 
 Scorer = Callable[[NDArray[np.float32]], NDArray[np.float32]]
@@ -47,7 +47,7 @@ def link_stories(profiles: Profiles, scorer: Scorer | None = None) -> Rows:
 
 def keys_of(profiles: Profiles, rarity: NDArray[np.float32]) -> tuple[Rows, NDArray[np.uint32]]:
     """The terms by which each profile is found: its row and the term's id, for each."""
-    telling = profiles["weights"] * (0.2 + rarity) * (profiles["frequencies"] > 1)
+    telling = profiles["weights"] * (0.6 + rarity) * (profiles["frequencies"] > profiles["counts"])
     best = np.argsort(-telling, axis=1, kind="stable")[:, :KEYS]
     row, rank = np.nonzero(np.take_along_axis(telling, best, 1))
     return row, profiles["ids"][row, best[row, rank]]
@@ -112,6 +112,9 @@ class Linker:
         """The likeliest pairs with a changed side, the smaller side first."""
         is_changed = np.zeros(len(self.profiles), bool)
         is_changed[changed] = True
+        # Under one more key that all have, a story that names nothing still meets its neighbours.
+        whole = np.flatnonzero(self.parent == np.arange(len(self.parent)))
+        rows, keys = np.concatenate([rows, whole]), np.pad(keys, (0, len(whole)))
         wanted = np.isin(keys, keys[is_changed[rows]])
         rows, keys = rows[wanted], keys[wanted]
         order = np.lexsort((self.ties[rows], self.profiles["middle"][rows], keys))

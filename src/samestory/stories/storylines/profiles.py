@@ -9,6 +9,7 @@ from samestory.models.protocol import Encoded, Rows, TermKind
 
 TERMS = 32
 DIMENSIONS = 128
+VECTOR_LENGTH = 400
 ARTICLES_READ = 12
 """A story's profile comes from at most this many of its articles."""
 _STORIES_AT_ONCE = 4096
@@ -119,7 +120,7 @@ def _read(profiles: Profiles, encoded: Encoded, rows: Rows, owner: Rows) -> None
     vectors = np.pad(vectors, ((0, 0), (0, -vectors.shape[1] % DIMENSIONS)))
     folded = vectors.reshape(len(rows), -1, DIMENSIONS).sum(1, dtype=np.float32)
     sums = np.add.reduceat(_unit(folded), np.flatnonzero(np.diff(owner, prepend=-1)))
-    profiles["vector"] = np.rint(np.clip(400 * _unit(sums), -127, 127))
+    profiles["vector"] = np.rint(np.clip(VECTOR_LENGTH * _unit(sums), -127, 127))
 
 
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

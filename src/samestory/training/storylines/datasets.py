@@ -5,7 +5,7 @@ import tomllib
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from samestory.sources.options import ReadOptions
 from samestory.sources.reading import read_articles
 from samestory.stories.grouping import group
 from samestory.stories.storylines.profiles import Profiles, profile_stories
+from samestory.training.examples.corpora import labelled_stream
 
 UNKNOWN = -1
 KEYWORDS = tomllib.loads(files(__package__).joinpath("affairs.toml").read_text(encoding="utf-8"))
@@ -26,7 +27,8 @@ _THEME_HEADING = re.compile(
     r"relations|season|^(Econom|Presidency|Politics|Discover|Terrorism|Crime|Human rights"
     r"|LGBT|Capital punishment|Gun |Mass shootings|List of|Corruption|Foreign policy|Immigration"
     r"|Illegal|Abortion|Same-sex|Climate|Space|Aviation|Cannabis|Second presidency|Islamic terr)"
-    r"|^Censorship|in (spaceflight|science|sport)|[;,] .* .* |COVID|oronavirus|^[\w -]+ in (the )?[A-Z][\w ]+$"
+    r"|^Censorship|in (spaceflight|science|sport)|[;,] .* .* |COVID|oronavirus"
+    r"|^[\w -]+ in (the )?[A-Z][\w ]+$"
 )
 _WAR = re.compile(r"\bwar\b|conflict|insurgenc|invasion|crisis|intervention|campaign", re.I)
 _CONFLICT = re.compile(_WAR.pattern + "|offensive|battle|siege|attack|strike|bombing|clash", re.I)
@@ -79,6 +81,19 @@ def current_events(data: Path) -> Labelled:
         and (not _THEME_HEADING.search(heading) or re.match(r"War in|Insurgency in", heading))
     ]
     return _cleaned(entries, [entry.extra["storyline"] for entry in entries])
+
+
+def chronologies(data: Path) -> Labelled:
+    """The long affairs again. A chronology often leaves its subject unsaid, so a third of the
+    entries lose the words of their heading."""
+    entries, headings = current_events(data)
+    sizes, kept = Counter(headings), []
+    for entry, heading in zip(entries, headings, strict=True):
+        if heading and sizes[heading] >= 8:
+            stems = {word[:4] for word in heading.split() if len(word) > 3}
+            unsaid = " ".join(word for word in entry.title.split() if word[:4] not in stems)
+            kept.append(entry if _hash(entry.title) % 3 else replace(entry, title=unsaid))
+    return kept, [entry.extra["storyline"] for entry in kept]
 
 
 def ambiguity(name: str, topics: Sequence[str]) -> tuple[set[str], set[str]]:
@@ -140,8 +155,17 @@ def feeds(data: Path) -> Labelled:
     )
 
 
+def telegram(data: Path) -> Labelled:
+    """The model-labelled families of stories: an event, and the reactions to it."""
+    articles = _read(data / "stream" / "telegram.jsonl.gz")
+    stories = labelled_stream(articles)
+    family = {article.id: story.family for story in stories for article in story.articles}
+    return _cleaned(articles, [family.get(article.id) for article in articles])
+
+
 SOURCES = {
-    source.__name__: source for source in (current_events, shootings, headlines, allsides, feeds)
+    source.__name__: source
+    for source in (current_events, chronologies, shootings, headlines, allsides, feeds, telegram)
 }
 
 

@@ -19,6 +19,9 @@ from samestory.training.storylines.sampling import Collection
 
 _HIDDEN = (48, 24)
 _PAIRS_OF_A_SHAPE = 12_000
+# Two stories that are in no known affair are mostly not in one, but some are.
+_WEIGHT_OF_UNKNOWN = 0.15
+_NOISE, _EMPHASIS = 0.15, 0.9
 _STEPS, _BATCH = 1500, 512
 
 Floats = NDArray[np.float32]
@@ -52,11 +55,11 @@ class _Recorder(Linker):
             shape=(len(holder), self.affair.max() + 2),
         )
         unknown = np.bincount(holder, shares * ~known, len(holder))
-        labelled = np.maximum(1 - unknown[small] * unknown[large], 0)
-        targets = ((affairs[small] * affairs[large]).sum(1) / (labelled + 1e-6)).clip(0, 1)
+        labelled = 1 - (1 - _WEIGHT_OF_UNKNOWN) * unknown[small] * unknown[large]
+        targets = ((affairs[small] * affairs[large]).sum(1) / labelled).clip(0, 1)
         features = pair_features(self.profiles, self.rarity, self.collection, small, large)
         # A choice about many articles matters more.
-        weights = labelled * np.minimum(self.profiles["mass"][small], 30) ** 0.7
+        weights = labelled * np.minimum(self.profiles["mass"][small], 60) ** _EMPHASIS
         self.examples.append(Examples(features, targets.astype("f"), weights.astype("f")))
         links = self.scorer(features)
         return (links * targets).astype("f") if self.follows_labels else links
@@ -102,7 +105,7 @@ def fit(parts: list[Examples], seed: int, steps: int = _STEPS) -> Network:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
     for rows in torch.randint(len(targets), (steps, _BATCH)):
         # Noise keeps it from telling the datasets apart by trifles, which another model changes.
-        logits = network(features[rows] + 0.15 * torch.randn(_BATCH, len(FEATURES)))[:, 0]
+        logits = network(features[rows] + _NOISE * torch.randn(_BATCH, len(FEATURES)))[:, 0]
         loss = torch.nn.functional.binary_cross_entropy_with_logits(
             logits, targets[rows], weights[rows]
         )

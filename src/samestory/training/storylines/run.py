@@ -16,7 +16,7 @@ from samestory.training.storylines.fitting import Examples, fit, gather
 from samestory.training.storylines.sampling import Collection, draw
 
 ROUNDS = 3
-_WEIGHTS = {"export": 0.3, "shootings stream": 2.0, "current_events timelines": 2.0}
+_WEIGHTS = {"export": 0.3, "shootings stream": 2.0, "headlines stream": 1.5}
 
 
 def train(datasets: Mapping[str, Dataset], seed: int = 0, hold_out: bool = False) -> Network:
@@ -32,7 +32,8 @@ def train(datasets: Mapping[str, Dataset], seed: int = 0, hold_out: bool = False
 def validate(datasets: Mapping[str, Dataset], scorer: Scorer) -> dict[str, Agreement]:
     """Mean B-cubed scores for each shape of collection, on the held-out third of the affairs."""
     scores: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
-    for collection in _collections(datasets, np.random.default_rng(99), held_out=True):
+    random = np.random.default_rng(99)
+    for collection in (c for _ in range(2) for c in _collections(datasets, random, True)):
         articles = collection.profiles["articles"].copy()
         score = bcubed(link_stories(collection.profiles, scorer), collection.affair, articles)
         scores[collection.shape].append((score.precision, score.recall))

@@ -25,10 +25,11 @@ def draw(
 ) -> Iterator[Collection]:
     """One round of collections, made of the usable affairs."""
     sizes = np.bincount(dataset.affair + 1)[1:]
-    long = np.flatnonzero(usable & (sizes >= (8 if source == "current_events" else 3)))
+    of_wikipedia = source in ("current_events", "chronologies")
+    long = np.flatnonzero(usable & (sizes >= (8 if of_wikipedia else 3)))
 
     def collection(shape: str, affairs: Rows, rows: Rows, noise: int = 0) -> Collection:
-        if source == "current_events":
+        if of_wikipedia:
             affairs = _unambiguous(dataset, affairs)
         unknown = random.permutation(np.flatnonzero(dataset.affair == UNKNOWN))[:noise]
         rows = np.concatenate([rows[np.isin(dataset.affair[rows], affairs)], unknown])
@@ -43,13 +44,13 @@ def draw(
         return rows[places_in_runs(dataset.affair[rows]) < count]
 
     everything, affairs = np.arange(len(dataset.affair)), np.flatnonzero(usable)
-    if source == "current_events":
+    if of_wikipedia:
         days = dataset.profiles["middle"]
-        for _ in range(4):
+        for _ in range(4 if source == "current_events" else 0):
             rows = np.argsort(abs(days - random.choice(days)))[:2000]
             present = np.intersect1d(dataset.affair[rows], affairs)
             yield collection("stream", present[np.argsort(-sizes[present])], rows)
-        for _ in range(16):
+        for _ in range(10):
             chosen = random.permutation(long)[: random.integers(15, 50)]
             yield _stretched(collection("timelines", chosen, at_most(40)), random)
     elif source == "shootings":
@@ -82,11 +83,12 @@ def _unambiguous(dataset: Dataset, affairs: Rows) -> Rows:
 
 
 def _stretched(collection: Collection, random: Random) -> Collection:
-    """Wikipedia's headings last for months, and a chronology may take years."""
+    """Wikipedia's headings last for months, and chronologies may take years and lie far apart."""
     profiles = collection.profiles
     _, firsts, affair = np.unique(collection.affair, return_index=True, return_inverse=True)
-    factor = np.exp(random.uniform(-1, 3.5, len(firsts)).clip(0))[affair]
+    factor = np.exp(random.uniform(-2, 3.5, len(firsts)).clip(0))[affair]
     shift = (profiles["middle"] - profiles["middle"][firsts][affair]) * (factor - 1)
+    shift += random.uniform(0, random.choice([0, 4000]), len(firsts))[affair]
     for name in ("first", "last", "middle"):
         profiles[name] += shift.clip(-7000, 7000)
     return collection

@@ -1,0 +1,60 @@
+"""Makes a long storyline readable: its turning points, and the fragments of one event."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+TURNING_POINTS = 12
+_CANDIDATES = 150
+_LEAST_SHARE = 0.04
+_FRAGMENT_COSINE, _FRAGMENT_DAYS, _FRAGMENT_NEIGHBOURS = 0.55, 2, 60
+_WORD = re.compile(r"[\u3040-\u9fff]|\w{3,5}")
+
+
+def turning_points(
+    days: Sequence[float], sizes: Sequence[int], headlines: Sequence[str]
+) -> list[int]:
+    """The positions of the stories that tell the affair: how it began, and those that stand out
+    from what was reported around them. `days` is NaN for a story without a date."""
+    if len(sizes) < 2:
+        return list(range(len(sizes)))
+    day, size = np.array(days, float), np.array(sizes, float)
+    # A stray early mention is not the beginning.
+    notable = np.flatnonzero(size >= _LEAST_SHARE * size.max())
+    start = int(notable[np.argmin(np.nan_to_num(day[notable], nan=np.inf))])
+    others = [at for at in np.argsort(-size, kind="stable")[:_CANDIDATES].tolist() if at != start]
+    rows = [start, *others]
+    day, merit = day[rows], size[rows] ** 0.7
+    words = [set(_WORD.findall(headlines[at].casefold())) for at in rows]
+    reach = max(np.nan_to_num(np.fmax.reduce(day) - np.fmin.reduce(day)) / TURNING_POINTS / 2, 0.1)
+    chosen, floor = [0], _LEAST_SHARE * merit.max()
+    while len(chosen) < min(TURNING_POINTS, max(2, round(1.5 * len(sizes) ** 0.5))):
+        last = chosen[-1]
+        overlap = np.array([len(own & words[last]) / (len(own) or 1) for own in words])
+        closeness = np.nan_to_num(np.exp(-abs(day - day[last]) / reach))
+        merit *= (1 - 0.6 * closeness) * (1 - overlap**2 * (0.3 + 0.7 * closeness))
+        merit[last] = 0
+        if merit.max() < floor:
+            break
+        chosen.append(int(merit.argmax()))
+    return sorted(rows[at] for at in chosen)
+
+
+def fragments(days: Sequence[float], vectors: NDArray[np.int8]) -> list[tuple[int, int]]:
+    """Pairs of positions whose stories look like one event, the likeliest first. The stories are
+    in order of time, with the vectors of their profiles. No story is in two pairs."""
+    day, units = np.array(days, float), vectors.astype(np.float32)
+    units /= np.linalg.norm(units, axis=1, keepdims=True) + 1e-9
+    found: list[tuple[float, int, int]] = []
+    for step in range(1, min(len(day), _FRAGMENT_NEIGHBOURS)):
+        cosines = np.vecdot(units[:-step], units[step:])
+        alike = (cosines >= _FRAGMENT_COSINE) & ~(day[step:] - day[:-step] > _FRAGMENT_DAYS)
+        found += [(-cosines[at], at, at + step) for at in np.flatnonzero(alike).tolist()]
+    pairs, used = [], set[int]()
+    for _, one, other in sorted(found):
+        if used.isdisjoint((one, other)):
+            pairs.append((one, other))
+            used.update((one, other))
+    return pairs
