@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 
 from samestory.cli.main import app
 from samestory.errors import InputError
+from samestory.sources.reading import ReadOptions, read_articles
+from samestory.sources.web.options import ArchiveMode, DownloadOptions
 
 CASES_FOLDER = Path(__file__).parents[3] / "shared/cases"
 CASES = [
@@ -142,3 +144,12 @@ def test_the_archive_url_option(site):
     assert "archive: " in records(collect(f"{site}/gone.html", *arguments))[0]["problem"]
     with pytest.raises(InputError, match="archive's address is ftp:"):
         collect(f"{site}/gone.html", "--archive-url", "ftp://127.0.0.1", "--no-cache")
+
+
+def test_a_kept_row_survives_its_download(tmp_path, site):
+    rows = [{"Headline": TITLE, "Link": f"{site}/ferry.html"}, {"Link": f"{site}/ferry.html"}]
+    (tmp_path / "a.json").write_text(json.dumps(rows))
+    download = DownloadOptions(archive=ArchiveMode.OFF, cache=False, delay=0)
+    options = ReadOptions(fetch=True, keep_rows=True, download=download)
+    articles = read_articles([tmp_path / "a.json"], options)
+    assert [(a.row, "sandbank" in a.text) for a in articles] == [(row, True) for row in rows]

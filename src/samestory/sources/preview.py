@@ -7,6 +7,7 @@ from pathlib import Path
 from samestory.errors import InputError
 from samestory.sources.contents import open_contents
 from samestory.sources.files import InputFile
+from samestory.sources.formats import Format
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 from samestory.sources.reading import read_articles
 from samestory.sources.tables.columns import FIELDS, Row, find_column, match_columns
@@ -22,7 +23,7 @@ class Preview:
     format: str = ""
     """In words, such as `CSV or TSV`. Empty if the file is refused before that is known."""
     has_columns: bool = False
-    """False for a page, a feed or a text, whose `rows` are its articles: nothing to choose."""
+    """False for a page, a feed, a zip or a text, where there is nothing to choose."""
     columns: list[str] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
@@ -71,7 +72,8 @@ def _look(preview: Preview, file: InputFile, options: ReadOptions, counts: ReadC
         first.extend(islice(contents.rows, _ROWS_JUDGED))
     except InputError as error:
         counts.reject(file.name, error)
-    preview.has_columns = True
+    preview.has_columns = contents.format not in (Format.URLS, Format.ARTICLES)
+    options = options if preview.has_columns else replace(options, columns={})
     preview.rows = [row.copy() for _, row in first if not is_empty(row)]
     preview.columns = list(dict.fromkeys(name for row in preview.rows for name in row))
     _match(preview, options)
