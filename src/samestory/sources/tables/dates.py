@@ -4,7 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from samestory.article import Article
@@ -22,7 +22,6 @@ _TIME_OF_DAY = re.compile(r"\d(:|\s?h\s?)\d|\d\s?([ap]\.?m\b|uhr|[时時시])|no
 _LONGEST_ISO_DAY = 10
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MIDNIGHT = time(tzinfo=UTC)
 _CACHED_DATES = 50_000
 _PATIENCE = 20
 
@@ -36,7 +35,10 @@ class AmbiguousDateError(ValueError):
 
 
 def set_published(article: Article, when: date | datetime) -> None:
-    article.published, article.date_only = _as_moment(when), type(when) is date
+    if isinstance(when, datetime):
+        article.published, article.date_only = when, False
+    else:
+        article.published, article.date_only = _midnight(when), True
 
 
 class DateColumn:
@@ -52,7 +54,8 @@ class DateColumn:
 
     def read(self, value: Any) -> datetime:
         """An aware datetime. A day alone stands at its midnight in UTC."""
-        return _as_moment(self.read_as_given(value))
+        when = self.read_as_given(value)
+        return when if isinstance(when, datetime) else _midnight(when)
 
     def read_as_given(self, value: Any) -> date | datetime:
         """A date where no time is given, or else an aware datetime: in its own zone, or UTC."""
@@ -191,5 +194,6 @@ def _checked(moment: date) -> date:
     return moment
 
 
-def _as_moment(when: date) -> datetime:
-    return when if isinstance(when, datetime) else datetime.combine(when, _MIDNIGHT)
+@lru_cache(_CACHED_DATES)
+def _midnight(day: date) -> datetime:
+    return datetime(day.year, day.month, day.day, tzinfo=UTC)
