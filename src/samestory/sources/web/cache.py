@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import diskcache  # type: ignore[import-untyped, unused-ignore]
+import diskcache
 import msgspec
 from platformdirs import user_cache_path
 
