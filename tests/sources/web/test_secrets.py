@@ -63,4 +63,4 @@ def test_a_feeds_token_is_in_no_message_and_never_reaches_the_archive(web, feed)
     cut = web.serve(f"a.test/rss?k={token}", feed("<title>A</title>", "<title>B</title>")[:-30])
     articles = web.fetch(good, cut, web.url(f"a.test/rss/{token}"))
     assert len(web.counts.failures) == 2 and not web.asked("archive.test")
-    assert token not in f"{[(a.origin, a.problem) for a in articles]} {web.counts}"
+    assert token not in f"{[(a, a.origin) for a in articles]} {web.counts}"

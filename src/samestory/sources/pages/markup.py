@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml.html import HtmlElement, document_fromstring
 
-from samestory.sources.encodings import guess_encoding, is_utf8
+from samestory.sources.encodings import detect_encoding
 from samestory.sources.pages.trees import whole_tree
 
 _CHARSET = re.compile(r"charset=[\"']?(?!utf-?(?:16|32))([\w-]+)", re.IGNORECASE | re.ASCII)
@@ -20,13 +20,10 @@ def decode(data: bytes, content_type: str | None) -> str | None:
 
     A declared charset counts unless the bytes contradict it.
     """
-    # ISO-2022 and UTF-16 can be valid UTF-8 too, with their escapes and NULs.
-    if b"\0" not in data[:4096] and not (data.isascii() and b"\x1b$" in data) and is_utf8(data):
-        return data.decode("utf-8-sig", errors="replace")
     # chardet reads declarations only from markup, so the header's goes in front as one.
     charset = _CHARSET.search(content_type or "")
     declared = f'<meta charset="{charset[1]}">'.encode() + data if charset else data
-    encoding, _ = guess_encoding(declared)
+    encoding, _ = detect_encoding(declared)
     return data.decode(encoding, errors="replace") if encoding else None
 
 

@@ -7,7 +7,7 @@ from samestory.article import Article
 from samestory.sources.identity import site_of
 from samestory.sources.web.item_links import redirect_target
 
-_OUTLET_SUFFIX = re.compile(r"(.{15,}) - (.{2,50})")
+_OUTLET_SUFFIX = re.compile(r"(.{15,}) [-–] (.{2,50})")
 _CUT = re.compile(r"\s*(?:\.\.\.|…)$")
 
 

@@ -13,7 +13,7 @@ from samestory.sources.web.downloader import Downloader, Feed, open_downloader
 from samestory.sources.web.failures import DownloadError
 from samestory.sources.web.links import Link, is_blank, needs_download, with_page
 from samestory.sources.web.options import OBTAINED, DownloadCounts, DownloadOptions
-from samestory.sources.web.secrets import safe_url, without_password
+from samestory.sources.web.secrets import has_credentials, safe_url, without_password
 
 # Looking this far ahead keeps other sites busy while one site's rows wait for their turn.
 ROWS_AHEAD = 2000
@@ -58,6 +58,8 @@ class Run:
                 raise DownloadError("the URL holds a feed; give it as an input of its own")
         except DownloadError as error:
             self._counts.failures.append((shown, str(error)))
+            if isinstance(item, Link) and has_credentials(url):
+                row.url = shown
             return [replace(row, problem=f"download failed ({error})") if is_blank(row) else row]
         self._counts.methods[found.extra[OBTAINED]] += 1
         return [with_page(row, found)]
