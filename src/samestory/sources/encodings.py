@@ -40,6 +40,3 @@ def _is_utf8(data: bytes) -> bool:
     valid = len(text) - len(text.encode("ascii", "ignore")) - stray
     # A legacy encoding forms a valid sequence only by chance.
     return valid >= 2 * stray or (valid > 0 and stray <= 2)
-
-
-guess_encoding, is_utf8 = detect_encoding, _is_utf8
