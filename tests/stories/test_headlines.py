@@ -62,3 +62,14 @@ def test_opus_mt_is_used_only_if_it_was_downloaded_before(tiny_translator, tmp_p
     (cached / "refs").mkdir()
     (cached / "refs" / "main").write_text("abc")
     assert headline([GERMAN], "en").translation == "The bridge closed yesterday."
+
+
+@pytest.mark.parametrize(
+    ("title", "lang", "name"),
+    [
+        ("Angela Merkel opens a bridge in Skarvik", "en", "Angela Merkel"),
+        ("盧秀燕今天宣布參選", "zh", "盧秀燕"),
+    ],
+)
+def test_a_name_is_one_keyword(title, lang, name):
+    assert name in headline([Article(1, title, lang=lang)], None).keywords

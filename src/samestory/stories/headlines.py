@@ -18,6 +18,7 @@ from samestory.stories.keywords import Read, gloss_of, keywords_of, profile_of, 
 
 _MEMBERS_READ = 8
 _CHARACTERS_READ = 200
+_TERMS_READ = 16
 _UNTITLED_LENGTH = 120
 
 
@@ -73,7 +74,8 @@ def headlines_for(
     """
     reader = reader_language(reader) if reader else None
     samples = [_sample(members, reader) for members in stories]
-    terms = iter(model.key_terms([_start_of(a) for sample in samples for a in sample]))
+    read = model.key_terms([_start_of(article) for sample in samples for article in sample])
+    terms = ([t for n, t in enumerate(own) if t.in_title or n < _TERMS_READ] for own in read)
     headlines = [
         _headline([Read(*pair) for pair in zip(s, islice(terms, len(s)), strict=True)], reader)
         for s in samples

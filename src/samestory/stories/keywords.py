@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice, permutations
 from typing import NamedTuple
 
 from samestory.article import Article
@@ -19,6 +20,12 @@ class Read(NamedTuple):
 
     article: Article
     terms: list[KeyTerm]
+
+
+class _Run(NamedTuple):
+    written: str
+    spelt: str
+    is_part: bool
 
 
 Profile = dict[int | str, float]
@@ -47,12 +54,14 @@ def keywords_of(members: Sequence[Read], profile: Profile, lang: str | None) -> 
             spellings.setdefault(key, (term, term.text if article.lang == lang else _english(term)))
     words = [
         (term, spelt)
-        for term, spelt in map(spellings.__getitem__, profile)
+        for term, spelt in map(spellings.__getitem__, islice(profile, 3 * KEYWORDS))
         if term.kind not in (TermKind.NUMBER, TermKind.DATE)
     ]
-    readable = [(term, spelt) for term, spelt in words if spelt] or [(t, t.text) for t, _ in words]
+    readable = [(term, spelt) for term, spelt in words if spelt]
+    if len(readable) < min(KEYWORDS, len(words)):
+        readable = [(term, spelt or term.text) for term, spelt in words]
     texts = "\n".join(f"{m.article.title}\n{m.article.text}" for m in members)
-    return _with_whole_names(readable[: 2 * KEYWORDS], texts)[:KEYWORDS]
+    return _phrases(readable[: 2 * KEYWORDS], texts)[:KEYWORDS]
 
 
 def gloss_of(shown: Read, members: Sequence[Read], profile: Profile) -> str | None:
@@ -68,7 +77,7 @@ def gloss_of(shown: Read, members: Sequence[Read], profile: Profile) -> str | No
     ]
     room = max(_ADDED_TO_A_GLOSS, KEYWORDS - len(said))
     parts = (
-        _with_whole_names([(term, _english(term) or "") for term in terms], title)
+        _phrases([(term, _english(term) or "") for term in terms], title)
         for terms in (said.values(), added[:room])
     )
     return "; ".join(", ".join(part) for part in parts if part) or None
@@ -87,22 +96,32 @@ def _english(term: KeyTerm) -> str | None:
     return term.english or (term.text if is_latin and term.kind != TermKind.WORD else None)
 
 
-def _with_whole_names(terms: Sequence[tuple[KeyTerm, str]], text: str) -> list[str]:
+def _phrases(terms: Iterable[tuple[KeyTerm, str]], text: str) -> list[str]:
     """The spellings in order, with the parts of a name joined where the text has them together."""
-    runs: list[list[tuple[KeyTerm, str]]] = []
-    for entry in terms:
-        for run in runs:
-            if _precedes(run[-1][0], entry[0], text):
-                run.append(entry)
-                break
-            if _precedes(entry[0], run[0][0], text):
-                run.insert(0, entry)
-                break
-        else:
-            runs.append([entry])
-    phrases = (" ".join(spelt for _, spelt in run) for run in runs)
+    runs = [_Run(term.text, spelt, _is_part(term)) for term, spelt in terms]
+    for _ in range(len(runs)):
+        pairs = permutations((place for place, run in enumerate(runs) if run.is_part), 2)
+        found = ((a, b, whole) for a, b in pairs if (whole := _joined(runs[a], runs[b], text)))
+        if not (join := next(found, None)):
+            break
+        runs[min(join[:2])] = join[2]
+        del runs[max(join[:2])]
+    phrases = (run.spelt for run in runs if len(run.spelt.encode()) > 1 or run.spelt.isdigit())
     return list({phrase.casefold(): phrase for phrase in phrases}.values())
 
 
-def _precedes(one: KeyTerm, other: KeyTerm, text: str) -> bool:
-    return one.kind in _NAMES and other.kind in _NAMES and f"{one.text} {other.text}" in text
+def _is_part(term: KeyTerm) -> bool:
+    """A Chinese name that the lexicon lacks falls into single characters."""
+    return term.kind in _NAMES or (len(term.text) == 1 and _is_unspaced(term.text))
+
+
+def _is_unspaced(word: str) -> bool:
+    return "\u2e80" <= word < "\ua000"  # Chinese and Japanese
+
+
+def _joined(one: _Run, other: _Run, text: str) -> _Run | None:
+    for gap in ("", "・", "·") if _is_unspaced(other.written) else (" ", "-"):
+        if (written := one.written + gap + other.written) in text:
+            as_written = (one.spelt, other.spelt) == (one.written, other.written)
+            return _Run(written, written if as_written else f"{one.spelt} {other.spelt}", True)
+    return None
