@@ -1,15 +1,17 @@
-import json
-from pathlib import Path
-
-import numpy as np
 import pytest
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from samestory.article import Article
-from samestory.cleaning import language as detection
-from samestory.cleaning.language import detect_language, detect_languages
+from samestory.cleaning import detector
+from samestory.cleaning.language import detect_in_collection, detect_language
 
-EXAMPLES = Path(__file__).parents[2] / "examples/articles.jsonl"
+
+@pytest.fixture(autouse=True, params=["CLD2", "py3langid"])
+def each_detector(request, monkeypatch):
+    if request.param == "py3langid":
+        monkeypatch.setattr(detector, "pycld2", None)
+    detector.known_languages.cache_clear()
+    yield
+    detector.known_languages.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -36,25 +38,21 @@ def test_the_hint_decides_only_what_the_text_leaves_open():
     assert detect_language(Article(title="2:1")) is None
 
 
-def test_many_at_once_get_what_each_gets_alone():
-    rows = map(json.loads, EXAMPLES.read_text(encoding="utf-8").splitlines())
-    articles = [Article(title=row["title"]) for row in rows] + [Article(), Article(lang="xx")]
-    assert detect_languages(articles * 30) == [detect_language(a) for a in articles] * 30
+def test_traditional_chinese_is_not_japanese():
+    title = "市議會決定關閉游泳池"
+    assert {detect_language(Article(title=title, lang=hint)) for hint in (None, "zh")} == {"zh"}
+    assert detect_language(Article(title="市議会がプールの閉鎖を決めた")) == "ja"
 
 
-def test_the_compiled_scores_are_those_of_py3langid():
-    text = "der stadtrat schließt das bad, городской совет закрыл бассейн, das bad"
-    expected = dict(LanguageIdentifier.from_model_file(MODEL_FILE).rank(text))
-    languages, tables = detection.load_detector()
-    codes = np.frombuffer(text.encode(), np.uint8)
-    [scores] = detection._scores(codes, np.array([0, len(codes)]), tables)
-    for code in ("sv", "bg", "fi"):
-        assert scores[languages.index(code)] == pytest.approx(expected[code], rel=1e-4)
+@pytest.mark.parametrize("odd", ["\x00", "\x85", "\ud83d", "\ufffe", "\U0001ffff"])
+def test_any_character_can_be_read(odd):
+    assert detect_language(Article(text=f"The council closes{odd} the swimming pool")) == "en"
 
 
-def test_a_misread_headline_gives_a_large_story_no_second_language():
-    misread = Article(title="Zachary Nowak weds Kaya")
-    foreign = Article(title="Stadtrat schließt das Schwimmbad nach neun Jahren")
-    story = [Article(title="Council closes the swimming pool after nine years")] * 40
-    assert detect_language(misread) != "en"
-    assert detection.detect_in_story([*story, misread, foreign])[-2:] == ["en", "de"]
+def test_names_give_an_english_collection_no_other_languages():
+    names = ["Zachary Nowak weds Kaya", "Giulia Rossi, Marco Bellini", "Sanna Virtanen: Ikea"]
+    foreign = "Stadtrat schließt das Schwimmbad nach neun Jahren, weil das Geld dafür fehlt"
+    titles = ["Council closes the swimming pool after nine years"] * 2000 + [*names, foreign]
+    articles = [Article(title=title) for title in titles]
+    assert any(detect_language(article) != "en" for article in articles[-4:-1])
+    assert detect_in_collection(articles)[-4:] == ["en", "en", "en", "de"]
