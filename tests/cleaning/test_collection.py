@@ -76,3 +76,25 @@ def test_spooling_to_disk_changes_nothing(monkeypatch):
 
 def test_no_articles():
     assert list(clean_collection([])) == []
+
+
+HEADLINES = [
+    "Lorry sheds its apples on the bypass",
+    "Choir wins a national prize in Cardiff",
+    "Councillors vote to close the pool",
+    "Rare heron nests by the reservoir",
+    "Bridge reopens after a year of repairs",
+]
+
+
+@pytest.mark.parametrize("frame", ["{} | Valley Life", "{} - Ida Holm | Views", "[Video] {}"])
+def test_strips_the_labels_that_an_outlet_puts_on_its_headlines(frame):
+    articles = [Article(title=frame.format(title), source="Vale") for title in HEADLINES]
+    assert [article.title for article in clean_collection(articles)] == HEADLINES
+    assert list(clean_collection(articles[:4])) == articles[:4]
+
+
+@pytest.mark.parametrize("frame", ["{:.3} United - Chelsea", "Cardiff: {}"])
+def test_keeps_a_repeated_name_that_is_part_of_the_news(frame):
+    articles = [Article(title=frame.format(title), source="Vale") for title in HEADLINES]
+    assert list(clean_collection(articles)) == articles

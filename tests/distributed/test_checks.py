@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from samestory.article import Article
-from samestory.cleaning.collection import Boilerplate, count_repeats
+from samestory.cleaning.collection import Boilerplate
 from samestory.distributed import commands
 from samestory.distributed.folders import atomic_folder, part_path
 from samestory.distributed.job import pieces_of
@@ -51,7 +51,7 @@ def test_refusals(tmp_path, monkeypatch, source, output, fetch, words):
 def test_an_output_inside_an_input_folder_is_not_read(tmp_path):
     (tmp_path / "out").mkdir()
     for path in (tmp_path / "news.jsonl", part_path(tmp_path / "out", 0)):
-        path.touch()
+        path.write_text("{}")
     assert pieces_of([tmp_path], tmp_path / "out", ReadCounts()) == [[tmp_path / "news.jsonl"]]
 
 
@@ -72,8 +72,9 @@ def test_a_chunk_strips_the_footer_that_only_the_whole_collection_shows():
     body = "The council voted on plan {} after a long night of debate in the town hall."
     articles = [Article(text=f"{body.format(n)[::-1]}{n}\nThanks to our sponsors.") for n in "abc"]
     whole, chunk = Boilerplate(), Boilerplate()
-    whole.observe(articles)
     chunk.observe(articles[:1])
     assert "sponsors" in chunk.strip(articles[0]).text
-    chunk.adopt(*count_repeats(whole.sightings))
-    assert "sponsors" not in chunk.strip(articles[0]).text
+    whole.observe(articles[1:])
+    whole.sightings.extend(chunk.sightings)
+    whole.finish()
+    assert "sponsors" not in whole.strip(articles[0]).text

@@ -15,7 +15,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from samestory.distributed.session import LOOPBACK, import_ray, private_node
-from samestory.evaluation.stories import score_stories
 from samestory.outputs.writing import write_rows
 from samestory.sources.tables.rows import read_rows
 
@@ -89,13 +88,8 @@ def assert_agrees(output, folder, tmp_path):
     finish(start("cluster", folder, "--offline", "-o", tmp_path / "local.parquet"))
     theirs, ours = pq.read_table(tmp_path / "local.parquet"), pq.read_table(output)
     assert ours.schema == theirs.schema
-    for column in ("id", "problem", "title", "note"):
-        assert ours[column].to_pylist() == theirs[column].to_pylist()
-    assert score_stories(ours["story"].to_pylist(), theirs["story"].to_pylist()).bcubed.f1 >= 0.98
-    leads = sorted((r["story"], r["story_size"]) for r in ours.to_pylist() if r["lead"])
-    assert [story for story, _ in leads] == list(range(1, len(leads) + 1))
-    assert [size for _, size in leads] == sorted((size for _, size in leads), reverse=True)
-    assert sum(size for _, size in leads) == 400
+    assert ours.to_pylist() == theirs.to_pylist()
+    assert max(ours["story_size"].drop_null().to_pylist()) > 10
 
 
 def on(nodes):
@@ -105,7 +99,6 @@ def on(nodes):
 def test_dated_stories_agree_with_the_local_path(nodes, tmp_path):
     folder, output = news(tmp_path, days=60), tmp_path / "stories.parquet"
     _, errors = finish(start("cluster", folder, "-o", output, *on(nodes)))
-    assert "overlapping partitions" in errors
     assert "Read 402 articles, 2 with a problem" in errors
     assert_agrees(output, folder, tmp_path)
 
@@ -127,7 +120,7 @@ def kill_a_busy_worker(nodes, job):
     while job.poll() is None:
         for worker in (w for pid in raylets for w in psutil.Process(pid).children(recursive=True)):
             try:
-                if "".join(worker.cmdline()).startswith("ray::MapBatches"):
+                if "".join(worker.cmdline()).startswith("ray::_"):
                     os.kill(worker.pid, signal.SIGKILL)
                     return True
             except psutil.NoSuchProcess:

@@ -10,6 +10,7 @@ class Table:
     def __init__(self, links):
         self.links = np.array(links, np.float32)
         self.vectors = np.ones((len(links), 64), np.int8)
+        self.days = np.zeros(len(links))
 
     def link(self, left, right):
         return self.links[left, right]

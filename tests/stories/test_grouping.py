@@ -15,6 +15,14 @@ class Planted:
     sketches: np.ndarray
     asked: int = 0
 
+    @property
+    def days(self):
+        return np.full(len(self.story), np.nan)
+
+    @property
+    def fast(self):
+        return self
+
     def link(self, left, right):
         self.asked += len(left)
         return np.where(self.story[left] == self.story[right], 0.8, 0.02).astype(np.float32)

@@ -39,3 +39,19 @@ def test_a_copy_that_was_cut_short_is_a_reprint(length):
 
 def test_a_report_of_its_own_under_the_same_first_sentence_is_none():
     assert originals(f"{LEAD} {WIRE}", f"{LEAD} {OWN}") == [None, None]
+
+
+@pytest.mark.parametrize(("later", "original"), [("2021-03-02", 0), ("2024-03-01", None)])
+def test_the_same_brief_years_later_is_no_reprint(later, original):
+    title = "Cyclist hurt in collision on ring road"
+    rows = [{"id": n, "title": title, "published": d} for n, d in enumerate(("2021-03-01", later))]
+    assert [placement.copy_of for placement in samestory.cluster(rows).placements] == [
+        None,
+        original,
+    ]
+
+
+def test_a_date_without_a_time_does_not_make_the_original():
+    dates = {"print": "2024-03-01", "wire": "2024-03-01T17:40:00Z", "next": "2024-03-02"}
+    rows = [{"id": n, "title": TITLE, "text": WIRE, "published": d} for n, d in dates.items()]
+    assert [p.copy_of for p in samestory.cluster(rows).placements] == ["wire", None, "wire"]

@@ -3,8 +3,9 @@
 from samestory.article import Article
 from samestory.cleaning.bodies import trim_body
 from samestory.cleaning.characters import repair, repair_line
+from samestory.cleaning.cues import size
 from samestory.cleaning.notices import hides_report, page_problem, stands_alone, stock_title_problem
-from samestory.cleaning.sections import is_teaser_list
+from samestory.cleaning.sections import is_tag_page, is_teaser_list
 from samestory.cleaning.titles import (
     first_sentence,
     is_outlet,
@@ -14,7 +15,9 @@ from samestory.cleaning.titles import (
 
 _WITHDRAWN = ("[Removed]", "[removed]", "[deleted]")
 _SECTION_PAGE = "a section page that lists other articles, not an article"
+_TAG_PAGE = "a tag, topic or search page, not an article"
 _SHORT_TITLE = 60
+_SHORT_TEXT = 200
 
 
 def clean(article: Article) -> Article:
@@ -52,6 +55,9 @@ def _trim(
     title = trim_title(title, source, url)
     if title in _WITHDRAWN or (not title and text in _WITHDRAWN):
         return title, description, text, "withdrawn by its publisher"
+    # Under such a title there may be a live report, but a description is the site's own.
+    if is_tag_page(title) and (size(text) < _SHORT_TEXT or is_teaser_list(text, True)):
+        return title, description, text, _TAG_PAGE
     short = 0 < len(title) < _SHORT_TITLE
     outlet = short and is_outlet(title, source, url)
     generic = outlet or (short and is_section(title))

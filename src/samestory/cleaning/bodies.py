@@ -1,4 +1,4 @@
-"""Peel notices, plugs, bylines and datelines off the two ends of a body."""
+"""Peel notices, promos, bylines and datelines off the two ends of a body."""
 
 import re
 from collections.abc import Iterator

@@ -1,7 +1,8 @@
-"""Cleaning that depends on the rest of the collection: constant titles and repeated footers."""
+"""Cleaning that depends on the rest of the collection: what an outlet repeats on its articles."""
 
 import itertools
 import marshal
+import re
 import tempfile
 import zlib
 from array import array
@@ -11,17 +12,21 @@ from dataclasses import replace
 from enum import Enum, auto
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.cleaning.cues import size
 from samestory.cleaning.notices import has_cue
-from samestory.cleaning.titles import first_sentence, looks_like_outlet, speaks_of
+from samestory.cleaning.titles import first_sentence, looks_like_outlet, speaks_of, split_title
 
 _REPEATS = 3
 """Text is boilerplate once one outlet has put it on this many articles with different leads."""
 _REPEATS_OF_A_SENTENCE = 8
+_REPEATS_OF_A_LABEL = 5
+_LONGEST_LABEL = 45
+_LABELS_AT_THE_END = 3
+# "[Video]" or "快訊》". Before a colon or a dash there is too often a name or a place.
+_OPENING_LABEL = re.compile(r"(?:\[[^\[\]]{1,20}\]|[《【]?[^《【》】 ，]{1,12}[》】／]) ?(?=.{8})")
 _SHORTEST_SENTENCE = 30
 _TAIL_LINES = 6
 _HEAD_LINES = 2
@@ -39,73 +44,94 @@ class Boilerplate:
     """
 
     def __init__(self) -> None:
-        self._sightings = array("Q")
+        self.sightings = array("Q")
         self._counts: dict[int, int] | None = None
 
     def observe(self, articles: Iterable[Article]) -> None:
         """Take note of cleaned articles, in any order and any number of calls."""
         self._counts = None
         for article in articles:
-            body = article.text or article.description
-            if article.problem or not body:
+            if article.problem:
                 continue
-            lines = _lines(body)
-            lead = zlib.crc32(_lead(lines).encode()) & ((1 << _LEAD_BITS) - 1)
-            seen = [article.title, article.description]
-            if len(lines) > 1:
-                seen += lines[:_HEAD_LINES] + lines[_HEAD_LINES:][-_TAIL_LINES:]
             source = article.source or ""
-            self._sightings.extend(
-                [hash((source, line)) & _KEY_MASK | lead for line in seen if line]
-            )
+            if source:
+                for label, rest in _labels(article.title):
+                    self.sightings.append(_key(source, f"|{label}") | _short_hash(rest))
+            if body := article.text or article.description:
+                lines = _lines(body)
+                lead, seen = _short_hash(_lead(lines)), [article.title, article.description]
+                if len(lines) > 1:
+                    seen += lines[:_HEAD_LINES] + lines[_HEAD_LINES:][-_TAIL_LINES:]
+                self.sightings.extend([_key(source, line) | lead for line in seen if line])
 
-    @property
-    def sightings(self) -> NDArray[np.uint64]:
-        return np.frombuffer(self._sightings, dtype=np.uint64)
-
-    def adopt(self, keys: NDArray[np.uint64], counts: NDArray[np.int64]) -> None:
-        """Go by `count_repeats` of a larger collection, which the observed articles are part of."""
-        own = self.sightings & np.uint64(_KEY_MASK)
-        found = np.searchsorted(keys, own)
-        found = found[found < len(keys)]
-        self._counts = dict(zip(keys[found].tolist(), counts[found].tolist(), strict=True))
+    def finish(self) -> None:
+        """Keep only what `strip` needs, which is little. Nothing more can be observed."""
+        self._counts, self.sightings = _count_repeats(self.sightings), array("Q")
 
     def strip(self, article: Article) -> Article:
-        """The article without its outlet's constant title, description, header and footer."""
+        """The article without its outlet's labels, constant title or description, header and
+        footer. Where it has none of them, the very same object."""
         if self._counts is None:
-            keys, totals = count_repeats(self.sightings)
-            self._counts = dict(zip(keys.tolist(), totals.tolist(), strict=True))
-        body = article.text or article.description
-        if article.problem or not body or not self._counts:
+            self._counts = _count_repeats(self.sightings)
+        if article.problem or not self._counts:
             return article
         counts, source = self._counts, article.source or ""
 
         def repeats(line: str) -> int:
-            return counts.get(hash((source, line)) & _KEY_MASK, 0)
+            return counts.get(_key(source, line), 0)
 
         title, description, text = article.title, article.description, article.text
-        constant = (count := repeats(title)) and _is_constant(title, count, body)
-        if "\n" not in text or repeats(text[: text.find("\n")]) or repeats(_last_line(text)):
-            text = _without_repeats(text, repeats, "" if constant else title)
-        if text and repeats(description) and not speaks_of(text, description):
-            description = ""
-        if constant:
-            title = first_sentence(description or text)
+        constant = False
+        if body := text or description:
+            constant = bool(count := repeats(title)) and _is_constant(title, count, body)
+            if "\n" not in text or repeats(text[: text.find("\n")]) or repeats(_last_line(text)):
+                text = _without_repeats(text, repeats, "" if constant else title)
+            if text and repeats(description) and not speaks_of(text, description):
+                description = ""
+        title = first_sentence(description or text) if constant else _without_labels(title, repeats)
         if text is article.text and title is article.title and description is article.description:
             return article
         return replace(article, title=title, description=description, text=text)
 
 
-def count_repeats(sightings: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    """The keys of the repeated lines, in order, and how many leads each was seen with."""
-    sightings = np.sort(sightings)
+def _key(source: str, line: str) -> int:
+    return hash((source, line)) & _KEY_MASK
+
+
+def _short_hash(text: str) -> int:
+    return zlib.crc32(text.encode()) & ((1 << _LEAD_BITS) - 1)
+
+
+def _labels(title: str) -> Iterator[tuple[str, str]]:
+    """What may be a section or an author at the title's ends, and the title without it."""
+    if match := _OPENING_LABEL.match(title):
+        yield match[0], title[match.end() :]
+    pieces = split_title(title)
+    for place in range(len(pieces) - 1, 0, -2)[:_LABELS_AT_THE_END]:
+        if size(pieces[place]) <= _LONGEST_LABEL:
+            yield pieces[place], "".join(pieces[: place - 1])
+
+
+def _without_labels(title: str, repeats: Callable[[str], int]) -> str:
+    for label, rest in _labels(title):
+        # Beside a short rest it may be half of the news, as in "Leeds - Chelsea".
+        least = _REPEATS_OF_A_LABEL * (1 if size(rest) > 2 * size(label) else 3)
+        at_an_end = title.startswith(label) or title.endswith(label)
+        if at_an_end and repeats(f"|{label}") >= least and any(map(str.isalpha, rest)):
+            return _without_labels(rest, repeats)
+    return title
+
+
+def _count_repeats(seen: "array[int]") -> dict[int, int]:
+    """The keys of the repeated lines, and how many leads each was seen with."""
+    sightings = np.sort(np.frombuffer(seen, np.uint64))
     distinct = np.ones(len(sightings), dtype=bool)
     distinct[1:] = sightings[1:] != sightings[:-1]
     keys = sightings[distinct]
     keys &= np.uint64(_KEY_MASK)
     later = keys[_REPEATS - 1 :]
     repeated, extra = np.unique(later[later == keys[: len(later)]], return_counts=True)
-    return repeated, extra + _REPEATS - 1
+    return dict(zip(repeated.tolist(), (extra + _REPEATS - 1).tolist(), strict=True))
 
 
 def _lines(text: str) -> list[str]:
@@ -208,6 +234,7 @@ def _stages(articles: Iterable[Article]) -> Iterator[tuple[_Stage, Article]]:
                 written = spool.write(marshal.dumps([(a.description, a.text) for a in batch]))
                 spooled.append(([replace(a, description="", text="") for a in batch], written))
                 batch, held = [], 0
+        boilerplate.finish()
         spool.seek(0)
         while spooled:
             emptied, written = spooled.popleft()

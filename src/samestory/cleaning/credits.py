@@ -1,11 +1,11 @@
-"""Recognise the short lines around a body: plugs, credits, bylines and time stamps."""
+"""Recognise the short lines around a body: promos, credits, bylines and time stamps."""
 
 import re
 from functools import lru_cache
 
 from samestory.cleaning.cues import letters, size, words
 from samestory.cleaning.datelines import is_agency
-from samestory.cleaning.notices import has_plug, tally
+from samestory.cleaning.notices import has_promo, tally
 
 _OPENER = re.compile(r"\W{0,4}([^:：=/|>»]{2,28})(?:[:：=/|>»]|$)")
 _STAMP = re.compile(r"\d[:.h]\d\d\b.*\b20\d\d|20\d\d\b.*\d:\d\d|\b\d\d?[./]\d\d?[./]20\d\d")
@@ -29,12 +29,12 @@ def _is_short_credit(line: str) -> bool:
         return size(line) < 100 or not line.endswith(".")
     if len(line) <= _NAME and (_is_byline(line) or _is_stamp(line) or _is_signature(line)):
         return True
-    # A plug that follows a sentence of the report leaves that sentence alone.
+    # A promo that follows a sentence of the report leaves that sentence alone.
     opening = line[: line.find(". ", 50) + 1 or None]
-    if not has_plug(opening):
+    if not has_promo(opening):
         return False
     found = tally(opening)
-    return bool(found["plug"]) and not found["report"]
+    return bool(found["promo"]) and not found["report"]
 
 
 def _is_byline(line: str) -> bool:

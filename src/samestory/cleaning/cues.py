@@ -47,6 +47,11 @@ def words(kind: str) -> frozenset[str]:
     )
 
 
+def entries(kind: str) -> list[str]:
+    """The cues of one kind in all languages, as they are written."""
+    return [entry for cues in _VOCABULARY.values() for entry in _entries(cues, kind)]
+
+
 class Cues:
     """Finds the cues of some kinds, in all languages at once."""
 

@@ -37,11 +37,11 @@ _SHORT_PAGE = 900
 _SHORT_TITLE = 40
 
 _CONTEXT = ("site", "address", "report", "howto")
-_SUBJECTS = Cues(*PROBLEMS, "formula", "plug")
+_SUBJECTS = Cues(*PROBLEMS, "formula", "promo")
 
 Matches = set[tuple[str, str, int]]
 Tally = dict[str, int]
-_NO_CUES = dict.fromkeys([*PROBLEMS, "formula", "plug", *_CONTEXT], 0)
+_NO_CUES = dict.fromkeys([*PROBLEMS, "formula", "promo", *_CONTEXT], 0)
 
 
 @cache
@@ -50,14 +50,14 @@ def _context() -> Cues:
 
 
 def has_cue(text: str) -> bool:
-    """The cheap gate: whether the text has a word of walls or plugs, in any language."""
+    """The cheap gate: whether the text has a word of walls or promos, in any language."""
     return bool(_SUBJECTS.find(fold(text)))
 
 
-def has_plug(text: str) -> bool:
+def has_promo(text: str) -> bool:
     found = _SUBJECTS.find(fold(text))
     return bool(found) and any(
-        kind == "plug" for cue, _, _ in found for _, kind in _SUBJECTS.meanings[cue]
+        kind == "promo" for cue, _, _ in found for _, kind in _SUBJECTS.meanings[cue]
     )
 
 
@@ -98,7 +98,7 @@ def _subjects(found: Tally) -> int:
 
 
 def _phrases(found: Tally) -> int:
-    return found["formula"] + found["plug"]
+    return found["formula"] + found["promo"]
 
 
 def _points(found: Tally) -> float:
@@ -128,7 +128,7 @@ def leading_notice(sentences: Iterable[str], glance: str, bare: bool) -> tuple[i
         if found["report"] or balance < best - _PATIENCE or plain > _PLAIN[bool(best) or bare]:
             break
         # A set phrase speaks to the reader when it stands alone, as on a button.
-        found["spoken"] = found["address"] + found["plug"] + (span < _BUTTON) * found["formula"]
+        found["spoken"] = found["address"] + found["promo"] + (span < _BUTTON) * found["formula"]
         found["letters"] = span
         total = {kind: number + found[kind] for kind, number in total.items()}
         if balance > best and (bare or found["spoken"] or span < _BUTTON or _points(found) >= 3):

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from samestory.cleaning.cues import letters, size, words
 
-_SEPARATOR = re.compile(r"( ?[|｜] ?| (?:[-–—»•·/]|::|--) |[_-](?<=[^\x00-\u2e7f].)(?![ -~]{9}))")
-_MAY_HAVE_PARTS = re.compile(r"[|｜–—»•·/_:-]")
+_SEPARATOR = re.compile(r"( ?[|｜│] ?| (?:[-–—»•·/]|::|--) |[_-](?<=[^\x00-\u2e7f].)(?![ -~]{9}))")
+_MAY_HAVE_PARTS = re.compile(r"[|｜│–—»•·/_:-]")
 _DOMAIN = re.compile(r"(?:[\w-]{2,}\.)+[a-z]{2,12}")
 _HOST = re.compile(r"(?:\w+://)?(?:www\.)?([^/:?#]*)")
 _SENTENCE = re.compile(r".{20,200}?(?:[.!?](?= |$)(?<![A-Z].)(?<![A-Z]\w.)|[。！？।؟]|$)")
@@ -33,7 +33,10 @@ def is_outlet(text: str, source: str | None, url: str | None) -> bool:
     if len(text) > _MAX_NAME + len(source or ""):
         return False
     host = match[1].lower() if url and (match := _HOST.match(url)) else ""
-    return letters(text).removeprefix("the") in _names(source or "", host)
+    names = _names(source or "", host)
+    name, _, last = text.rpartition(" ")
+    with_domain = bool(_DOMAIN.fullmatch(last.lower())) and letters(name) in names
+    return with_domain or letters(text).removeprefix("the") in names
 
 
 def is_section(text: str) -> bool:
@@ -63,9 +66,7 @@ def looks_like_outlet(text: str) -> bool:
 
 def trim_title(title: str, source: str | None, url: str | None) -> str:
     """The headline alone. Any part that cannot be shown to be furniture stays."""
-    if len(title) > _MAX_TITLE or not _MAY_HAVE_PARTS.search(title):
-        return title
-    pieces = _SEPARATOR.split(title)
+    pieces = split_title(title)
     if len(pieces) == 1:
         return title
     parts = pieces[::2]
@@ -91,6 +92,12 @@ def trim_title(title: str, source: str | None, url: str | None) -> str:
         first += 1
     trimmed = "".join(pieces[2 * first : 2 * last + 1]).strip() or title
     return title if trimmed == title else trim_title(trimmed, source, url)
+
+
+def split_title(title: str) -> list[str]:
+    """Its parts, with the separators between them."""
+    plain = len(title) > _MAX_TITLE or not _MAY_HAVE_PARTS.search(title)
+    return [title] if plain else _SEPARATOR.split(title)
 
 
 def first_sentence(text: str) -> str:

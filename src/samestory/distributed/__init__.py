@@ -1,4 +1,4 @@
-"""Runs `cluster` and `score` on Ray Data, with the functions of the local path."""
+"""Runs `cluster` and `score` on Ray, with the functions of the local path."""
 
 PARTITION_SIZE = 50_000
-"""About how many articles one task groups."""
+"""How many articles' encodings lie together in one shard."""

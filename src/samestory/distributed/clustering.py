@@ -1,141 +1,161 @@
 """`cluster` on Ray.
 
-Overlapping partitions are each grouped, a little loosely. Groups that share an article then go to
-one bundle, whichever partitions they came from, and the local path's grouping decides there.
+The nodes hold the texts and encodings, and do all the reading, searching and scoring. This process
+runs the grouping of the local path over the links that they find, so the stories are the same.
 """
 
-import zlib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import ray
 from numpy.typing import NDArray
 
-from samestory.distributed.bundles import Links, bundle_rows
-from samestory.distributed.encoding import Entry, encode_collection
-from samestory.distributed.job import Job
-from samestory.distributed.parcels import Parcels, Shared, by_key
-from samestory.distributed.partitions import Days, Period, lay_out, partitions_of, sampled_share
-from samestory.distributed.reading import Chunks, announce
+from samestory.article import Article
+from samestory.cleaning.articles import clean
+from samestory.cleaning.collection import Boilerplate
+from samestory.cleaning.language import UsualLanguages, detect_language
+from samestory.distributed import columns
+from samestory.distributed.chunks import Chunks, Selection, read_chunks
+from samestory.distributed.job import ARTICLES_IN_A_CHUNK, Job
+from samestory.distributed.shards import RayShards
+from samestory.distributed.tasks import announce, fetch, results, start_stream
 from samestory.distributed.writing import ROWS_IN_A_PART, write_parts
-from samestory.models.dates import day_of
 from samestory.models.protocol import Rows
 from samestory.sources.options import ReadCounts
+from samestory.sources.reading import read_articles
 from samestory.sources.tables.columns import Row
-from samestory.stories.clustering import place_articles
-from samestory.stories.grouping import group
-from samestory.stories.results import COLUMNS, DETAILS, Placement
+from samestory.stories.clustering import Places, id_hashes, place
+from samestory.stories.details import Details
+from samestory.stories.headlines import Headline, headline_of
+from samestory.stories.members import COLUMNS, DETAILS, Placement
+from samestory.stories.shards import Sharded
+from samestory.stories.windows import Days
 
-_LOOSENESS = 0.7
-_PARTITIONS_IN_THE_LARGEST_BUNDLE = 4
-_BINDING_SHARE = 0.25
 
-Member = tuple[int, bytes]
-"""A row and its record."""
-Placed = list[tuple[int, Placement]]
+class Summary(NamedTuple):
+    """What this process keeps of some articles."""
+
+    readable: NDArray[np.bool_]
+    days: Days
+    sketches: NDArray[np.uint16]
+    id_hashes: Rows
+    details: Details
+    names: pa.Table
+    """Each one's id and headline, which the rows of other articles name."""
+    languages: Counter[tuple[str | None, str | None]]
 
 
 def cluster_on_ray(
     job: Job, output: Path, strictness: float, size: int, counts: ReadCounts
 ) -> Rows:
     """Write a row for each article, and return the stories' sizes."""
-    entries = encode_collection(job, counts)
-    bundles = Shared(_bundles(job, entries, strictness, size))
 
-    def to_bundles(start: int, chunk: list[Entry]) -> Iterator[tuple[int, list[Entry]]]:
-        keys = bundles.get()[start : start + len(chunk)].tolist()
-        yield from by_key(zip(keys, chunk, strict=True))
+    def read(paths: list[Path], tally: ReadCounts) -> Iterator[Article]:
+        for article in map(clean, read_articles(paths, job.reading, tally)):
+            tally.problems += bool(article.problem)
+            yield article
 
-    def place(bundle: int, parts: list[list[Entry]]) -> Iterator[tuple[int, Placed]]:
-        members = sorted((entry for part in parts for entry in part), key=lambda entry: entry.row)
-        if readable := [entry for entry in members if entry.record]:
-            encoded = job.model.decode(entry.record for entry in readable)
-            place_articles([entry.placement for entry in readable], encoded, strictness)
-        yield bundle, [(entry.row, entry.placement) for entry in members]
+    announce("Reading and cleaning")
+    cleaned = read_chunks(job.pieces, read, columns.from_articles, ARTICLES_IN_A_CHUNK, counts)
+    boilerplate = Boilerplate()
+    for sightings in results(_sightings, zip(cleaned.tables)):
+        boilerplate.sightings.extend(sightings)
+    boilerplate.finish()
 
-    announce("Settling the stories")
-    placed = entries.parcels.map(to_bundles).gather(1 + entries.rows // size, place).kept()
-    sizes, numbers = _rank_stories(placed)
+    announce(f"Encoding {cleaned.rows:,} articles")
+    shared = ray.put(boilerplate)
+    streams = [start_stream(_encode, job, shared, table) for table in cleaned.tables]
+    made = [list(stream) for stream in streams]
+    whole = _joined([fetch(references[-1]) for references in made])
+    articles, encodings = (Chunks([each[at] for each in made], cleaned.starts) for at in (0, 1))
+    shards = RayShards.of(job, encodings, whole.days, size)
+    del cleaned, streams, made, encodings
 
-    def to_rows(bundle: int, members: Placed) -> Iterator[tuple[int, list[tuple[int, Row]]]]:
-        number = numbers.get()[bundle]
-        for _, placement in members:
-            placement.story = placement.story and int(number[placement.story - 1])
-        yield from by_key((row // ROWS_IN_A_PART, (row, p.to_dict())) for row, p in members)
+    announce("Finding stories")
+    nothing = job.model.encode([])
+    encoded = Sharded(shards, whole.sketches, whole.days, nothing.fast is not nothing)
+    rows = np.flatnonzero(whole.readable)
+    places = place(encoded, rows, whole.details, whole.id_hashes, strictness)
 
     announce("Writing")
-    parts = placed.map(to_rows).gather(
-        1 + entries.rows // ROWS_IN_A_PART,
-        lambda key, lists: [(key, [row for _, row in sorted(r for rows in lists for r in rows)])],
+    usual = ray.put(UsualLanguages(whole.languages))
+
+    def part(rows: Rows) -> tuple[Any, ...]:
+        own = Places(*(column[rows] for column in places))
+        names = whole.names.take(own.lead), whole.names.take(own.original)
+        return articles.select(rows), rows, own, *names, usual
+
+    parts = np.split(np.arange(articles.rows), range(ROWS_IN_A_PART, articles.rows, ROWS_IN_A_PART))
+    settings = job.settings | {"strictness": strictness, "per": "article", "reader": None}
+    write_parts(_rows, lambda: map(part, parts), output, (*COLUMNS, *DETAILS), settings)
+    return np.bincount(places.story, minlength=1)[1:]
+
+
+def _sightings(table: pa.Table) -> Any:
+    boilerplate = Boilerplate()
+    boilerplate.observe(columns.to_articles(table))
+    return boilerplate.sightings
+
+
+def _encode(job: Job, boilerplate: Boilerplate, table: pa.Table) -> Iterator[pa.Table | Summary]:
+    """The articles as they are to be written, their encodings, and their summary."""
+    stripped = list(map(boilerplate.strip, columns.to_articles(table)))
+    encoded = job.model.encode(Article() if a.problem else a for a in stripped)
+    placements = list(map(Placement.of, stripped))
+    articles = [placement.article for placement in placements]
+    found = [None if article.problem else detect_language(article) for article in articles]
+    kept = columns.from_articles(articles).append_column("detected", columns.from_texts(found))
+    yield kept
+    yield columns.from_encoded(encoded)
+    headlines = columns.from_texts(map(headline_of, articles))
+    yield Summary(
+        np.array([not article.problem for article in articles], bool),
+        np.array(encoded.days),
+        encoded.sketches,
+        id_hashes(article.id for article in articles),
+        Details.of(articles, (placement.text_length for placement in placements)),
+        kept.select(["id", "id_is_number"]).append_column("headline", headlines),
+        Counter((a.source, code) for a, code in zip(articles, found, strict=True) if not a.problem),
     )
-    write_parts(parts, output, (*COLUMNS, *DETAILS))
-    return sizes
 
 
-def _bundles(job: Job, entries: Chunks[Entry], strictness: float, size: int) -> Rows:
-    if entries.rows <= size:
-        return np.zeros(entries.rows, np.int64)
-    links = _rough_stories(job, entries, strictness * _LOOSENESS, size).in_order().kept()
-    largest = _PARTITIONS_IN_THE_LARGEST_BUNDLE * size
-    return bundle_rows(entries.rows, lambda: (pairs for _, pairs in links), size, largest)
+def _joined(parts: list[Summary]) -> Summary:
+    *arrays, details, names, counts = zip(*parts, strict=True)
+    readable, days, sketches, hashes = map(np.concatenate, arrays)
+    languages: Counter[tuple[str | None, str | None]] = Counter()
+    for own in counts:
+        languages.update(own)
+    table = pa.concat_tables(names).combine_chunks()
+    return Summary(readable, days, sketches, hashes, Details.joined(details), table, languages)
 
 
-def _rough_stories(
-    job: Job, entries: Chunks[Entry], strictness: float, size: int
-) -> Parcels[Links]:
-    """Pairs of rows that some partition puts in one story. Larger stories have lower keys."""
-    periods = _lay_out(job, entries, size)
-    count, shared = sum(len(period.centres) for period in periods), Shared(periods)
-
-    def to_partitions(_: int, chunk: list[Entry]) -> Iterator[tuple[int, list[Member]]]:
-        if readable := [entry for entry in chunk if entry.record]:
-            for key, places in partitions_of(shared.get(), *_coordinates(job, readable)):
-                yield key, [(readable[at].row, readable[at].record) for at in places.tolist()]
-
-    def link(key: int, parts: list[list[Member]]) -> Iterator[tuple[int, Links]]:
-        members = sorted((m for part in parts for m in part), key=lambda m: (_draw(m[1]), m[0]))
-        rows = np.array([row for row, _ in members])
-        encoded = job.model.decode(record for _, record in members)
-        story = group(encoded, np.arange(len(rows)), strictness).story
-        _, firsts, story = np.unique(story, return_index=True, return_inverse=True)
-        first, magnitude = rows[firsts[story]], np.log2(np.bincount(story)[story]).astype(int)
-        for level in np.unique(magnitude).tolist():
-            chosen = (magnitude == level) & (first != rows)
-            binding = 2**level >= _BINDING_SHARE * size
-            yield key - level * count, Links(first[chosen], rows[chosen], binding)
-
-    announce(f"Finding stories in {count:,} overlapping partitions")
-    return entries.parcels.map(to_partitions).gather(count, link)
-
-
-def _lay_out(job: Job, entries: Chunks[Entry], size: int) -> list[Period]:
-    share = sampled_share(entries.rows, size)
-
-    def sample(_: int, chunk: list[Entry]) -> Iterator[tuple[int, Entry]]:
-        return ((_draw(e.record), e) for e in chunk if e.record and _draw(e.record) < share * 2**32)
-
-    drawn = sorted(entries.parcels.map(sample), key=lambda parcel: parcel[0])
-    return lay_out(*_coordinates(job, [entry for _, entry in drawn]), entries.rows, size)
-
-
-def _draw(record: bytes) -> int:
-    """A lot below 2**32 that follows from what the article says, and not from where it stands."""
-    return zlib.crc32(record)
-
-
-def _coordinates(job: Job, entries: list[Entry]) -> tuple[NDArray[np.int8], Days]:
-    days = np.array([day_of(entry.placement.article) for entry in entries])
-    return job.model.decode(entry.record for entry in entries).vectors, days
-
-
-def _rank_stories(placed: Parcels[Placed]) -> tuple[Rows, Shared[dict[int, Rows]]]:
-    """All stories' sizes, and for each bundle the rank of its stories among all, from 1."""
-
-    def sizes_in(bundle: int, members: Placed) -> Iterator[tuple[int, Rows]]:
-        yield bundle, np.bincount([p.story for _, p in members if p.story], minlength=1)[1:]
-
-    by_bundle = dict(sorted(placed.map(sizes_in), key=lambda parcel: parcel[0]))
-    sizes = np.concatenate([np.empty(0, np.int64), *by_bundle.values()])
-    ranks = np.argsort(np.argsort(-sizes, kind="stable")) + 1
-    ends = np.cumsum([len(each) for each in by_bundle.values()], dtype=np.int64)
-    return sizes, Shared(dict(zip(by_bundle, np.split(ranks, ends), strict=False)))
+def _rows(
+    selection: Selection,
+    rows: Rows,
+    places: Places,
+    leads: pa.Table,
+    originals: pa.Table,
+    usual: UsualLanguages,
+) -> Iterator[Row]:
+    table = selection.load()
+    found = zip(
+        columns.to_articles(table),
+        columns.to_texts(table["detected"]),
+        columns.to_texts(leads["headline"]),
+        columns.to_ids(originals),
+        zip(rows.tolist(), *(column.tolist() for column in places), strict=True),
+        strict=True,
+    )
+    for article, code, headline, original_id, numbers in found:
+        row, story, size, storyline, lead, original = numbers
+        if not story:
+            yield Placement(article).to_dict()
+            continue
+        article.lang = usual.reconsider(article, code)
+        copy_of = None if original == row else original_id
+        placement = Placement(article, story, size, lead == row, copy_of, storyline=storyline)
+        yield placement.to_dict(Headline(article, headline, None))

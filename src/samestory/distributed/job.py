@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from samestory.errors import InputError, SamestoryError
 from samestory.models.folder import load_model
@@ -12,7 +12,9 @@ from samestory.models.protocol import Model
 from samestory.sources.folders import files_in
 from samestory.sources.identity import is_url
 from samestory.sources.options import ReadCounts, ReadOptions
+from samestory.stories.tables import model_settings
 
+ARTICLES_IN_A_CHUNK = 4096
 _BYTES_IN_A_PIECE = 8 << 20
 _load_once = cache(load_model)
 
@@ -47,6 +49,10 @@ class Job:
         if model.fingerprint != self.fingerprint:
             raise SamestoryError("The nodes have different models. Install one version on all.")
         return model
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return model_settings(self.model_name, self.model)
 
 
 def pieces_of(

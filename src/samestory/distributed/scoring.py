@@ -1,19 +1,21 @@
-"""`score` on Ray: each wanted article is encoded once and sent to the chunks of its pairs."""
+"""`score` on Ray: each wanted article is encoded once, and fetched by the chunks of its pairs."""
 
-import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.comparison import SCORE_COLUMNS, absent, judge_pairs, score_cells
-from samestory.distributed.encoding import ARTICLES_IN_A_CHUNK
-from samestory.distributed.job import Job
-from samestory.distributed.parcels import by_key
-from samestory.distributed.reading import announce, read_chunks
+from samestory.distributed import columns
+from samestory.distributed.chunks import Chunks, Selection, read_chunks
+from samestory.distributed.job import ARTICLES_IN_A_CHUNK, Job
+from samestory.distributed.tasks import announce, results, start
 from samestory.distributed.writing import ROWS_IN_A_PART, write_parts
+from samestory.models.protocol import Rows
 from samestory.sources.identity import index_by_id
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.reading import read_articles
@@ -21,18 +23,7 @@ from samestory.sources.tables.columns import Row
 from samestory.sources.tables.pairs import Pair, to_pair
 from samestory.sources.tables.rows import read_rows
 
-
-@dataclass(frozen=True)
-class Request:
-    chunk: int
-    ids: list[str]
-
-
-class Side(NamedTuple):
-    id: str
-    record: bytes
-    problem: str | None
-    has_body: bool
+_ABSENT = -1
 
 
 def score_on_ray(
@@ -50,65 +41,109 @@ def score_on_ray(
         return (to_pair(*row) for path in paths for row in read_rows(path, options, tally))
 
     announce("Reading")
-    pairs = read_chunks(pieces, read_pairs, min(ROWS_IN_A_PART, size), counts)
+    pairs = read_chunks(pieces, read_pairs, _pair_table, min(ROWS_IN_A_PART, size), counts)
     articles = read_chunks(
         job.pieces,
         lambda paths, tally: read_articles(paths, job.reading, tally),
+        columns.from_articles,
         ARTICLES_IN_A_CHUNK,
         counts,
     )
-    # These tasks hold texts, which are several times the size of encodings.
-    buckets = 1 + 4 * articles.rows // size
-
-    def bucket_of(id_: str) -> int:
-        return zlib.crc32(id_.encode(errors="surrogatepass")) % buckets
-
-    def requests(chunk: int, table: list[Pair]) -> Iterator[tuple[int, Request]]:
-        ids = dict.fromkeys(id_ for pair in table for id_ in (pair.id1, pair.id2))
-        return ((key, Request(chunk, some)) for key, some in by_key((bucket_of(i), i) for i in ids))
-
-    def offers(_: int, chunk: list[Article]) -> Iterable[tuple[int, list[Article]]]:
-        return by_key((bucket_of(str(article.id).strip()), article) for article in chunk)
-
-    def score(chunk: int, parts: list[list[Pair] | list[Side]]) -> Iterator[tuple[int, list[Row]]]:
-        items = [item for part in parts for item in part]
-        table, sides = (
-            [i for i in items if isinstance(i, Pair)],
-            [i for i in items if isinstance(i, Side)],
-        )
-        yield chunk, list(_rows(job, table, sides, fill))
+    sides = _find_sides(pairs, articles)
 
     announce(f"Encoding and scoring {pairs.rows:,} pairs")
-    wanted = pairs.parcels.map(requests).beside(articles.parcels.map(offers))
-    sides = wanted.gather(buckets, lambda _, parts: _encode(job, parts)).kept()
-    scored = pairs.parcels.beside(sides).gather(pairs.count, score).kept()
-    tallies = dict(
-        scored.map(lambda key, rows: [(key, (list(rows[0]), sum(not r["problem"] for r in rows)))])
-    )
+    wanted = np.unique(sides[sides != _ABSENT])
+    batches = np.split(wanted, np.searchsorted(wanted, articles.starts[1:-1]))
+    tables = [start(_encode, job, articles.select(rows)) for rows in batches]
+    encodings = Chunks.of(tables, map(len, batches))
+    scored = []
+    for table, own in zip(pairs.tables, np.split(sides, 2 * pairs.starts[1:-1]), strict=True):
+        rows = np.unique(own[own != _ABSENT])
+        places = np.where(own == _ABSENT, _ABSENT, np.searchsorted(rows, own))
+        selection = encodings.select(np.searchsorted(wanted, rows))
+        scored.append(start(_score, job, table, selection, places, fill))
+    tallies = list(results(_tally, zip(scored)))
     announce("Writing")
-    write_parts(scored, output, tallies[0][0] if tallies else ("pair_id", *SCORE_COLUMNS), ".csv")
-    return pairs.rows, sum(count for _, count in tallies.values())
+    write_parts(_rows, lambda: zip(scored), output, tallies[0][0], job.settings, ".csv")
+    return pairs.rows, sum(count for _, count in tallies)
 
 
-def _encode(job: Job, parts: list[Request | list[Article]]) -> Iterator[tuple[int, list[Side]]]:
-    requests = [part for part in parts if isinstance(part, Request)]
-    ids = dict.fromkeys(id_ for request in requests for id_ in request.ids)
-    offered = (article for part in parts if isinstance(part, list) for article in part)
-    known = index_by_id(article for article in offered if str(article.id).strip() in ids)
-    articles = [clean(known.get(id_) or absent(id_)) for id_ in ids]
-    found = zip(ids, articles, job.model.encode(articles).records(), strict=True)
-    sides = {
-        id_: Side(id_, record, article.problem, id_ in known and bool(known[id_].text))
-        for id_, article, record in found
-    }
-    return ((request.chunk, [sides[id_] for id_ in request.ids]) for request in requests)
+def _pair_table(pairs: Sequence[Pair]) -> pa.Table:
+    return pa.table(
+        {
+            "id1": columns.from_texts(pair.id1 for pair in pairs),
+            "id2": columns.from_texts(pair.id2 for pair in pairs),
+            "cells": columns.from_cells(pair.columns for pair in pairs),
+        }
+    )
 
 
-def _rows(job: Job, table: list[Pair], sides: list[Side], fill: bool) -> Iterator[Row]:
-    places = {side.id: place for place, side in enumerate(sides)}
-    numbered = [(places[pair.id1], places[pair.id2]) for pair in table]
-    encoded = job.model.decode(side.record for side in sides)
-    results = judge_pairs(encoded, [side.problem for side in sides], numbered)
+def _ids_of_sides(pairs: pa.Table) -> list[str]:
+    both = zip(columns.to_texts(pairs["id1"]), columns.to_texts(pairs["id2"]), strict=True)
+    return [id_ for pair in both for id_ in pair]
+
+
+def _find_sides(pairs: Chunks, articles: Chunks) -> Rows:
+    """The row of the article on each side of each pair, end to end."""
+
+    def ids_in(table: pa.Table) -> pa.Array:
+        return columns.from_texts(id_.strip() for id_ in columns.to_texts(table["id"]))
+
+    def wanted_in(table: pa.Table) -> pa.Array:
+        return columns.from_texts(_ids_of_sides(table))
+
+    ids = pa.chunked_array(list(results(ids_in, zip(articles.tables))))
+    wanted = pa.chunked_array(list(results(wanted_in, zip(pairs.tables))))
+    firsts = pc.index_in(ids, ids).to_numpy()
+    sides: Rows = pc.index_in(wanted, ids).fill_null(_ABSENT).to_numpy().astype(np.int64)
+    # An id that stands for two different articles is refused.
+    later = np.flatnonzero((firsts != np.arange(len(firsts))) & np.isin(firsts, sides))
+    batches = np.split(later, range(ARTICLES_IN_A_CHUNK, len(later), ARTICLES_IN_A_CHUNK))
+    repeats = ((articles.select(np.concatenate([firsts[rows], rows])),) for rows in batches)
+    list(results(lambda rows: len(index_by_id(columns.to_articles(rows.load()))), repeats))
+    return sides
+
+
+def _encode(job: Job, rows: Selection) -> pa.Table:
+    given = columns.to_articles(rows.load())
+    articles = list(map(clean, given))
+    return pa.table(
+        {
+            "record": pa.array(job.model.encode(articles).records(), pa.large_binary()),
+            "problem": columns.from_texts(article.problem for article in articles),
+            "has_body": pa.array([bool(article.text) for article in given], pa.bool_()),
+        }
+    )
+
+
+def _score(job: Job, pairs: pa.Table, rows: Selection, places: Rows, fill: bool) -> pa.Table:
+    """The pairs' own cells, and a column for each of `SCORE_COLUMNS`."""
+    table, places = rows.load(), places.copy()
+    missing = np.flatnonzero(places == _ABSENT)
+    places[missing] = len(table) + np.arange(len(missing))
+    ids = _ids_of_sides(pairs)
+    records = table["record"].to_pylist() + job.model.encode([Article()]).records() * len(missing)
+    problems = columns.to_texts(table["problem"]) + [absent(ids[at]).problem for at in missing]
+    has_body = table["has_body"].to_pylist() + [False] * len(missing)
+    numbered = [(a, b) for a, b in places.reshape(-1, 2).tolist()]
+    found = judge_pairs(job.model.decode(records), problems, numbered)
     mean = job.model.mean_score if fill else None
-    for pair, (a, b), result in zip(table, numbered, results, strict=True):
-        yield pair.columns | score_cells(result, sides[a].has_body and sides[b].has_body, mean)
+    cells = [
+        score_cells(result, has_body[a] and has_body[b], mean)
+        for (a, b), result in zip(numbered, found, strict=True)
+    ]
+    scores = {name: [row[name] for row in cells] for name in SCORE_COLUMNS}
+    return pa.table({"cells": pairs["cells"], **scores})
+
+
+def _rows(scored: pa.Table) -> list[Row]:
+    both = zip(
+        columns.to_cells(scored["cells"]), scored.select(SCORE_COLUMNS).to_pylist(), strict=True
+    )
+    return [own | scores for own, scores in both]
+
+
+def _tally(scored: pa.Table) -> tuple[list[str], int]:
+    """The names of the columns, and how many pairs were scored."""
+    [first] = _rows(scored[:1]) or [dict.fromkeys(("pair_id", *SCORE_COLUMNS))]
+    return list(first), scored["problem"].null_count

@@ -12,8 +12,7 @@ from samestory.errors import SamestoryError
 from samestory.extras import require_extra
 
 LOOPBACK = "127.0.0.1"
-_BLOCK_BYTES = 32 << 20
-# Boilerplate and ids are compared by their `hash`, and Ray gives each task one core.
+# Boilerplate is compared by its `hash`, and Ray gives each task one core.
 _WORKER_ENVIRONMENT = {"PYTHONHASHSEED": "0", "SAMESTORY_THREADS": "1"}
 
 
@@ -29,7 +28,7 @@ def import_ray(address: str) -> Any:
         os.environ.setdefault("RAY_AUTH_MODE", "token")
         os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
     require_extra("ray", "--ray")
-    import ray.data
+    import ray
 
     return ray
 
@@ -39,7 +38,7 @@ def private_node() -> Iterator[dict[str, Any]]:
     """Start a node inside this block, with the settings given, and it probes nothing.
 
     Ray's API server asks cloud metadata addresses where it runs, even with the dashboard and usage
-    reporting off, and has no switch. Ray Data does not need it. Detecting accelerators can ask too.
+    reporting off, and has no switch. Tasks do not need it. Detecting accelerators can ask too.
     """
     from ray._private import ray_constants
     from ray._private.accelerators import get_all_accelerator_resource_names
@@ -57,18 +56,12 @@ def connected(address: str) -> Iterator[None]:
     """`local` starts Ray on this machine for the length of the block."""
     if "://" in address:
         raise SamestoryError(
-            f"Ray Data cannot run through {address}. "
+            f"A job cannot run through {address}. "
             "Run the command on a node of the cluster, with --ray auto or --ray HOST:PORT."
         )
     ray = import_ray(address)
     try:
         _start(ray, address)
-        context = ray.data.DataContext.get_current()
-        context.target_max_block_size = _BLOCK_BYTES
-        context.execution_options.preserve_order = True
-        context.raise_original_map_exception = True
-        context.enable_progress_bars = context.print_on_execution_start = False
-        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         yield
     except ray.exceptions.RayError as error:
         cause = getattr(error, "cause", None) or error

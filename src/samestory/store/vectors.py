@@ -1,4 +1,4 @@
-"""The vector index: cells of similar articles, kept in SQLite and searched with FAISS.
+"""The vector index: cells of similar articles, kept in SQLite.
 
 A search reads only the cells nearest to its queries, and a cell that outgrows its limit is split.
 It changes in the same transaction as the articles, so no crash can leave it behind.
@@ -8,22 +8,20 @@ import zlib
 from collections.abc import Iterator
 from sqlite3 import Connection
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.compiled import map_on_cores
 from samestory.models.protocol import Rows
 from samestory.store.database import value
+from samestory.stories import index
 from samestory.stories.candidates import LEAST_COSINE
 from samestory.stories.extending import Groups
-
-Codes = NDArray[np.uint8]
+from samestory.stories.index import Codes
 
 _CELL_SIZE = 256
 _LARGEST_CELL = 2 * _CELL_SIZE
 _CELLS_SEARCHED = 32
-_QUERIES_IN_A_BATCH = 1024
+_CODE_BYTES = index.BITS // 8
 _KEY = np.dtype("<i8")
 
 
@@ -46,37 +44,30 @@ def nearest(
     db: Connection, vectors: NDArray[np.int8], count: int, least_cosine: float = LEAST_COSINE
 ) -> tuple[Rows, Rows]:
     """Pairs of a row of `vectors` and the key of an article near it, the nearest first."""
-    codes = _signs(vectors)
-    cells, centres = _centres(db, codes.shape[1])
+    codes = index.signs(vectors)
+    cells, centres = _centres(db)
     if not len(cells) or not len(codes):
         return np.empty(0, np.int64), np.empty(0, np.int64)
-    bits = vectors.shape[1]
-    index = faiss.IndexBinaryIVF(centres, bits, len(cells))
-    index.nprobe = min(_CELLS_SEARCHED, len(cells))
-    distances, probed = _search(centres, codes, index.nprobe)
-    for cell, keys, own in _read(db, cells[np.unique(probed)]):
-        place = int(np.searchsorted(cells, cell))
-        index.invlists.add_entries(place, len(keys), faiss.swig_ptr(keys), faiss.swig_ptr(own))
-
-    def search(part: slice) -> tuple[NDArray[np.int32], Rows]:
-        faiss.omp_set_num_threads(1)
-        return index.search_preassigned(codes[part], count, probed[part], distances[part])
-
-    differing, found = map(np.concatenate, zip(*map_on_cores(search, _parts(codes)), strict=True))
+    read, probed = np.unique(
+        index.search(centres, codes, min(_CELLS_SEARCHED, len(cells)))[1], return_inverse=True
+    )
+    _, keys, stored = zip(*_read(db, cells[read]), strict=True)
+    starts, probed = np.cumsum([0, *map(len, keys)]), probed.reshape(len(codes), -1)
+    differing, found = index.search_cells(np.concatenate(stored), starts, probed, codes, count)
     # The share of differing signs estimates the angle.
-    close = (found >= 0) & (differing <= bits * np.arccos(least_cosine) / np.pi)
-    return np.nonzero(close)[0], found[close]
+    close = (found >= 0) & (differing <= index.BITS * np.arccos(least_cosine) / np.pi)
+    return np.nonzero(close)[0], np.concatenate(keys)[found[close]]
 
 
 def add(db: Connection, keys: Rows, vectors: NDArray[np.int8]) -> None:
     if not len(keys):
         return
-    codes = _signs(vectors)
-    cells, centres = _centres(db, codes.shape[1])
+    codes = index.signs(vectors)
+    cells, centres = _centres(db)
     if not len(cells):
         _write_new_cells(db, keys, codes)
         return
-    groups = Groups.of(cells[_search(centres, codes, 1)[1][:, 0]])
+    groups = Groups.of(cells[index.nearest_centres(centres, codes)])
     arrivals = np.split(groups.members, groups.starts[1:])
     for (cell, old_keys, old_codes), rows in zip(_read(db, groups.labels), arrivals, strict=True):
         both = np.concatenate([old_keys, keys[rows]]), np.concatenate([old_codes, codes[rows]])
@@ -109,31 +100,16 @@ def remove(db: Connection, keys: Rows) -> None:
             _delete(db, cell)
 
 
-def _signs(vectors: NDArray[np.int8]) -> Codes:
-    return np.packbits(vectors > 0, axis=1)
+def _codes(data: bytes) -> Codes:
+    return np.frombuffer(data, np.uint64).reshape(-1, _CODE_BYTES // 8)
 
 
-def _parts(codes: Codes) -> Iterator[slice]:
-    return (slice(at, at + _QUERIES_IN_A_BATCH) for at in range(0, len(codes), _QUERIES_IN_A_BATCH))
-
-
-def _search(index: faiss.IndexBinary, codes: Codes, count: int) -> tuple[NDArray[np.int32], Rows]:
-    def search(part: slice) -> tuple[NDArray[np.int32], Rows]:
-        faiss.omp_set_num_threads(1)
-        return index.search(codes[part], count)
-
-    distances, found = zip(*map_on_cores(search, _parts(codes)), strict=True)
-    return np.concatenate(distances), np.concatenate(found)
-
-
-def _centres(db: Connection, width: int) -> tuple[Rows, faiss.IndexBinaryFlat]:
+def _centres(db: Connection) -> tuple[Rows, Codes]:
     query = "SELECT cell, CAST(ifnull(centre, '') AS BLOB) FROM centres ORDER BY cell"
     centres = dict(db.execute(query))
-    if set(map(len, centres.values())) - {width}:
+    if set(map(len, centres.values())) - {_CODE_BYTES}:
         raise DamagedIndexError
-    index = faiss.IndexBinaryFlat(8 * width)
-    index.add(np.frombuffer(b"".join(centres.values()), np.uint8).reshape(-1, width))
-    return np.fromiter(centres, np.int64), index
+    return np.fromiter(centres, np.int64), _codes(b"".join(centres.values()))
 
 
 def _read(db: Connection, cells: Rows) -> Iterator[tuple[int, Rows, Codes]]:
@@ -143,7 +119,7 @@ def _read(db: Connection, cells: Rows) -> Iterator[tuple[int, Rows, Codes]]:
         if not keys or not codes or checksum != zlib.crc32(codes, zlib.crc32(keys)):
             raise DamagedIndexError
         own = np.frombuffer(keys, _KEY).astype(np.int64)
-        yield cell, own, np.frombuffer(codes, np.uint8).reshape(len(own), -1)
+        yield cell, own, _codes(codes)
 
 
 def _write(db: Connection, cell: int, keys: Rows, codes: Codes) -> None:
@@ -159,9 +135,8 @@ def _delete(db: Connection, cell: int) -> None:
 
 
 def _write_new_cells(db: Connection, keys: Rows, codes: Codes) -> None:
-    # On a thread of its own, so that the caller's setting for OpenMP stays as it is.
-    for rows in next(map_on_cores(_divide, [codes])):
-        centre = np.packbits(np.unpackbits(codes[rows], axis=1).mean(0) > 0.5)
+    for rows in _divide(codes):
+        centre = index.centre_of(codes[rows])
         added = db.execute("INSERT INTO centres VALUES (NULL, 0, ?)", (centre.tobytes(),))
         _write(db, added.lastrowid or 0, keys[rows], codes[rows])
 
@@ -170,13 +145,8 @@ def _divide(codes: Codes) -> list[Rows]:
     """The rows of each new cell, by k-means."""
     if len(codes) <= _LARGEST_CELL:
         return [np.arange(len(codes))]
-    faiss.omp_set_num_threads(1)
     count = len(codes) // _CELL_SIZE
-    centres = faiss.IndexBinaryFlat(8 * codes.shape[1])
-    index = faiss.IndexBinaryIVF(centres, centres.d, count)
-    index.cp.niter, index.cp.max_points_per_centroid = 5, 64
-    index.train(codes)
-    groups = Groups.of(_search(centres, codes, 1)[1][:, 0])
+    groups = Groups.of(index.nearest_centres(index.train_centres(codes, count), codes))
     if groups.sizes.max() > 0.95 * len(codes):  # nearly all alike
         return np.array_split(np.arange(len(codes)), count)
     cells = np.split(groups.members, groups.starts[1:])

@@ -1,72 +1,103 @@
 """Finds the few articles that each might share a story with."""
 
-import faiss
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from samestory.compiled import dot, kernel, map_on_cores
 from samestory.models.protocol import Rows
-from samestory.progress import track
+from samestory.stories import index
+from samestory.stories.shards import Vectors, map_pairs, map_vectors
+from samestory.stories.windows import Days, windows
 
 NEIGHBOURS = 20
 LEAST_COSINE = 0.27
 _SHORTLIST = 64
-# The index is searched in this many cells of this size, so a search costs the same at any scale.
 _CELL_SIZE = 256
-_CELLS_SEARCHED = 48
-_QUERIES_WITHOUT_CELLS = 8192  # so few are compared with everything sooner than cells are made
-_QUERIES_IN_A_BATCH = 1024
+_CELLS_SEARCHED = 48  # so that a search costs the same at any scale
+_QUERIES_WITHOUT_CELLS = 256  # so few are compared with everything sooner than cells are made
+_QUERIES_IN_A_BATCH = 512
+
+Cosines = NDArray[np.float32]
+
+
+class Neighbours(NamedTuple):
+    """Each query's nearest items, side by side and the nearest first."""
+
+    queries: Rows
+    items: Rows
+    cosines: Cosines
 
 
 def near_pairs(vectors: NDArray[np.int8], items: Rows, queries: Rows) -> tuple[Rows, Rows]:
-    """Pair each query with its nearest items. Both are rows of `vectors`.
+    """Pair each query with its nearest items. Both are rows of `vectors`."""
+    return nearest(vectors, queries, items)[:2]
 
-    An index over the vectors' signs makes a shortlist, and the exact cosine picks from it.
-    """
+
+def neighbours_by_window(
+    vectors: Vectors, rows: Rows, days: Days, wanted: NDArray[np.bool_] | None = None
+) -> Iterator[Neighbours]:
+    """The neighbours of the wanted `rows` among all of them, as places in `rows`."""
+    chosen = [
+        (items, queries if wanted is None else queries[wanted[queries]])
+        for items, queries in windows(days)
+    ]
+    chosen = [(items, queries) for items, queries in chosen if len(queries) or wanted is None]
+    tasks = ((rows[items], np.searchsorted(items, queries)) for items, queries in chosen)
+    for (items, _), found in zip(chosen, map_vectors(vectors, nearest, tasks), strict=True):
+        yield Neighbours(items[found.queries], items[found.items], found.cosines)
+
+
+def nearest(vectors: NDArray[np.int8], queries: Rows, items: Rows | None = None) -> Neighbours:
+    """An index over the vectors' signs makes a shortlist, and the exact cosine picks from it."""
+    items = np.arange(len(vectors)) if items is None else items
     if len(items) < 2 or len(queries) == 0:
-        return np.empty(0, np.int64), np.empty(0, np.int64)
-    index = _build_index(_signs(vectors, items), len(queries))
-    norms = _norms(vectors)
+        return Neighbours(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))
+    codes, norms = index.signs(vectors), _norms(vectors)
+    centres = codes[:1]
+    if len(items) > _CELLS_SEARCHED * _CELL_SIZE and len(queries) > _QUERIES_WITHOUT_CELLS:
+        centres = index.train_centres(codes[items], len(items) // _CELL_SIZE)
+    cells = index.nearest_centres(centres, codes)
+    # Queries of one cell read the same cells, which then stay in the processor's cache.
+    items, queries = (rows[np.argsort(cells[rows], kind="stable")] for rows in (items, queries))
+    starts, by_cell = np.searchsorted(cells[items], np.arange(len(centres) + 1)), codes[items]
 
-    def search(start: int) -> tuple[Rows, Rows]:
-        faiss.omp_set_num_threads(1)  # holds for this worker thread alone
+    def search(start: int) -> Neighbours:
         batch = queries[start : start + _QUERIES_IN_A_BATCH]
-        _, found = index.search(_signs(vectors, batch), _SHORTLIST)
-        found = np.where(found >= 0, items[found], batch[:, None])
-        cosines = _cosines(vectors, norms, batch, found)
+        _, probed = index.search(centres, codes[batch], min(_CELLS_SEARCHED, len(centres)))
+        _, found = index.search_cells(by_cell, starts, probed, codes[batch], _SHORTLIST)
+        own = np.broadcast_to(batch[:, None], found.shape)
+        found = np.where(found >= 0, items[found], own)
+        cosines = _cosines(vectors, norms, own.flatten(), found.ravel()).reshape(found.shape)
+        cosines[found == own] = 0
         best = np.argsort(-cosines, axis=1, kind="stable")[:, :NEIGHBOURS]
-        close = np.take_along_axis(cosines, best, 1) >= LEAST_COSINE
-        return np.repeat(batch, close.sum(1)), np.take_along_axis(found, best, 1)[close]
+        found, cosines = np.take_along_axis(found, best, 1), np.take_along_axis(cosines, best, 1)
+        close = cosines >= LEAST_COSINE
+        return Neighbours(np.repeat(batch, close.sum(1)), found[close], cosines[close])
 
-    starts = range(0, len(queries), _QUERIES_IN_A_BATCH)
-    left, right = zip(
-        *track(map_on_cores(search, starts), "Finding candidates", len(starts)), strict=True
-    )
-    return np.concatenate(left), np.concatenate(right)
+    batches = map_on_cores(search, range(0, len(queries), _QUERIES_IN_A_BATCH))
+    return Neighbours(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def pair_keys(left: Rows, right: Rows) -> Rows:
+    """One number for each pair, whichever of the two comes first."""
+    keys: Rows = np.minimum(left, right) << 32 | np.maximum(left, right)
+    return keys
 
 
 def distinct_pairs(left: Rows, right: Rows) -> tuple[Rows, Rows]:
     """Each pair of two different rows once, the lower first, in order."""
-    keys = np.sort((np.minimum(left, right) << 32 | np.maximum(left, right))[left != right])
+    keys = np.sort(pair_keys(left, right)[left != right])
     keys = keys[np.diff(keys, prepend=-1) != 0]
     return keys >> 32, keys & 0xFFFFFFFF
 
 
-def _signs(vectors: NDArray[np.int8], rows: Rows) -> NDArray[np.uint8]:
-    parts = np.array_split(rows, 1 + len(rows) // 20_000)
-    return np.concatenate([np.packbits(vectors[part] > 0, axis=1) for part in parts])
-
-
-def _build_index(codes: NDArray[np.uint8], queries: int) -> faiss.IndexBinary:
-    cells = len(codes) // _CELL_SIZE
-    index: faiss.IndexBinary = faiss.IndexBinaryFlat(8 * codes.shape[1])
-    if cells > _CELLS_SEARCHED and queries > _QUERIES_WITHOUT_CELLS:
-        index = by_cell = faiss.IndexBinaryIVF(index, index.d, cells)
-        by_cell.nprobe = _CELLS_SEARCHED
-        by_cell.cp.niter, by_cell.cp.max_points_per_centroid = 6, 48
-        by_cell.train(codes)
-    index.add(codes)
-    return index
+def pair_cosines(vectors: Vectors, left: Rows, right: Rows) -> Cosines:
+    if not isinstance(vectors, np.ndarray):
+        return map_pairs(vectors, vectors.map_vectors, pair_cosines, left, right)
+    return _cosines(vectors, _norms(vectors), left, right)
 
 
 def _norms(vectors: NDArray[np.int8]) -> NDArray[np.float32]:
@@ -77,13 +108,10 @@ def _norms(vectors: NDArray[np.int8]) -> NDArray[np.float32]:
 
 @kernel
 def _cosines(
-    vectors: NDArray[np.int8], norms: NDArray[np.float32], queries: Rows, found: Rows
-) -> NDArray[np.float32]:
-    cosines = np.zeros(found.shape, np.float32)
-    for row in range(len(queries)):
-        query = queries[row]
-        for column in range(found.shape[1]):
-            item = found[row, column]
-            total = dot(vectors[query], vectors[item])
-            cosines[row, column] = (item != query) * total / (norms[query] * norms[item])
+    vectors: NDArray[np.int8], norms: NDArray[np.float32], left: Rows, right: Rows
+) -> Cosines:
+    cosines = np.empty(len(left), np.float32)
+    for pair in range(len(left)):
+        a, b = left[pair], right[pair]
+        cosines[pair] = dot(vectors[a], vectors[b]) / (norms[a] * norms[b])
     return cosines

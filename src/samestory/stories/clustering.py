@@ -1,6 +1,8 @@
 """From a stream of articles to each one's place in a story."""
 
+import zlib
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +11,30 @@ from samestory.article import Article
 from samestory.cleaning.collection import drafts_and_revisions
 from samestory.models.protocol import Encoded, Model, Rows
 from samestory.progress import track
-from samestory.stories.grouping import centres_of, group
-from samestory.stories.reprints import with_cut_copies
-from samestory.stories.results import Placement, Stories
+from samestory.stories import leads
+from samestory.stories.details import Details
+from samestory.stories.grouping import group
+from samestory.stories.leads import best_of_each as best_of_each
+from samestory.stories.members import Placement
+from samestory.stories.results import Stories
+from samestory.stories.shards import Sharded, Vectors, map_runs, map_vectors, rows_of_runs
+from samestory.stories.spill import encode_collection
+from samestory.stories.storylines.linking import link_stories
+from samestory.stories.storylines.profiles import PROFILE, Profiles, profile_stories
 
-_TITLE_LENGTHS = (25, 120)
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 16_384
+
+
+class Places(NamedTuple):
+    """A column for each finding, with a row for each encoded article."""
+
+    story: Rows
+    """Its rank by size, from 1. It is 0 for a row that was not placed."""
+    size: Rows
+    storyline: Rows
+    lead: Rows
+    original: Rows
+    """The row that it reprints, or its own."""
 
 
 def cluster_articles(articles: Iterable[Article], model: Model, strictness: float) -> Stories:
@@ -29,56 +49,97 @@ def cluster_articles(articles: Iterable[Article], model: Model, strictness: floa
                 positions.append(position)
                 yield article
 
-    encoded = model.encode(to_encode())
-    if positions:
-        rows = np.arange(len(positions))
-        is_latest = best_of_each(np.array(positions), -rows) == rows
-        place_articles([placements[at] for at in positions], encoded, strictness, is_latest)
+    with encode_collection(model, to_encode()) as encoded:
+        placed, rows = [placements[at] for at in positions], np.arange(len(positions))
+        latest = rows[best_of_each(np.array(positions), -rows) == rows]
+        positions.clear()
+        details = Details.of([p.article for p in placed], (p.text_length for p in placed))
+        ids = id_hashes(p.article.id for p in placed)
+        places = place(encoded, latest, details, ids, strictness)
+    numbers = list(range(len(placed) + 1))  # so that a story's members share their integers
+    for row in latest.tolist():
+        placement, original = placed[row], places.original[row]
+        placement.story, placement.story_size = (
+            numbers[places.story[row]],
+            numbers[places.size[row]],
+        )
+        placement.storyline = numbers[places.storyline[row]]
+        placement.lead = bool(places.lead[row] == row)
+        if original != row:
+            placement.copy_of = placed[original].article.id
     return Stories(placements)
 
 
-def place_articles(
-    placed: list[Placement],
-    encoded: Encoded,
-    strictness: float,
-    wanted: NDArray[np.bool_] | None = None,
-) -> None:
-    """Fill in the placement of each encoded article, or of each wanted one."""
-    published = np.array(
-        [p.article.published.timestamp() if p.article.published else np.inf for p in placed]
-    )
-    order = content_order(encoded.vectors, published, [str(p.article.id) for p in placed])
-    if wanted is not None:
-        order = order[wanted[order]]
-    placed = [placed[row] for row in order.tolist()]
-    grouping = group(encoded, order, strictness)
+def place(
+    encoded: Encoded | Sharded, rows: Rows, details: Details, ids: Rows, strictness: float
+) -> Places:
+    """Everything that `cluster` finds out about these rows, on one machine or on Ray."""
+    places = Places(*np.zeros((len(Places._fields), len(ids)), np.int64))
+    if not len(rows):
+        return places
+    contents = _content_hashes(encoded.vectors, rows)
+    order = rows[np.lexsort((ids[rows], encoded.days[rows], contents))]
+    grouping = group(encoded, order, strictness, details)
+    reprints, (story, sizes) = grouping.reprints, number_by_size(grouping.story)
+    del grouping
 
-    story, sizes = number_by_size(grouping.story)
-    length = np.array([placement.text_length for placement in placed])
-    texts = [placement.article.text for placement in placed]
-    reprints = with_cut_copies(grouping.reprints, story, texts, length, encoded.sketches, order)
-    original = best_of_each(reprints, published[order], -length)
-    is_copy = original != np.arange(len(order))
-    merit = centrality(encoded.vectors, order, story, sizes) + presentability(placed, length)
-    lead = best_of_each(story, is_copy, -merit)
-    found = zip(
-        story.tolist(), sizes[story].tolist(), lead.tolist(), original.tolist(), strict=True
+    own = details[order]
+    original = leads.originals(reprints, encoded.days[order], own.has_time, own.lengths)
+    merit, profiles = _describe(encoded, order, story, sizes)
+    merit += leads.presentability(own.titles.tolist(), own.lengths)
+    lead = leads.leads(story, original != np.arange(len(order)), merit)
+    found = story + 1, sizes[story], link_stories(profiles)[story] + 1, order[lead], order[original]
+    for column, values in zip(places, found, strict=True):
+        column[order] = values
+    return places
+
+
+def _describe(
+    encoded: Encoded | Sharded, order: Rows, story: Rows, sizes: Rows
+) -> tuple[NDArray[np.float32], Profiles]:
+    """Each article's centrality, and each story's profile."""
+    by_story, starts = np.argsort(story, kind="stable"), np.cumsum(sizes) - sizes
+    runs = order[by_story], starts, sizes
+    if isinstance(encoded, Sharded):
+        batches = map_runs(encoded.vectors, encoded.vectors.map_encoded, _describe_runs, *runs)
+    else:
+        batches = iter([(np.arange(len(sizes)), _describe_runs(encoded, *runs))])
+    cosines, profiles = np.empty(len(order), np.float32), np.empty(len(sizes), PROFILE)
+    for batch, described in batches:
+        cosines[rows_of_runs(by_story, starts[batch], sizes[batch])], profiles[batch] = described
+    return cosines, profiles
+
+
+def _describe_runs(
+    encoded: Encoded, members: Rows, starts: Rows, sizes: Rows
+) -> tuple[NDArray[np.float32], Profiles]:
+    story = np.repeat(np.arange(len(starts)), sizes)
+    return leads.centrality(encoded.vectors, members, story), profile_stories(
+        encoded, members, story
     )
-    for place, (number, size, its_lead, its_original) in enumerate(found):
-        placement = placed[place]
-        placement.story, placement.story_size, placement.lead = number + 1, size, its_lead == place
-        if its_original != place:
-            placement.copy_of = placed[its_original].article.id
+
+
+def id_hashes(ids: Iterable[str | int]) -> Rows:
+    """They decide between articles that are alike in all else."""
+    return np.fromiter((zlib.crc32(str(id_).encode(errors="replace")) for id_ in ids), np.int64)
+
+
+def _content_hashes(vectors: Vectors, rows: Rows) -> NDArray[np.uint64]:
+    tasks = ((rows[at : at + _ROWS_AT_ONCE],) for at in range(0, len(rows), _ROWS_AT_ONCE))
+    return np.concatenate(list(map_vectors(vectors, _hashes, tasks)))
+
+
+def _hashes(vectors: NDArray[np.int8]) -> NDArray[np.uint64]:
+    blocks = vectors.view(np.uint64)
+    multipliers = np.arange(1, 2 * blocks.shape[1], 2, dtype=np.uint64) ** np.uint64(11)
+    return np.asarray(blocks @ multipliers, np.uint64)
 
 
 def content_order(
     vectors: NDArray[np.int8], published: NDArray[np.float64], ids: list[str]
 ) -> Rows:
     """A scattered order that follows from what the articles say, and not from how they came."""
-    blocks = vectors.view(np.uint64)
-    multipliers = np.arange(1, 2 * blocks.shape[1], 2, dtype=np.uint64) ** np.uint64(11)
-    by_id = np.array(sorted(range(len(ids)), key=ids.__getitem__))
-    order: Rows = by_id[np.lexsort((published[by_id], (blocks @ multipliers)[by_id]))]
+    order: Rows = np.lexsort((id_hashes(ids), published, _hashes(vectors)))
     return order
 
 
@@ -88,41 +149,13 @@ def number_by_size(labels: Rows) -> tuple[Rows, Rows]:
     return np.argsort(ranking)[labels], sizes[ranking]
 
 
-def best_of_each(labels: Rows, *keys: NDArray[np.generic]) -> Rows:
-    """For each row, the row of its label that sorts first by the keys."""
-    ranking = np.lexsort((*reversed(keys), labels))
-    present, firsts = np.unique(labels[ranking], return_index=True)
-    best: Rows = ranking[firsts][np.searchsorted(present, labels)]
-    return best
-
-
 def centrality(
     vectors: NDArray[np.int8], order: Rows, story: Rows, sizes: Rows
 ) -> NDArray[np.float32]:
-    """Each article's cosine with the centre of its story."""
-    members = order[np.argsort(story, kind="stable")]
-    several = sizes[sizes > 1]
-    centres = centres_of(vectors, members, np.cumsum(several) - several, several)
-    cosines = np.ones(len(order), np.float32)
-    shared = np.flatnonzero(story < len(several))
-    for part in np.array_split(shared, 1 + len(shared) // _ROWS_AT_ONCE):
-        own, centre = (
-            vectors[order[part]].astype(np.float32),
-            centres[story[part]].astype(np.float32),
-        )
-        norms = np.sqrt(np.vecdot(own, own) * np.vecdot(centre, centre))
-        cosines[part] = np.vecdot(own, centre) / np.maximum(norms, 1)
-    return cosines
+    """Until the store calls `leads.centrality`."""
+    return leads.centrality(vectors, order, story)
 
 
 def presentability(placed: list[Placement], text_lengths: Rows) -> NDArray[np.float64]:
-    """A lead should have a headline that states the news, and something to read under it."""
-    titles = [placement.article.title for placement in placed]
-    lengths = np.array([len(title.encode()) for title in titles])
-    letters = np.array([len(title) for title in titles])
-    teasing = np.array([title.isupper() or title.endswith(("?", "…", "...")) for title in titles])
-    fitting = (lengths >= _TITLE_LENGTHS[0]) & (letters <= _TITLE_LENGTHS[1])
-    merit: NDArray[np.float64] = (
-        1.0 * (letters > 0) + 0.2 * fitting - 0.15 * teasing + 0.1 * (text_lengths > 0)
-    )
-    return merit
+    """Until the store calls `leads.presentability`."""
+    return leads.presentability([placement.article.title for placement in placed], text_lengths)

@@ -7,9 +7,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.models.protocol import Encoded, Rows
+from samestory.models.protocol import Rows
 from samestory.stories.candidates import distinct_pairs
 from samestory.stories.grouping import join_parts, mean_links
+from samestory.stories.shards import Linker
 
 _SMALL_PART = 4
 _FRAGMENT = 5
@@ -38,14 +39,14 @@ class Groups:
         places[self.members] = np.arange(len(places)) - np.repeat(self.starts, self.sizes)
         return places
 
-    def links(self, encoded: Encoded, one: Rows, other: Rows, least: float) -> NDArray[np.float64]:
+    def links(self, encoded: Linker, one: Rows, other: Rows, least: float) -> NDArray[np.float64]:
         """The mean link between each two labels."""
         one, other = np.searchsorted(self.labels, one), np.searchsorted(self.labels, other)
         return mean_links(encoded, self.members, self.starts, self.sizes, one, other, least)
 
 
 def extend(
-    encoded: Encoded,
+    encoded: Linker,
     parts: Rows,
     stored: NDArray[np.bool_],
     new: Rows,
@@ -94,7 +95,7 @@ def _caution(
 
 
 def _join_except(
-    encoded: Encoded,
+    encoded: Linker,
     parts: Rows,
     chosen: Rows,
     apart: Collection[tuple[int, int]],

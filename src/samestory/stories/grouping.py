@@ -1,28 +1,49 @@
 """Groups encoded articles into stories."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samestory.compiled import kernel
-from samestory.models.cascade import CascadeEncoded, Focus
-from samestory.models.protocol import Encoded, Rows
-from samestory.stories.candidates import distinct_pairs, near_pairs
-from samestory.stories.linkage import average_linkage, components, roots
-from samestory.stories.reprints import likely_copies, share_wording
+from samestory.models.protocol import DOUBTFUL, Rows
+from samestory.progress import track
+from samestory.stories.candidates import (
+    Cosines,
+    distinct_pairs,
+    neighbours_by_window,
+    pair_keys,
+)
+from samestory.stories.context import FAINT_LINK, InContext, at_odds, usual_cosines
+from samestory.stories.details import Details
+from samestory.stories.linkage import Nodes, average_linkage, components, roots
+from samestory.stories.reprints import are_copies, join_cut_copies, likely_copies
+from samestory.stories.shards import Linker, Links, Vectors, map_runs
 from samestory.stories.strictness import DEFAULT_STRICTNESS
+from samestory.stories.templates import find_templates, may_share_a_template
+from samestory.stories.windows import Days
 
 SURE_LINK = 0.9
+NEARLY = 0.6
+"""A link of this part of the strictness is a near miss."""
 _PAIRS_SAMPLED = 16
 _WEIGHT_OF_NUMBERS = 0.4
 _LOOSE_AND_STRICT_ODDS = (1 / 4, 4)
-NEARLY = 0.6
-"""A link of this part of the strictness is a near miss."""
+_EDGES_AT_ONCE = 1 << 18
 
-Link = TypeVar("Link", float, NDArray[np.float64])
+
+class Edges(NamedTuple):
+    """Linked pairs of places in the order."""
+
+    left: Nodes
+    right: Nodes
+    links: Links
+
+    def reaching(self, least: float) -> tuple[Rows, Rows]:
+        chosen = self.links >= least
+        return self.left[chosen].astype(np.int64), self.right[chosen].astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -31,61 +52,120 @@ class Grouping:
 
     story: Rows
     reprints: Rows
-    near: tuple[Rows, Rows]
-    """Pairs whose link reaches the strictness, or nearly."""
+    edges: Edges
+    strictness: float
+
+    @property
+    def near(self) -> tuple[Rows, Rows]:
+        """Pairs whose link reaches the strictness, or nearly."""
+        return self.edges.reaching(NEARLY * self.strictness)
 
 
-def group(encoded: Encoded, order: Rows, strictness: float = DEFAULT_STRICTNESS) -> Grouping:
+def group(
+    encoded: Linker,
+    order: Rows,
+    strictness: float = DEFAULT_STRICTNESS,
+    details: Details | None = None,
+) -> Grouping:
     """Group the rows in `order`, which also breaks all ties. The result follows that order.
 
     Sure copies are set aside first, so that they crowd nobody's neighbours and weigh once. The
     rest are joined by average linkage over their nearest neighbours. That splits a story which is
     larger than a neighbourhood, so the parts are then compared with each other until none joins.
+
+    `details` has a row for each encoded article.
     """
-    if isinstance(encoded, CascadeEncoded):
-        encoded = _with_clear_stories_settled(encoded, order, strictness)
+    details = details or Details.blank(len(encoded.days))
+    if encoded.fast is not encoded:
+        encoded = _with_clear_stories_settled(encoded, order, strictness, details)
     copy_left, copy_right = likely_copies(encoded.sketches, order)
-    sure = encoded.link(order[copy_left], order[copy_right]) >= max(SURE_LINK, strictness)
+    copies = are_copies(encoded, details, order[copy_left], order[copy_right])
+    a, b = order[copy_left[copies]], order[copy_right[copies]]
+    own = may_share_a_template(details, a, b)
+    alike = [(a[own], b[own])]
+    links = np.zeros(len(copies), np.float32)
+    links[copies] = encoded.link(a, b) * ~find_templates(details, encoded.days, alike).differ(a, b)
+    sure = links >= max(SURE_LINK, strictness)
     original = np.arange(len(order))
     np.minimum.at(original, copy_right[sure], copy_left[sure])
     kept, node = np.unique(roots(original), return_inverse=True)
     rows = order[kept]
 
-    node_of_row = np.zeros(len(encoded.vectors), np.int64)
-    node_of_row[rows] = np.arange(len(rows))
-    left, right = distinct_pairs(*(node_of_row[s] for s in near_pairs(encoded.vectors, rows, rows)))
-    links = encoded.link(rows[left], rows[right])
-    parts = average_linkage(np.ones(len(rows), np.int64), left, right, links, strictness)
-    near = kept[left[links >= NEARLY * strictness]], kept[right[links >= NEARLY * strictness]]
-    left, right = left[links >= strictness], right[links >= strictness]
+    encoded, edges = _link_neighbours(encoded, rows, details, alike)
+    parts = average_linkage(np.ones(len(rows), np.int64), *edges, strictness)
+    bridges = (edges.links >= strictness) & (parts[edges.left] != parts[edges.right])
+    left, right = distinct_pairs(parts[edges.left[bridges]], parts[edges.right[bridges]])
     story = join_parts(encoded, rows, parts, left, right, strictness)[node]
 
-    copies = share_wording(encoded.sketches, rows[left], rows[right])
-    left = np.concatenate([copy_left, kept[left[copies]]])
-    right = np.concatenate([copy_right, kept[right[copies]]])
+    lefts, rights = [copy_left[links >= strictness]], [copy_right[links >= strictness]]
+    for part in _slices(len(edges.links)):
+        left, right = Edges._make(column[part] for column in edges).reaching(strictness)
+        copies = are_copies(encoded, details, rows[left], rows[right])
+        lefts.append(kept[left[copies]])
+        rights.append(kept[right[copies]])
+        edges.left[part], edges.right[part] = kept[edges.left[part]], kept[edges.right[part]]
+    left, right = np.concatenate(lefts), np.concatenate(rights)
     together = story[left] == story[right]
-    return Grouping(story, components(len(order), left[together], right[together]), near)
+    reprints = components(len(order), left[together], right[together])
+    reprints = join_cut_copies(reprints, story, details[order], encoded.sketches, order)
+    return Grouping(story, reprints, edges, strictness)
+
+
+def _slices(count: int) -> Iterator[slice]:
+    return (slice(at, at + _EDGES_AT_ONCE) for at in range(0, count, _EDGES_AT_ONCE))
+
+
+def _link_neighbours(
+    encoded: Linker, rows: Rows, details: Details, alike: list[tuple[Rows, Rows]]
+) -> tuple[InContext, Edges]:
+    """Score each pair of neighbours once, a window at a time, and keep those that are linked."""
+    days = encoded.days[rows]
+    usual, queried = np.zeros(len(encoded.days), np.float32), np.zeros(len(rows), bool)
+    waiting = np.empty(0, np.int64)  # scored pairs, which a later window may find again
+    scored: list[tuple[Nodes, Nodes, Links, Cosines]] = []
+    for found in track(neighbours_by_window(encoded.vectors, rows, days), "Linking neighbours"):
+        common, cosines = usual_cosines(found, days)
+        usual[rows[common]], queried[found.queries] = cosines, True
+        keys, firsts = np.unique(pair_keys(found.queries, found.items), return_index=True)
+        new = ~np.isin(keys, waiting, assume_unique=True)
+        keys, cosines = keys[new], found.cosines[firsts[new]]
+        waiting = np.concatenate([waiting, keys])
+        waiting = waiting[~(queried[waiting >> 32] & queried[waiting & 0xFFFFFFFF])]
+        left, right = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
+        links = encoded.link(rows[left], rows[right])
+        linked = links >= FAINT_LINK
+        scored.append((left[linked], right[linked], links[linked], cosines[linked]))
+        own = may_share_a_template(details, rows[left], rows[right], cosines)
+        alike.append((rows[left[own]], rows[right[own]]))
+    # A store brings its own context, which takes in the stored articles too.
+    context = encoded
+    if not isinstance(context, InContext):
+        context = InContext(encoded, details, usual, find_templates(details, encoded.days, alike))
+        for left, right, links, cosines in scored:
+            links[:] = context.weigh(rows[left], rows[right], links, cosines)
+    return context, Edges(*map(np.concatenate, zip(*(each[:3] for each in scored), strict=True)))
 
 
 def _with_clear_stories_settled(
-    encoded: CascadeEncoded, order: Rows, strictness: float
-) -> CascadeEncoded:
+    encoded: Linker, order: Rows, strictness: float, details: Details
+) -> Linker:
     """Most doubtful links change nothing: they lie inside a clear story, or between two. So the
-    slow judge gets only the pairs that a looser and a stricter grouping disagree on."""
-    loose, strict = groupings = np.zeros((2, len(encoded.vectors)), np.int64)
+    reranker gets only the pairs that a looser and a stricter grouping disagree on."""
+    loose, strict = groupings = np.zeros((2, len(encoded.days)), np.int64)
     for labels, odds in zip(groupings, _LOOSE_AND_STRICT_ODDS, strict=True):
-        labels[order] = group(encoded.fast, order, _at_odds(strictness, odds)).story
-    low, high = (_at_odds(link, strictness / (1 - strictness)) for link in encoded.model.doubtful)
-    return replace(encoded, focus=Focus((low, high), loose, strict))
+        labels[order] = group(encoded.fast, order, at_odds(strictness, odds), details).story
+    low, high = (at_odds(link, strictness / (1 - strictness)) for link in DOUBTFUL)
 
+    def is_unsettled(left: Rows, right: Rows, links: Links) -> NDArray[np.bool_]:
+        disputed = (loose[left] == loose[right]) != (strict[left] == strict[right])
+        unsettled: NDArray[np.bool_] = disputed & (links >= low) & (links <= high)
+        return unsettled
 
-def _at_odds(link: Link, factor: Link) -> Link:
-    """The link whose odds are `factor` times this one's."""
-    return link * factor / (link * factor + 1 - link)
+    return encoded.reranking(is_unsettled)
 
 
 def join_parts(
-    encoded: Encoded,
+    encoded: Linker,
     rows: Rows,
     labels: Rows,
     left: Rows,
@@ -102,23 +182,32 @@ def join_parts(
     """
     if grew is None:
         grew = np.bincount(labels, minlength=len(labels))[labels] > 1
+    known, centres = np.empty(0, np.int64), None  # a centre is kept until its group grows
     while grew.any():
         firsts, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         changed = grew[firsts]
         members = rows[np.argsort(labels, kind="stable")]
         starts = np.cumsum(sizes) - sizes
         several = np.flatnonzero(sizes > 1)
-        centres = centres_of(encoded.vectors, members, starts[several], sizes[several])
-        near = near_pairs(centres, np.arange(len(several)), np.flatnonzero(changed[several]))
-        one, other = distinct_pairs(
-            np.concatenate([labels[left], several[near[0]]]),
-            np.concatenate([labels[right], several[near[1]]]),
-        )
+        stale = changed[several] | (centres is None)
+        fresh = centres_of(encoded.vectors, members, starts[several[stale]], sizes[several[stale]])
+        if centres is None or stale.all():
+            centres = fresh
+        else:
+            centres = centres.take(np.searchsorted(known, firsts[several]), 0, mode="clip")
+            centres[stale] = fresh
+        known = firsts[several]
+        days: Days = encoded.days[members[starts[several]]]
+        near = [(labels[left], labels[right])] + [
+            (several[found.queries], several[found.items])
+            for found in neighbours_by_window(centres, np.arange(len(days)), days, changed[several])
+        ]
+        one, other = distinct_pairs(*map(np.concatenate, zip(*near, strict=True)))
         news = changed[one] | changed[other]
         one, other = one[news], other[news]
         links = mean_links(encoded, members, starts, sizes, one, other, strictness)
         if caution:
-            links = _at_odds(links, 1 / caution(labels, one, other))
+            links = at_odds(links, 1 / caution(labels, one, other))
         merged = average_linkage(sizes, one, other, links, strictness)
         grew = (np.bincount(merged)[merged] > 1)[labels]
         labels = firsts[merged[labels]]
@@ -126,7 +215,7 @@ def join_parts(
 
 
 def mean_links(
-    encoded: Encoded, members: Rows, starts: Rows, sizes: Rows, one: Rows, other: Rows, least: float
+    encoded: Linker, members: Rows, starts: Rows, sizes: Rows, one: Rows, other: Rows, least: float
 ) -> NDArray[np.float64]:
     """The mean link between the members of each two groups, from a sample of their pairs.
 
@@ -148,14 +237,25 @@ def mean_links(
         drawn += counts
     # A mean over many pairs is surer than one pair's link, so the same mean counts for more.
     means, odds = totals / drawn, np.clip(sizes[one] * sizes[other] / 3, 1, 8) ** _WEIGHT_OF_NUMBERS
-    return _at_odds(means, odds)
+    return at_odds(means, odds)
+
+
+def centres_of(vectors: Vectors, members: Rows, starts: Rows, sizes: Rows) -> NDArray[np.int8]:
+    """The mean vector of each run of members."""
+    if isinstance(vectors, np.ndarray):
+        return _centres(vectors, members, starts, sizes)
+    centres = None
+    for runs, found in map_runs(vectors, vectors.map_vectors, _centres, members, starts, sizes):
+        centres = np.empty((len(sizes), found.shape[1]), np.int8) if centres is None else centres
+        centres[runs] = found
+    assert centres is not None
+    return centres
 
 
 @kernel
-def centres_of(
+def _centres(
     vectors: NDArray[np.int8], members: Rows, starts: Rows, sizes: Rows
 ) -> NDArray[np.int8]:
-    """The mean vector of each run of members."""
     centres = np.zeros((len(starts), vectors.shape[1]), np.int8)
     total = np.zeros(vectors.shape[1], np.int32)
     for run in range(len(starts)):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.models.protocol import Encoded, Rows
+from samestory.models.protocol import Rows
 from samestory.stories.candidates import distinct_pairs
 from samestory.stories.extending import Groups
+from samestory.stories.shards import Linker
 
 PARTNERS = 4
 
@@ -23,7 +24,7 @@ class MemberLinks:
     """The row at the other end of the weakest link."""
 
 
-def member_links(encoded: Encoded, story: Rows, rows: Rows) -> MemberLinks:
+def member_links(encoded: Linker, story: Rows, rows: Rows) -> MemberLinks:
     """How the given rows are linked to their stories, each of which has two or more rows."""
     groups = Groups.of(story)
     run = np.searchsorted(groups.labels, story[rows])
@@ -38,7 +39,7 @@ def member_links(encoded: Encoded, story: Rows, rows: Rows) -> MemberLinks:
 
 
 def near_stories(
-    encoded: Encoded, story: Rows, left: Rows, right: Rows, strictness: float
+    encoded: Linker, story: Rows, left: Rows, right: Rows, strictness: float
 ) -> tuple[Rows, Rows, Links]:
     """The pairs of stories that these pairs of rows bridge, and their mean links."""
     one, other = distinct_pairs(story[left], story[right])
