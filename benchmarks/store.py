@@ -30,7 +30,7 @@ from xml.sax.saxutils import escape
 import samestory
 from samestory.cli.main import app
 from samestory.evaluation.stories import score_stories
-from samestory.store import adding
+from samestory.store.ingest import batches as adding
 
 COMMAND = [sys.executable, "-m", "samestory"]
 BATCHES = 20

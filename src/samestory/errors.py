@@ -21,5 +21,9 @@ class NotFoundError(InputError, LookupError):
     """A store has no story, article, review item or decision with that id."""
 
 
+class ConflictError(InputError):
+    """A decision was about a state of the store that has changed since."""
+
+
 class MissingModelError(StoreError):
     """A store's model cannot be loaded, as when its folder has moved."""

@@ -64,7 +64,7 @@ def test_a_story_without_dates_has_no_first_report(tmp_path):
     (tmp_path / "a.csv").write_text("title,source\nHeron nests by the reservoir,Vale Post\n")
     run("add", tmp_path / "a.csv", "--db", tmp_path / "n.db")
     shown = run("stories", 1, "--db", tmp_path / "n.db").stdout
-    assert "First report: unknown" in shown
+    assert "First report: order unknown" in shown
     assert "no date           en  Vale Post: Heron" in shown
 
 

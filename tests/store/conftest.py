@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from samestory import Store
-from samestory.store import outlines
+from samestory.store.stories import stats
 
 EXAMPLES = Path(__file__).parents[2] / "examples/articles.jsonl"
 
@@ -20,9 +20,9 @@ def examples():
 
 
 @pytest.fixture(autouse=True)
-def outlines_of_small_stories(monkeypatch):
-    """So that the examples have stories with a kept outline, and stories without."""
-    monkeypatch.setattr(outlines, "KEPT_FROM_SIZE", 3)
+def stats_of_small_stories(monkeypatch):
+    """So that the examples have stories with kept stats, and stories without."""
+    monkeypatch.setattr(stats, "KEPT_FROM_SIZE", 3)
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def check():
         assert (store.totals().articles, stories.total) == (len(rows), len(members))
         for story in stories:
             own = members[story.id]
-            originals = {row["id"] for row in own if row["copy_of"] is None}
+            originals = [row["id"] for row in own if row["copy_of"] is None]
             assert (story.size, story.independent_reports) == (len(own), len(originals))
             assert [row["id"] for row in own if row["lead"]] == [story.lead.id]
             assert {row["copy_of"] for row in own} <= {None, *originals}
@@ -73,11 +73,11 @@ def check():
         for by in ("lang", "source"):
             tallies = {tally.name: tally.articles for tally in store.tallies(by, limit=10**6)}
             assert tallies == Counter(row[by] for row in rows if row.get(by))
-        story_of = {row["id"]: row["story"] for row in rows}
+        story_of = {row.get("ref", row["id"]): row["story"] for row in rows}
         for doubt in store.review(limit=10**6):
-            assert story_of[doubt.a.id] == doubt.story.id
-            assert story_of[doubt.b.id] == (doubt.other or doubt.story).id
-            assert doubt.a.id != doubt.b.id
+            assert story_of[doubt.a.ref] == doubt.story.id
+            assert story_of[doubt.b.ref] == (doubt.other or doubt.story).id
+            assert doubt.a.ref != doubt.b.ref
         with closing(sqlite3.connect(store.path)) as db:
             assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
             for count in ("total(size) FROM centres", "count(*) FROM encodings"):

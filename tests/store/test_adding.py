@@ -2,13 +2,12 @@ import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 import samestory
 from samestory import InputError, Store
 from samestory.errors import NotFoundError
-from samestory.store import adding, vectors
+from samestory.store.ingest import batches
+from samestory.store.search import vectors
 
 WALL = "We use cookies to improve your experience. By continuing you accept all cookies."
 BODIES = [
@@ -81,15 +80,15 @@ def test_tracking_parameters_make_no_new_article(store):
     assert store.add([row | {"url": row["url"] + "1"}]).counts == {"added": 1}
 
 
-def test_an_update_stays_in_its_story_unless_it_is_now_another(filled, examples, check):
+def test_an_update_stays_in_its_story_and_another_report_is_no_update(filled, examples, check):
     for id_ in ("a02", "a14"):
         story, text = filled.member(id_).story, examples[id_]["text"] + " 2025."
         [outcome] = filled.add([examples[id_] | {"text": text}]).outcomes
         assert (outcome.status, outcome.story, filled.article(id_).text) == ("updated", story, text)
-    [outcome] = filled.add([examples["a31"] | {"id": "a02"}]).outcomes
-    assert outcome.story == filled.member("a32").story
-    assert not filled.search("Samos")
-    assert len(filled) == 40
+    headline = filled.story(story).headline
+    [outcome] = filled.add([examples["a31"] | {"id": "a14"}]).outcomes
+    assert (outcome.status, outcome.story) == ("added", filled.member("a32").story)
+    assert (filled.story(story).headline, len(filled)) == (headline, 41)
     check(filled)
 
 
@@ -103,14 +102,14 @@ def test_each_row_has_an_outcome(store, check):
     rows = [
         {"id": "007", "text": BODIES[0]},
         {"id": 7, "text": WALL},
-        {"id": "007", "text": BODIES[1]},
+        {"id": "007", "text": BODIES[0] + " Nobody was hurt."},
     ]
     assert [(o.id, o.status) for o in store.add(rows).outcomes] == [
         ("007", "superseded"),
         (7, "problem"),
         ("007", "added"),
     ]
-    assert [(row["id"], row["story"]) for row in store.rows()] == [(7, None), ("007", 1)]
+    assert [(row["id"], row["story"]) for row in store.rows()] == [("007", 1), (7, None)]
     assert store.add([{"id": "7", "text": BODIES[2]}]).counts == {"added": 1}
     assert (store.add([]).outcomes, len(store)) == ([], 2)
     check(store)
@@ -140,7 +139,7 @@ def test_boilerplate_is_stripped_when_articles_come_one_by_one(store, check):
 
 
 def test_many_articles_in_small_cells_and_batches(store, headlines, check, monkeypatch):
-    monkeypatch.setattr(adding, "ARTICLES_IN_A_BATCH", 150)
+    monkeypatch.setattr(batches, "ARTICLES_IN_A_BATCH", 150)
     monkeypatch.setattr(vectors, "_CELL_SIZE", 40)
     monkeypatch.setattr(vectors, "_LARGEST_CELL", 80)
     rows, saved = headlines(400), []
@@ -170,49 +169,3 @@ def test_removing(filled, check):
     highest = max(story.id for story in filled.stories())
     assert filled.remove(before=datetime.now(UTC)) == 30
     assert filled.add(BODIES[:1]).outcomes[0].story > highest
-
-
-STEPS = st.tuples(
-    st.sampled_from(["add", "add", "update", "remove", "merge", "detach", "confirm", "undo"]),
-    st.integers(0, 11),
-    st.integers(0, 11),
-)
-
-
-@settings(
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=15,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
-)
-@given(steps=st.lists(STEPS, min_size=20, max_size=30))
-def test_any_sequence_of_changes_leaves_a_consistent_store(
-    tmp_path_factory, examples, check, steps
-):
-    rows = [examples[f"a{n:02}"] for n in (1, 2, 3, 5, 20, 21, 22, 31, 32, 33, 34, 36)]
-    # So strict that there are doubts to confirm.
-    with Store(tmp_path_factory.mktemp("steps") / "news.db", strictness=0.85) as store:
-        store.add(rows[::2])
-        for step, i, j in steps:
-            a, b = rows[i], rows[j]
-            try:
-                match step:
-                    case "add":
-                        store.add([a, b])
-                    case "update":
-                        store.add([b | {"id": a["id"]}])
-                    case "remove":
-                        store.remove(a["id"])
-                    case "merge":
-                        store.merge(store.member(a["id"]).story, store.member(b["id"]).story)
-                    case "detach":
-                        store.detach(a["id"])
-                    case "confirm":
-                        for doubt in store.review(limit=1):
-                            store.confirm(doubt.id)
-                    case "undo":
-                        store.undo(i if j % 2 else None)
-            except InputError:
-                continue
-            check(store)

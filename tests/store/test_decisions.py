@@ -1,7 +1,7 @@
 import pytest
 
 from samestory import InputError, Store
-from samestory.errors import NotFoundError
+from samestory.errors import ConflictError, NotFoundError
 
 
 def story_of(store, *ids):
@@ -108,3 +108,64 @@ def test_a_member_that_does_not_fit_is_doubted_first(tmp_path, examples):
         store.confirm(doubt.id)
         store.add([copy(examples["a02"], "new")])
         assert "a21" not in [doubt.a.id for doubt in store.review()]
+
+
+def test_decisions_change_no_headline_and_mark_only_what_they_move(filled):
+    izmir, bees = story_of(filled, "a02", "a14")
+    headline = filled.story(izmir).headline
+    filled.merge(bees, izmir)
+    other = next(m.article.id for m in filled.story(izmir).members if m.article.title != headline)
+    filled.detach(other)
+    story = filled.story(izmir)
+    assert story.headline == headline
+    assert [m.article.id for m in story.members if m.by_hand] == ["a14"]
+    assert headline in filled.decisions()[0].in_words()
+
+
+def test_a_merge_that_is_undone_first_leaves_a_later_detach_in_force(filled, check):
+    izmir, fire = story_of(filled, "a02", "a32")
+    merge = filled.merge(izmir, fire)
+    detach = filled.detach("a32")
+    filled.undo(merge.id)
+    assert story_of(filled, "a02", "a31", "a32") == [izmir, fire, detach.other]
+    filled.undo(detach.id)
+    assert story_of(filled, "a02", "a31", "a32") == [izmir, fire, fire]
+    check(filled)
+
+
+def test_a_merge_holds_when_the_detach_before_it_is_undone(filled, check):
+    izmir, fire = story_of(filled, "a02", "a32")
+    detach = filled.detach("a32")
+    merge = filled.merge(detach.other, izmir)
+    filled.undo(detach.id)
+    assert story_of(filled, "a32", "a31") == [izmir, fire]
+    filled.undo(merge.id)
+    assert story_of(filled, "a32", "a31") == [fire, fire]
+    check(filled)
+
+
+def test_articles_added_after_a_merge_go_to_their_own_side_when_it_is_undone(
+    store, examples, check
+):
+    store.add(examples[id_] for id_ in ("a01", "a02", "a03", "a31", "a33"))
+    izmir, fire = story_of(store, "a02", "a31")
+    store.merge(izmir, fire)
+    store.add([copy(examples["a31"], "fire"), copy(examples["a02"], "quake")])
+    assert story_of(store, "fire", "quake") == [izmir, izmir]
+    store.undo()
+    assert story_of(store, "fire", "quake") == [fire, izmir]
+    check(store)
+
+
+def test_a_decision_names_what_it_saw_and_applies_once(filled):
+    izmir, fire, bees = story_of(filled, "a02", "a32", "a14")
+    seen = filled.revision
+    first, again = (filled.detach("a05", seen=seen) for _ in range(2))
+    assert (again, first.repeated, again.repeated) == (first, False, True)
+    with pytest.raises(ConflictError, match="someone moved"):
+        filled.merge(izmir, fire, seen=seen)
+    filled.merge(bees, fire, seen=seen)
+
+    seen = filled.revision
+    assert [filled.undo(seen=seen).repeated for _ in range(2)] == [False, True]
+    assert filled.decisions() == [first]

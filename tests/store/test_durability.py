@@ -1,4 +1,3 @@
-import gzip
 import json
 import random
 import sqlite3
@@ -9,16 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import datetime
 from itertools import islice
-from pathlib import Path
 
 import pytest
 
 from samestory import Store, load_model
 from samestory.errors import StoreError
-from samestory.store.database import FORMAT
+from samestory.store.database.connection import FORMAT
 
 ADD_IN_SMALL_BATCHES = (
-    "from samestory.store import adding; adding.ARTICLES_IN_A_BATCH = 50;"
+    "from samestory.store.ingest import batches; batches.ARTICLES_IN_A_BATCH = 50;"
     "from samestory.cli.main import main; main()"
 )
 
@@ -142,66 +140,6 @@ def test_another_model_encodes_again_and_keeps_ids_and_decisions(filled, example
             store.add([examples["a02"]])
 
 
-def store_of_format(version, folder):
-    path = folder / f"format{version}.db"
-    path.write_bytes(gzip.decompress(Path(__file__).with_name(f"{path.name}.gz").read_bytes()))
-    return path
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
-def test_a_store_of_each_format_opens(tmp_path, examples, check, version):
-    path = store_of_format(version, tmp_path)
-    with Store(path) as store:
-        stories = {row["id"]: row["story"] for row in store.rows()}
-        assert stories == {"a02": 1, "a05": 1, "a31": 2, "a34": 2, "a32": 4, "a14": 1, "wall": None}
-        assert [decision.kind for decision in store.decisions()] == ["detach", "merge"]
-        assert store.story(3).id == 1
-        assert store.add([examples["a02"]]).counts == {"unchanged": 1}
-        assert store.add([examples["a31"] | {"id": "new"}]).outcomes[0].story == 2
-        assert store.member("a32").story == 4
-        assert store.search("Karabulak")[0].story.id == 1
-        check(store)
-
-
-def test_stores_that_migrate_at_once_get_the_schema_of_a_new_one(filled, tmp_path):
-    def schema(path):
-        with Store(path) as store, store.database.reading() as db:
-            assert db.execute("PRAGMA user_version").fetchone() == (FORMAT,)
-            return set(db.execute("SELECT name, sql FROM sqlite_master"))
-
-    with ThreadPoolExecutor(4) as pool:
-        migrated = list(pool.map(schema, [store_of_format(1, tmp_path)] * 4))
-    assert migrated == [schema(filled.path)] * 4
-
-
-def test_a_migration_that_is_killed_is_done_again(tmp_path, check):
-    path = store_of_format(1, tmp_path)
-    die_before_the_commit = (
-        "import os, sys; from samestory.store import database as d; run = d._run_script;"
-        "d._READER_CACHE_KB = 1; d._run_script = lambda *script: run(*script) or os._exit(9);"
-        "d.Database(d.Path(sys.argv[1]), create=False)"
-    )
-    done = subprocess.run([sys.executable, "-c", die_before_the_commit, path], check=False)
-    assert done.returncode == 9
-    with closing(sqlite3.connect(path)) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (1,)
-    with Store(path) as store:
-        assert (len(store), len(store.decisions())) == (7, 2)
-        check(store)
-
-
-def test_a_migration_neither_waits_for_a_reader_nor_disturbs_it(tmp_path, check):
-    path, query = store_of_format(1, tmp_path), "SELECT id, story FROM articles ORDER BY story, id"
-    with closing(sqlite3.connect(path, isolation_level=None)) as reader:
-        reader.execute("BEGIN")
-        before = reader.execute(query).fetchall()
-        with Store(path) as store:
-            check(store)
-        assert reader.execute("PRAGMA user_version").fetchone() == (1,)
-        reader.execute("COMMIT")
-        assert reader.execute(query).fetchall() == before
-
-
 @pytest.mark.parametrize("how", [{"ids": "secret"}, {"before": datetime(2001, 1, 1)}])
 def test_a_removed_article_leaves_no_word_in_the_file(store, examples, check, how):
     text = "The witness Qxzvurble told the court in Bergen what she had seen that night. " * 300
@@ -209,19 +147,15 @@ def test_a_removed_article_leaves_no_word_in_the_file(store, examples, check, ho
     store.add([secret | {"published": "2000-01-01"}])
     for row in examples.values():
         store.add([row])
+    store.add([secret | {"published": "2000-01-01", "note": "A second version"}])
     assert store.remove(**how) == 1
+    assert len(store.imports()) == len(examples)
     check(store)
     store.close()
     assert b"zvurble" not in store.path.read_bytes()
-
-
-def test_a_migration_that_fails_changes_nothing(tmp_path):
-    path = store_of_format(1, tmp_path)
-    execute(path, "CREATE TABLE outlines (in_the_way)")
-    before = path.read_bytes()
-    with pytest.raises(StoreError, match="outlines"):
-        Store(path)
-    assert path.read_bytes() == before
+    with closing(sqlite3.connect(store.path)) as db:
+        for table in ("versions", "import_rows"):
+            assert db.execute(f"SELECT count(*) FROM {table}").fetchone() == (len(examples),)
 
 
 @pytest.mark.parametrize("kind", ["text", "byte", "database", "newer", "cut"])

@@ -7,8 +7,8 @@ import pytest
 from samestory import Store, load_model
 from samestory.errors import MissingExtraError, StoreError
 from samestory.models.cascade import CascadeModel
-from samestory.store import upkeep
-from samestory.store.database import setting
+from samestory.store import engine
+from samestory.store.database.sql import setting
 
 
 @dataclass
@@ -59,7 +59,7 @@ def test_behind_a_slow_first_add_writers_wait_and_readers_go_on(
 ):
     judge, path, rows = HeldJudge(), tmp_path / "news.db", list(examples.values())
     slow = CascadeModel(load_model(), judge, doubtful=(0, 1))
-    monkeypatch.setattr(upkeep, "load_model", {"accurate": slow, "fast": load_model()}.get)
+    monkeypatch.setattr(engine, "load_model", {"accurate": slow, "fast": load_model()}.get)
     with (
         Store(path, model="accurate") as first,
         Store(path) as second,
@@ -86,7 +86,7 @@ def test_behind_a_slow_first_add_writers_wait_and_readers_go_on(
 @pytest.mark.parametrize("name", ["fast", "accurate", "mine"])
 def test_the_model_is_remembered_by_its_name_or_its_whole_path(tmp_path, monkeypatch, name):
     asked = []
-    monkeypatch.setattr(upkeep, "load_model", lambda chosen: asked.append(chosen) or load_model())
+    monkeypatch.setattr(engine, "load_model", lambda chosen: asked.append(chosen) or load_model())
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).mkdir()
     for model in (name, None):
@@ -102,7 +102,7 @@ def test_a_store_whose_model_lacks_its_extra_says_how_to_go_on(tmp_path, example
     def without_the_extra(name):
         raise MissingExtraError("The model needs an extra.")
 
-    monkeypatch.setattr(upkeep, "load_model", without_the_extra)
+    monkeypatch.setattr(engine, "load_model", without_the_extra)
     with Store(tmp_path / "news.db") as store, pytest.raises(StoreError, match=r"extra.*--model"):
         store.search("Erdbeben")
 
@@ -116,7 +116,7 @@ class RefusingJudge(AgreeingJudge):
 def refusing(monkeypatch):
     """It goes by the name `accurate`, and links nothing."""
     model = CascadeModel(load_model(), RefusingJudge(), doubtful=(0, 1))
-    monkeypatch.setattr(upkeep, "load_model", {"accurate": model, "fast": load_model()}.get)
+    monkeypatch.setattr(engine, "load_model", {"accurate": model, "fast": load_model()}.get)
     return model
 
 

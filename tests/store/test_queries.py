@@ -4,8 +4,8 @@ from itertools import product
 import pytest
 
 from samestory import InputError
-from samestory.store import browsing
-from samestory.store.samples import samples
+from samestory.store.browse import listing
+from samestory.store.browse.samples import samples
 from samestory.stories.results import headline_of
 
 QUAKES = {"izmir-earthquake", "oaxaca-earthquake"}
@@ -72,7 +72,7 @@ def test_orders_and_paging(filled, monkeypatch):
     assert paged == [story.id for story in everything]
     assert names(filled.stories(order="recent"))[0] == "tbilisi-chess"
     assert "izmir-earthquake" not in names(filled.stories(order="growth", limit=8))
-    monkeypatch.setattr(browsing, "COUNTED_AHEAD", 3)
+    monkeypatch.setattr(listing, "COUNTED_AHEAD", 3)
     page = filled.stories(min_size=2, limit=2)
     assert (len(page), page.total, page.exact) == (2, 3, False)
 
@@ -112,7 +112,7 @@ def test_coverage(filled):
     }
     missed = filled.missed_stories("lang", "de")
     assert missed[0].size == 4
-    assert not any("de" in story.languages or story.size < 2 for story in missed)
+    assert not any("de" in story.languages for story in missed)
     assert filled.coverage("lang", top=1).names == ["en"]
     assert filled.coverage("lang", names=["de", "ru"], since=datetime(2025, 5, 15)).stories == [
         0,

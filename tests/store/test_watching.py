@@ -10,10 +10,10 @@ from typer.testing import CliRunner
 
 from samestory import InputError
 from samestory.cli.main import app
+from samestory.monitor.polling import watching
 from samestory.sources.web import connection
 from samestory.sources.web.options import ArchiveMode, DownloadOptions
 from samestory.sources.web.subscriptions import list_feeds
-from samestory.store.watching import watching
 
 OPTIONS = DownloadOptions(archive=ArchiveMode.OFF, delay=0)
 
@@ -140,3 +140,24 @@ def test_the_command_prints_events(site, store, examples):
     assert "secret" not in result.stderr
     assert site.asked() == [("/feed", 200), ("/gone", 404)]
     assert CliRunner().invoke(app, ["watch", gone, *options]).exit_code == 1
+
+
+def test_items_that_share_a_link_or_change_it_are_each_stored_once(site, store):
+    def publish(poll, *titles):
+        date = "<pubDate>Mon, 12 May 2025 06:10:00 GMT</pubDate>"
+        items = [(title, "/briefs") for title in titles]
+        items.append(("Heron nests by the reservoir", f"/heron?poll={poll}"))
+        body = "".join(
+            f"<item><title>{title}</title><link>{site.url}{link}</link>{date}</item>"
+            for title, link in items
+        )
+        site.pages["/feed"] = f'<rss version="2.0"><channel>{body}</channel></rss>'
+        site.pages[f"/heron?poll={poll}"] = f"<p>{'A heron nests by the reservoir. ' * 9}</p>"
+
+    titles = [f"Two killed in crash on the {road} near Leeds" for road in ("M1", "M62", "A64")]
+    with watching(store, [site.url + "/feed"], OPTIONS) as poll:
+        for number, count in enumerate((2, 2, 3)):
+            publish(number, *titles[:count])
+            poll()
+    assert [each.counts for each in store.imports()] == [{"added": 1}, {"added": 3}]
+    assert {path for path, _ in site.asked()} == {"/feed", "/heron?poll=0"}

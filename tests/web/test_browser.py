@@ -266,7 +266,6 @@ def test_the_report_is_searched_without_a_server(page, examples, tmp_path):
     page.get_by_role("searchbox").fill("GDANSK")
     expect(page.get_by_role("status")).to_have_text("1 story matches.")
     story = page.locator(".story:visible")
-    story.get_by_text("Full coverage").click()
     expect(story.locator("ol").get_by_text("Hanseschiff")).to_be_visible()
     expect(page.locator("#singles")).to_be_hidden()
 

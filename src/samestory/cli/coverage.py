@@ -1,12 +1,14 @@
 """The `coverage` command."""
 
 from enum import StrEnum
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from samestory.cli.options import AsJson, output_option
+from samestory.cli.overwriting import guard_output
 from samestory.cli.printing import (
     print_json,
     print_story,
@@ -14,6 +16,7 @@ from samestory.cli.printing import (
     say,
 )
 from samestory.cli.store_options import MinSize, Since, StorePath, Until
+from samestory.plurals import counted
 
 if TYPE_CHECKING:
     from samestory.stories.coverage import Coverage
@@ -63,13 +66,12 @@ def coverage(
     from samestory.stories.coverage import COLUMNS
 
     check_output(output)
+    guard_output(output, [db])
     top = top or (100 if output or as_json else 10)
     span: dict[str, Any] = {"since": since, "until": until}
     with Store(db, create=False) as store:
         if missed:
-            page = store.missed_stories(
-                by.value, missed, limit=top, min_size=max(min_size, 2), **span
-            )
+            page = store.missed_stories(by.value, missed, limit=top, min_size=min_size, **span)
             rows = [story.to_dict() for story in page]
         else:
             found = store.coverage(by.value, names=names or (), top=top, min_size=min_size, **span)
@@ -105,3 +107,11 @@ def _print_matrix(found: "Coverage") -> None:
         )
     say("A cell is the share of the row's stories that the column covers too.")
     say("`first` is how often the row published before another that has the story.")
+    pairs = list(combinations(places, 2))
+    ties = sum(found.ties[row][column] for row, column in pairs)
+    unknown = sum(found.unknown(row, column) for row, column in pairs)
+    if ties or unknown:
+        say(
+            f"It leaves out {counted(ties, 'tie')}, and {counted(unknown, 'case')} with the order "
+            "unknown, where a date or its time is missing."
+        )

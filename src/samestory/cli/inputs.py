@@ -163,10 +163,6 @@ def _check_report(report: Path) -> None:
     check_writable(report)
 
 
-def protect_inputs(output: Path, option: str, arguments: dict[str, Any]) -> None:
-    guard_output(output, _inputs_among(arguments), option=option)
-
-
 def _inputs_among(arguments: dict[str, Any]) -> list[str | Path]:
     given = filter(None, map(arguments.get, _INPUT_PARAMETERS))
     return [name for names in given for name in (names if isinstance(names, list) else [names])]

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 import samestory
-from samestory.cli.add import add, remove
+from samestory.cli.add import add, imports, remove
 from samestory.cli.cluster import cluster
 from samestory.cli.collect import collect
 from samestory.cli.compare import compare
@@ -41,7 +41,7 @@ app = typer.Typer(
 )
 for command in (compare, score, cluster, collect):
     app.command(cls=Command)(command)
-for command in (add, watch, search, stories, review, coverage, remove, serve):
+for command in (add, watch, search, stories, review, coverage, imports, remove, serve):
     app.command(cls=Command, rich_help_panel="A store of stories")(command)
 app.add_typer(evaluate, name="evaluate", cls=Group)
 app.add_typer(train, name="train", cls=Group)

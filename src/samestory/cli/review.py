@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samestory.cli.inputs import protect_inputs
 from samestory.cli.options import AsJson, output_option
+from samestory.cli.overwriting import guard_output
 from samestory.cli.printing import (
     print_json,
     printable,
@@ -18,7 +18,7 @@ from samestory.cli.store_options import MovedModel, Top
 from samestory.plurals import counted
 
 if TYPE_CHECKING:
-    from samestory.store.results import Doubt
+    from samestory.store.results import ReviewItem
     from samestory.store.store import Store
 
 _ALL = 2**62
@@ -84,10 +84,15 @@ def review(
     exports = export or export_articles
     if actions > 1:
         raise typer.BadParameter("Make one decision at a time.")
-    for path in (output, export, export_articles):
+    taken = [pairs, db]
+    for option, path in {
+        "-o": output,
+        "--export": export,
+        "--export-articles": export_articles,
+    }.items():
         check_output(path)
-    if output:
-        protect_inputs(output, "-o", {"pairs": pairs})
+        guard_output(path, taken, option=option)
+        taken.append(path)
     if pairs and not (db or actions or exports):
         _review_labels(pairs, top, as_json, output)
         return
@@ -119,7 +124,7 @@ def review(
     say(f"{total_of(page, 'item')} to review.")
 
 
-def _print_doubt(doubt: "Doubt") -> None:
+def _print_doubt(doubt: "ReviewItem") -> None:
     from samestory.stories.results import headline_of
 
     story = f"{doubt.story.id} ({counted(doubt.story.size, 'article')})"
@@ -132,21 +137,25 @@ def _print_doubt(doubt: "Doubt") -> None:
         question = f"Do both belong in story {story}? They are not linked."
     print(f"{doubt.id:>6}  {question} Link {doubt.link:.2f}")
     for article in (doubt.a, doubt.b):
-        print(printable(f"{'':8}{headline_of(article)} ({article.id})"))
+        print(printable(f"{'':8}{headline_of(article)} ({article.ref})"))
 
 
 def _export(store: "Store", pairs_file: Path | None, articles_file: Path | None) -> None:
     from samestory.outputs.writing import write_rows
     from samestory.sources.tables.columns import RECORD_COLUMNS
     from samestory.sources.tables.records import to_record
-    from samestory.store.reviewing import PAIR_COLUMNS
+    from samestory.store.review.history import PAIR_COLUMNS
 
     pairs = store.labelled_pairs()
     ids = dict.fromkeys(pair[side] for pair in pairs for side in ("id1", "id2"))
     if pairs_file:
         write_rows(pairs, pairs_file, PAIR_COLUMNS)
     if articles_file:
-        write_rows((to_record(store.article(id_)) for id_ in ids), articles_file, RECORD_COLUMNS)
+        write_rows(
+            (to_record(store.article(id_)) | {"id": id_} for id_ in ids),
+            articles_file,
+            RECORD_COLUMNS,
+        )
     say(f"The decisions make {counted(len(pairs), 'pair')} of {counted(len(ids), 'article')}.")
 
 

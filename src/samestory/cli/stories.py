@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from samestory.cli.options import AsJson, output_option
+from samestory.cli.overwriting import guard_output
 from samestory.cli.printing import (
     print_json,
     print_story,
@@ -27,6 +28,8 @@ from samestory.cli.store_options import (
 
 if TYPE_CHECKING:
     from samestory.store.results import StoryDetail
+
+_FIRSTS_NAMED = 4
 
 
 class Order(StrEnum):
@@ -72,6 +75,7 @@ def stories(
             "It writes all stories that match; for one, use --json.", param_hint="-o"
         )
     check_output(output)
+    guard_output(output, [db])
     where: dict[str, Any] = {"since": since, "until": until, "lang": lang, "source": source}
     where |= {"min_size": min_size, "max_size": max_size}
     with Store(db, model=model, create=False) as store:
@@ -89,20 +93,31 @@ def stories(
     say(f"{total_of(page, 'story', 'stories')}.")
 
 
+def _who_was_first(story: "StoryDetail") -> str:
+    if not story.dated:
+        return "order unknown, as no article has a date"
+    names = [*dict.fromkeys(str(m.article.source or m.article.id) for m in story.first_reports)]
+    listed = ", ".join(names[:_FIRSTS_NAMED]) + (" and others" if names[_FIRSTS_NAMED:] else "")
+    return {
+        "certain": listed,
+        "tie": f"a tie between {listed}",
+        "unknown": f"order unknown between {listed}, as a date has no time",
+    }[story.first_order]
+
+
 def _show(story: "StoryDetail", as_json: bool) -> None:
     from samestory.stories.results import headline_of
 
     if as_json:
         print_json(story.to_dict())
         return
-    first = story.first_report.article
-    known = first.source or first.id if story.dated else "unknown, as no article has a date"
-    print_story(story, f"First report: {known}")
+    print_story(story, f"First report: {_who_was_first(story)}")
     for member in story.members:
         article = member.article
         note = "" if member.copy_of is None else f", a reprint of {member.copy_of}"
-        when = f"{member.time:%Y-%m-%d %H:%M}" if member.dated else "no date"
+        when = f"{member.time:%Y-%m-%d %H:%M}" if article.has_time else f"{article.published}"[:10]
+        when = when if member.dated else "no date"
         report = ": ".join(filter(None, (article.source, headline_of(article))))
-        print(printable(f"{'':8}{when:16}  {article.lang or '--'}  {report} ({article.id}{note})"))
+        print(printable(f"{'':8}{when:16}  {article.lang or '--'}  {report} ({article.ref}{note})"))
     for hit in story.related:
         print(printable(f"{'':8}Related: story {hit.story.id}, {hit.story.headline}"))

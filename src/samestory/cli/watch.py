@@ -21,7 +21,7 @@ from samestory.plurals import counted
 from samestory.sources.options import ReadOptions
 
 if TYPE_CHECKING:
-    from samestory.store.watching import Poll
+    from samestory.monitor.polling import Poll
 
 _USUAL_PAUSE = timedelta(minutes=5)
 
@@ -59,9 +59,9 @@ def watch(
 
     Example: samestory watch feeds.opml --db news.db --every 10m --keep 90d
     """
+    from samestory.monitor.polling import watching
     from samestory.sources.web.subscriptions import list_feeds
     from samestory.store.store import Store
-    from samestory.store.watching import watching
 
     places, pause = list_feeds(feeds), _USUAL_PAUSE if every is None else every
     with (

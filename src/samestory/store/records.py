@@ -1,46 +1,48 @@
-"""Articles as rows of the store, and back."""
+"""Reads stored articles."""
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterable
+from datetime import UTC, datetime
 from sqlite3 import Connection
 from typing import Any
 
 from samestory.article import Article
-from samestory.errors import NotFoundError
-from samestory.outputs.writing import to_json, without_surrogates
-from samestory.store.database import IN_LIST, listed, to_time, value
-from samestory.store.results import ArticleId, Member
+from samestory.errors import InputError, NotFoundError
+from samestory.outputs.writing import without_surrogates
+from samestory.store.database.sql import IN_LIST, column, listed, storable, to_time
+from samestory.store.results import ArticleId, Member, StoredArticle
+from samestory.stories.results import headline_of
 
 _START_SHOWN = 300
-_FIELDS = "a.id, a.id_is_number, a.lang, a.source, a.problem, t.published, t.url, t.extra"
+_NAMESAKES_SHOWN = 8
+_DATE_LENGTH = len("2025-05-12")
+SHARES_ID = "EXISTS (SELECT 1 FROM articles n WHERE n.id = a.id AND n.key != a.key)"
+_FIELDS = (
+    f"a.key, a.id, a.id_is_number, {SHARES_ID}, a.source, a.problem, t.published, t.url, t.extra"
+)
 _STRIPPED = (
-    "coalesce(t.new_title, t.title), iif(t.keeps_description, t.description, ''), "
+    "a.lang, coalesce(t.new_title, t.title), iif(t.keeps_description, t.description, ''), "
     "t.text, t.text_start, t.text_end"
 )
-_AS_CLEANED = "t.title, t.description, t.text, 0, NULL"
+_AS_CLEANED = "a.given_lang, t.title, t.description, t.text, 0, NULL"
 _TABLES = "articles a JOIN texts t USING (key)"
 
 
-@dataclass(slots=True)
-class Entry:
-    """An article on its way into the store."""
-
-    key: int
-    digest: bytes
-    cleaned: Article
-    article: Article
-    """Without its outlet's boilerplate."""
-    time: float
-    dated: bool
-
-
-def key_of(db: Connection, id_: ArticleId) -> int:
-    key: int | None = value(db, "SELECT key FROM articles WHERE id = ?", name_of(id_))
-    if key is None:
-        raise NotFoundError(f"The store has no article with the id {id_!r}.")
-    return key
+def key_of(db: Connection, ref: ArticleId) -> int:
+    """The article that an id names. Where several have one id, `ID@KEY` names each."""
+    name = name_of(ref)
+    keys = column(db, "SELECT key FROM articles WHERE id = ? ORDER BY key", name)
+    id_, _, number = name.rpartition("@")
+    if number.isascii() and number.isdigit() and len(number) < 20:
+        query = "SELECT key FROM articles WHERE key = ? AND id = ?"
+        keys += column(db, query, storable(int(number)), id_)
+    if not keys:
+        raise NotFoundError(f"The store has no article with the id {ref!r}.")
+    if len(keys) > 1:
+        found = articles(db, keys[:_NAMESAKES_SHOWN]).items()
+        choices = "; ".join(f"{a.id}@{key} ({headline_of(a)[:60]})" for key, a in found)
+        raise InputError(f"{len(keys):,} articles have the id {ref!r}. Name one: {choices}.")
+    return int(keys[0])
 
 
 def name_of(id_: ArticleId) -> str:
@@ -49,12 +51,27 @@ def name_of(id_: ArticleId) -> str:
     return name.replace("\0", "\ufffd")
 
 
+def as_id(name: Any, is_number: int) -> Any:
+    return int(name) if is_number else name
+
+
 def articles(
-    db: Connection, keys: Iterable[int], *, whole: bool = False, stripped: bool = True
-) -> dict[int, Article]:
-    query = f"SELECT key, {_FIELDS}, {_STRIPPED if stripped else _AS_CLEANED} FROM {_TABLES}"
-    rows = db.execute(f"{query} WHERE key {IN_LIST}", (listed(keys),))
-    return {row[0]: _article(row[1:], whole) for row in rows}
+    db: Connection, keys: Iterable[int], *, whole: bool = False
+) -> dict[int, StoredArticle]:
+    """Without their outlets' boilerplate, and with their detected languages."""
+    return _select(db, _STRIPPED, keys, whole)
+
+
+def as_cleaned(db: Connection, keys: Iterable[int]) -> dict[int, StoredArticle]:
+    """What their versions add up to, before the store made anything of it."""
+    return _select(db, _AS_CLEANED, keys, whole=True)
+
+
+def _select(
+    db: Connection, texts: str, keys: Iterable[int], whole: bool
+) -> dict[int, StoredArticle]:
+    query = f"SELECT {_FIELDS}, {texts} FROM {_TABLES} WHERE key {IN_LIST}"
+    return {row[0]: _article(row, whole) for row in db.execute(query, (listed(keys),))}
 
 
 def headlines(db: Connection, keys: Iterable[int]) -> dict[int, Article]:
@@ -70,93 +87,48 @@ def headlines(db: Connection, keys: Iterable[int]) -> dict[int, Article]:
 
 
 def members(db: Connection, condition: str, *parameters: Any) -> list[Member]:
-    """The earliest first."""
+    """The earliest first. A bare date comes after the times of its day."""
     rows = db.execute(
-        "SELECT a.story, a.time, o.id, o.id_is_number, a.link, "
-        f"EXISTS (SELECT 1 FROM pins WHERE pins.key = a.key), {_FIELDS}, {_STRIPPED} "
+        "SELECT a.story, a.time, a.dated, o.id, o.id_is_number, a.copy_of, "
+        "iif((SELECT size FROM stories WHERE id = a.story) > 1, a.link, NULL), "
+        f"EXISTS (SELECT 1 FROM placements p WHERE p.key = a.key), {_FIELDS}, {_STRIPPED} "
         f"FROM {_TABLES} LEFT JOIN articles o ON o.key = a.copy_of "
-        f"WHERE {condition} ORDER BY a.time, a.copy_of, a.key",
+        f"WHERE {condition} ORDER BY a.time + a.slack, a.copy_of, a.key",
         parameters,
     )
     return [
-        Member(_article(rest, False), story, to_time(time), as_id(name, number), link, bool(pinned))
-        for story, time, name, number, link, pinned, *rest in rows
+        Member(
+            _article(rest, False),
+            story,
+            to_time(time),
+            bool(dated),
+            as_id(name, number),
+            original or None,
+            link,
+            bool(by_hand),
+        )
+        for story, time, dated, name, number, original, link, by_hand, *rest in rows
     ]
 
 
-def as_id(name: Any, is_number: int) -> Any:
-    return int(name) if is_number else name
-
-
-def _article(row: Iterable[Any], whole: bool) -> Article:
-    name, number, lang, source, problem, published, url, extra, title, lead, text, start, end = row
+def _article(row: Iterable[Any], whole: bool) -> StoredArticle:
+    key, name, number, is_shared, source, problem, published, url, extra, *texts = row
+    lang, title, description, text, start, end = texts
     shown = slice(None if whole else _START_SHOWN)
-    return Article(
+    moment = datetime.fromisoformat(published) if published else None
+    date_only = moment is not None and len(published) == _DATE_LENGTH
+    return StoredArticle(
         as_id(name, number),
         title,
-        lead[shown],
+        description[shown],
         text[start:end][shown],
         lang,
-        datetime.fromisoformat(published) if published else None,
+        moment.replace(tzinfo=UTC) if moment and date_only else moment,
         url,
         source,
         problem,
         json.loads(extra) if extra else {},
-    )
-
-
-def save(
-    db: Connection, entries: list[Entry], merits: list[float], places: Mapping[int, tuple[int, int]]
-) -> None:
-    """`places` has the story and the family of each key that is in a story."""
-    db.executemany(
-        "INSERT OR REPLACE INTO articles VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, NULL)",
-        (
-            (
-                entry.key,
-                name_of((article := entry.article).id),
-                isinstance(article.id, int),
-                entry.digest,
-                article.problem,
-                article.lang,
-                article.source,
-                entry.time,
-                entry.dated,
-                len(article.text or article.description),
-                merit,
-                *places.get(entry.key, (None, entry.key)),
-            )
-            for entry, merit in zip(entries, merits, strict=True)
-        ),
-    )
-
-
-def save_texts(db: Connection, entries: list[Entry]) -> None:
-    db.executemany(
-        "INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        map(_text_row, entries),
-    )
-
-
-def _text_row(entry: Entry) -> tuple[Any, ...]:
-    cleaned, article = entry.cleaned, entry.article
-    start = 0 if article.text is cleaned.text else cleaned.text.index(article.text)
-    return (
-        entry.key,
-        article.published and article.published.isoformat(),
-        article.url,
-        to_json(article.extra).decode() if article.extra else None,
-        cleaned.title,
-        None if article.title == cleaned.title else article.title,
-        bool(article.description),
-        start,
-        start + len(article.text),
-        cleaned.description,
-        cleaned.text,
-    )
-
-
-def save_encodings(db: Connection, keys: Iterable[int], records: Iterable[bytes]) -> None:
-    db.executemany(
-        "INSERT OR REPLACE INTO encodings VALUES (?, ?)", zip(keys, records, strict=True)
+        date_only=date_only,
+        key=key,
+        shares_id=bool(is_shared),
     )

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar, get_args
 
 from samestory.article import Article
 from samestory.notebook import overview_table, table
-from samestory.store.database import to_seconds
+from samestory.plurals import counted
+from samestory.stories.precedence import Certainty, earliest
 from samestory.stories.results import article_overview, headline_of, story_caption
 
 Item = TypeVar("Item")
@@ -16,19 +17,38 @@ ArticleId = str | int
 Facet = Literal["source", "lang"]
 Order = Literal["size", "growth", "recent"]
 Status = Literal["added", "updated", "unchanged", "superseded", "problem"]
-DoubtKind = Literal["merge", "member", "link"]
+ReviewKind = Literal["merge", "member", "link"]
+ImportKind = Literal["add", "upload", "poll", "migration"]
 DecisionKind = Literal["merge", "split", "detach", "confirm"]
+
+
+def ref_of(id_: ArticleId, key: int, shares_id: bool) -> ArticleId:
+    return f"{id_}@{key}" if shares_id else id_
+
+
+@dataclass(slots=True)
+class StoredArticle(Article):
+    key: int = field(default=0, compare=False, repr=False)
+    """Its number in the store."""
+    shares_id: bool = field(default=False, compare=False, repr=False)
+
+    @property
+    def ref(self) -> ArticleId:
+        """What names it to the store: its id, or `ID@KEY` where another article has that id too."""
+        return ref_of(self.id, self.key, self.shares_id)
 
 
 @dataclass(slots=True)
 class Outcome:
-    """What became of one row. It is `superseded` if a later row has its id and another text."""
+    """What became of one row. It is `superseded` if a later row is a version of it."""
 
     id: ArticleId
     status: Status
     story: int | None = None
     problem: str | None = None
     origin: str = ""
+    ref: ArticleId = ""
+    """As `StoredArticle.ref`."""
 
 
 @dataclass(slots=True)
@@ -53,6 +73,13 @@ class Added:
     outcomes: list[Outcome] = field(default_factory=list)
     """One for each row, in order."""
     events: list[Event] = field(default_factory=list)
+    import_id: int | None = None
+    """None if there was no row, or a poll brought nothing."""
+
+    def extend(self, later: "Added") -> None:
+        self.outcomes += later.outcomes
+        self.events += later.events
+        self.import_id = later.import_id
 
     @property
     def counts(self) -> Counter[Status]:
@@ -71,6 +98,47 @@ class Added:
 
     def __repr__(self) -> str:
         return f"Added({', '.join(f'{status}={n}' for status, n in self.counts.items())})"
+
+
+@dataclass(frozen=True)
+class Import:
+    """One `add`, upload or poll."""
+
+    id: int
+    kind: ImportKind
+    name: str
+    format: str | None
+    """The extension of its file, such as `csv`."""
+    made: datetime
+    finished: bool
+    """False while it runs, and for good if it was cut short."""
+    counts: Counter[Status]
+    """Of its rows that the store still has."""
+
+    def to_dict(self) -> dict[str, Any]:
+        what = {name: getattr(self, name) for name in ("id", "kind", "name", "format", "finished")}
+        when = {"made": self.made.isoformat(timespec="seconds"), "rows": self.counts.total()}
+        return what | when | {status: self.counts[status] for status in get_args(Status)}
+
+    overview = to_dict
+
+
+@dataclass(frozen=True)
+class Undone:
+    """What taking an import back did to its articles."""
+
+    taken_back: Import
+    removed: int
+    restored: int
+    """Back to an earlier version."""
+    kept: int
+    """Another import has them as they are."""
+
+    def __str__(self) -> str:
+        return (
+            f"{counted(self.removed, 'article')} removed, {self.restored:,} restored to an earlier "
+            f"version, {self.kept:,} kept because another import has them"
+        )
 
 
 @dataclass(frozen=True)
@@ -126,7 +194,7 @@ class StorySummary:
     id: int
     size: int
     independent_reports: int
-    lead: Article
+    lead: StoredArticle
     """With only the start of its text."""
     first: datetime
     last: datetime
@@ -184,29 +252,28 @@ class StorySummary:
 
 @dataclass(frozen=True)
 class Member:
-    article: Article
+    article: StoredArticle
     """Cleaned, with the detected language and only the start of its text."""
     story: int | None
     time: datetime
     """When it was published, or else added."""
+    dated: bool
+    """False if `time` is that of adding: it has no date, or one that lay in the future."""
     copy_of: ArticleId | None
+    original_key: int | None
+    """The `key` of the article that it reprints."""
     link: float | None
     """From 0 to 1, its mean link to others of its story when it joined. None if it is alone."""
     by_hand: bool
     """A person put it in this story, or confirmed it there."""
-
-    @property
-    def dated(self) -> bool:
-        """False if `time` is that of adding: it has no date, or one that lay in the future."""
-        published = self.article.published
-        return published is not None and abs(to_seconds(published) - self.time.timestamp()) < 1
 
     def to_dict(self) -> dict[str, Any]:
         article = self.article
         return {
             "id": article.id,
             "title": headline_of(article),
-            "time": self.time.isoformat(),
+            "ref": article.ref,
+            "time": ((self.dated and article.published_as_given) or self.time).isoformat(),
             "dated": self.dated,
             "lang": article.lang,
             "source": article.source,
@@ -222,7 +289,7 @@ class Member:
 @dataclass(frozen=True, repr=False)
 class Hit:
     story: StorySummary
-    article: Article
+    article: StoredArticle
     """The story's article that matches best, with only the start of its text."""
     match: Literal["same", "related", "words"]
     """`same` story as the query, a `related` one, or one that has the query's `words`."""
@@ -253,11 +320,28 @@ class StoryDetail(StorySummary):
 
     @property
     def first_report(self) -> Member:
-        return next((m for m in self.members if m.dated), self.members[0])
+        """Whether it surely was the first is in `first_order`."""
+        return (self.first_reports or self.members)[0]
+
+    @property
+    def first_reports(self) -> list[Member]:
+        """Those that may have been the first."""
+        members = {member.article.key: member for member in self.members}
+        return [members[article.key] for article in self._earliest[0]]
+
+    @property
+    def first_order(self) -> Certainty:
+        """`tie` where outlets share the earliest time, and `unknown` where one has only a day."""
+        return self._earliest[1]
+
+    @property
+    def _earliest(self) -> tuple[list[StoredArticle], Certainty]:
+        return earliest([member.article for member in self.members if member.dated])
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {
             "first_report": self.first_report.article.id,
+            "first_order": self.first_order,
             "timeline": self.timeline,
             "articles": [member.to_dict() for member in self.members],
             "related": [hit.to_dict() for hit in self.related],
@@ -268,7 +352,7 @@ class StoryDetail(StorySummary):
 
 
 @dataclass(frozen=True)
-class Doubt:
+class ReviewItem:
     """Something for a person to check.
 
     `merge`: `story` and `other` may be one story; `a` and `b` are their leads.
@@ -277,14 +361,14 @@ class Doubt:
     """
 
     id: int
-    kind: DoubtKind
+    kind: ReviewKind
     doubt: float
     """From 0 to 1. The queue is sorted by it."""
     link: float
     story: StorySummary
     other: StorySummary | None
-    a: Article
-    b: Article
+    a: StoredArticle
+    b: StoredArticle
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -294,8 +378,8 @@ class Doubt:
             "link": self.link,
             "story": self.story.id,
             "other_story": self.other.id if self.other else None,
-            "id1": self.a.id,
-            "id2": self.b.id,
+            "id1": self.a.ref,
+            "id2": self.b.ref,
             "title1": headline_of(self.a),
             "title2": headline_of(self.b),
         }
@@ -312,6 +396,23 @@ class Decision:
     """The story that survived a merge, that was split, or that was confirmed."""
     other: int | None
     """The story that was merged away, that a split made, or that was confirmed as separate."""
+    headline: str | None = None
+    """Those of its two sides when it was made. None once the article is removed."""
+    other_headline: str | None = None
+    undone: bool = field(default=False, compare=False)
+    repeated: bool = field(default=False, compare=False)
+    """The same request had been carried out already."""
+
+    def in_words(self) -> str:
+        """Like `str`, with headlines in place of numbers."""
+        if not (self.headline and self.other_headline):
+            return str(self)
+        one, other = f"“{self.headline}”", f"“{self.other_headline}”"
+        if self.kind == "merge":
+            return f"merged {other} with {one}"
+        if self.kind != "confirm":
+            return f"moved {other} out of {one}"
+        return f"kept {one} {'apart from' if self.other else 'together with'} {other}"
 
     def __str__(self) -> str:
         if self.kind == "merge":

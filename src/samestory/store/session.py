@@ -6,12 +6,7 @@ from itertools import chain
 from sqlite3 import Connection
 
 from samestory.models.protocol import Encoded, Model, Rows
-from samestory.store.database import listed
-
-
-def quick(encoded: Encoded) -> Encoded:
-    """The same articles for the fast model alone, where a slow judge stands behind it."""
-    return getattr(encoded, "fast", encoded)
+from samestory.store.database.sql import listed
 
 
 @dataclass(frozen=True)

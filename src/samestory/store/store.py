@@ -1,12 +1,13 @@
 """The store's public interface.
 
-What scores is imported on first use: Numba and FAISS take far longer to load than any list.
+What scores is imported on first use: Numba takes far longer to load than any list.
 """
 
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -17,30 +18,40 @@ from samestory.errors import MissingModelError
 from samestory.models.protocol import Model
 from samestory.notebook import Results
 from samestory.sources.objects import ArticleLike, to_article, to_articles
-from samestory.store import browsing, records, reviewing
-from samestory.store.browsing import Filter, Names
-from samestory.store.database import Database, setting
+from samestory.sources.options import DEFAULT_OPTIONS
+from samestory.store import records
+from samestory.store.browse import listing, rows
+from samestory.store.browse.listing import Filter, Names
+from samestory.store.database.connection import Database
+from samestory.store.database.sql import column, setting
+from samestory.store.ingest import imports
+from samestory.store.ingest.imports import Source
+from samestory.store.ingest.versions import unpack
 from samestory.store.results import (
     Added,
     ArticleId,
     Decision,
-    Doubt,
-    DoubtKind,
     Facet,
     Hit,
+    Import,
     Member,
     Order,
     Page,
+    ReviewItem,
+    ReviewKind,
+    StoredArticle,
     StoryDetail,
     StorySummary,
     Tally,
     Totals,
+    Undone,
 )
+from samestory.store.review import history, queue
 from samestory.stories.coverage import Coverage
 from samestory.stories.strictness import check_strictness
 
 if TYPE_CHECKING:
-    from samestory.store.upkeep import Engine
+    from samestory.store.engine import Engine
 
 _COVERAGES_KEPT = 16
 
@@ -88,7 +99,7 @@ class Store:
 
     @cached_property
     def _engine(self) -> "Engine":
-        from samestory.store.upkeep import Engine
+        from samestory.store.engine import Engine
 
         return Engine(self.database, *self._given)
 
@@ -100,38 +111,79 @@ class Store:
         self,
         articles: Iterable[ArticleLike] | Any,
         *,
+        name: str = "From Python",
         on_saved: Callable[[Added], None] | None = None,
     ) -> Added:
-        """Add articles, or the rows of a frame. A known id with new content is an update.
+        """Add articles, or the rows of a frame, as one import with this `name`.
 
-        Many articles are saved in batches, and `on_saved` gets each batch once it is on disk.
+        A row that is a version of a stored article updates it. Many articles are saved in batches,
+        and `on_saved` gets each batch once it is on disk.
         """
         added = Added()
-        for batch in self.add_batches(to_articles(articles)):
-            added.outcomes += batch.outcomes
-            added.events += batch.events
+        given = to_articles(articles, replace(DEFAULT_OPTIONS, keep_rows=True))
+        for batch in self.add_batches(given, Source(name)):
+            added.extend(batch)
             if on_saved:
                 on_saved(batch)
         added.follow_merges()
         return added
 
-    def add_batches(self, articles: Iterable[Article]) -> Iterator[Added]:
-        """Add what `samestory.read` streams, and yield each batch once it is on disk."""
-        from samestory.cleaning.language import load_detector
-        from samestory.store import adding
+    def add_batches(
+        self, articles: Iterable[Article], source: Source, beside: Iterable[Article] = ()
+    ) -> Iterator[Added]:
+        """Add what `samestory.read` streams, and yield each batch once it is on disk.
 
-        with ThreadPoolExecutor(1) as beside:
-            beside.submit(load_detector)  # while the articles are read
-            for batch in adding.cleaned_batches(articles):
-                yield self._engine.write(adding.add_batch, batch, adopt=True)
+        `beside` has the known items that a feed still lists.
+        """
+        from samestory.cleaning.language import load_detector
+        from samestory.store.ingest import batches
+
+        with ThreadPoolExecutor(1) as loading:
+            loading.submit(load_detector)  # while the articles are read
+            for batch in batches.in_batches(articles):
+                others = list(batches.versions_of(beside))
+                added = self._engine.write(batches.add_batch, batch, source, others, adopt=True)
+                source = replace(source, id=added.import_id)
+                yield added
+        if source.id:
+            with self.database.writing() as db:
+                imports.finish(db, source.id)
+
+    def begin_import(self, source: Source) -> Source:
+        """Record an import before its rows come, so that one which is cut short leaves a trace."""
+        with self.database.writing() as db:
+            return replace(source, id=imports.record(db, source))
+
+    def imports(self, *, limit: int = 100, offset: int = 0, polls: bool = True) -> list[Import]:
+        """What was added and when, the latest first."""
+        with self.database.reading() as db:
+            return Results(imports.latest(db, *listing.window(limit, offset), polls))
+
+    def get_import(self, id: int) -> Import:
+        with self.database.reading() as db:
+            return imports.named(db, id)
+
+    def import_rows(self, id: int) -> Iterator[dict[str, Any]]:
+        """An import's rows in order, each with its own cells and the story columns beside them."""
+        with self.database.reading() as db:
+            yield from rows.import_rows(db, imports.named(db, id).id)
 
     def remove(
         self, ids: ArticleId | Iterable[ArticleId] = (), *, before: datetime | None = None
     ) -> int:
-        """Remove these articles, and all from before a time. Returns how many there were."""
-        from samestory.store import removing
+        """Erase these articles, and all from before a time, with their versions and imported rows.
+
+        Returns how many there were.
+        """
+        from samestory.store.ingest import removing
 
         return self._engine.write(removing.remove, _listed(ids), before)
+
+    def remove_import(self, id: int) -> Undone:
+        """Take an import back: restore what it updated, and erase what only it brought."""
+        from samestory.store.ingest import removing
+
+        return self._engine.write(removing.remove_import, id)
 
     def search(
         self,
@@ -145,7 +197,7 @@ class Store:
         min_size: int = 1,
     ) -> list[Hit]:
         """The stories, in all languages, that match some words or an article. The best first."""
-        from samestory.store import searching
+        from samestory.store.search import searching
 
         where = Filter(since, until, lang, source, min_size)
         return Results(self._engine.read(searching.search, to_article(query), where, limit))
@@ -166,28 +218,34 @@ class Store:
         """The stories that ran between two times, and have all the languages and outlets named."""
         where = Filter(since, until, lang, source, min_size, max_size)
         with self.database.reading() as db:
-            return browsing.list_stories(db, where, order, limit, offset)
+            return listing.list_stories(db, where, order, limit, offset)
 
     def story(self, id: int) -> StoryDetail:
         """One story in full. The id of a story that was merged away gives the one it is now in.
 
         Without the store's model there are no related stories, and a warning is logged.
         """
-        from samestory.store import searching
+        from samestory.store.search import searching
 
         try:
             return self._engine.read(searching.story_with_related, id)
         except MissingModelError as error:
             with self.database.reading() as db:
-                story = browsing.story_detail(db, id)
+                story = listing.story_detail(db, id)
             logging.getLogger("samestory").warning("Related stories are left out, as %s", error)
             return story
 
-    def article(self, id: ArticleId) -> Article:
-        """The cleaned article with its whole text."""
+    def article(self, id: ArticleId) -> StoredArticle:
+        """The cleaned article with its whole text. Where two share an id, give its `ref`."""
         with self.database.reading() as db:
             [article] = records.articles(db, [records.key_of(db, id)], whole=True).values()
         return article
+
+    def versions(self, id: ArticleId) -> list[Article]:
+        """The article as each row, item or page gave it, before any cleaning. The oldest first."""
+        with self.database.reading() as db:
+            query = "SELECT data FROM versions WHERE key = ? ORDER BY id"
+            return list(map(unpack, column(db, query, records.key_of(db, id))))
 
     def member(self, id: ArticleId) -> Member:
         """An article's place: its story, its link to it, and what it reprints."""
@@ -197,63 +255,73 @@ class Store:
     def rows(self, **filters: Any) -> Iterator[dict[str, Any]]:
         """A row for each article, as `cluster` writes them. Filters are those of `stories`."""
         with self.database.reading() as db:
-            yield from browsing.rows(db, Filter(**filters))
+            yield from rows.article_rows(db, Filter(**filters))
 
     def totals(self) -> Totals:
         with self.database.reading() as db:
-            return browsing.totals(db)
+            return listing.totals(db)
 
     def tallies(self, by: Facet, *, limit: int = 100) -> list[Tally]:
         """The outlets or languages, those with the most stories first."""
         with self.database.reading() as db:
-            return browsing.tallies(db, by, limit)
+            return listing.tallies(db, by, limit)
+
+    @property
+    def revision(self) -> int:
+        """It grows with each change. A decision takes the one that its maker saw as `seen`.
+
+        The same request then applies only once, and one about stories that were merged or split
+        since raises `ConflictError`.
+        """
+        with self.database.reading() as db:
+            return int(setting(db, "revision"))
 
     def review(
-        self, *, kind: DoubtKind | None = None, limit: int = 20, offset: int = 0
-    ) -> Page[Doubt]:
+        self, *, kind: ReviewKind | None = None, limit: int = 20, offset: int = 0
+    ) -> Page[ReviewItem]:
         """The near misses, the most doubtful first."""
         with self.database.reading() as db:
-            return reviewing.queue(db, kind, limit, offset)
+            return queue.items(db, kind, limit, offset)
 
-    def merge(self, story: int, other: int) -> Decision:
-        """Make two stories one. The older id survives."""
-        from samestory.store import decisions
+    def merge(self, story: int, other: int, *, seen: int | None = None) -> Decision:
+        """Make two stories one. The older id survives, and the larger one's headline."""
+        from samestory.store.review import decisions
 
-        return self._engine.write(decisions.merge, story, other)
+        return self._engine.write(decisions.merge, story, other, seen)
 
-    def split(self, story: int, ids: Iterable[ArticleId]) -> Decision:
+    def split(self, story: int, ids: Iterable[ArticleId], *, seen: int | None = None) -> Decision:
         """Move some of a story's articles, with their reprints, to a new story for good."""
-        from samestory.store import decisions
+        from samestory.store.review import decisions
 
-        return self._engine.write(decisions.split, story, _listed(ids))
+        return self._engine.write(decisions.split, story, _listed(ids), seen)
 
-    def detach(self, id: ArticleId) -> Decision:
+    def detach(self, id: ArticleId, *, seen: int | None = None) -> Decision:
         """Move one article, with its reprints, to a new story for good."""
-        from samestory.store import decisions
+        from samestory.store.review import decisions
 
-        return self._engine.write(decisions.detach, id)
+        return self._engine.write(decisions.split, None, [id], seen)
 
-    def confirm(self, doubt: int) -> Decision:
+    def confirm(self, doubt: int, *, seen: int | None = None) -> Decision:
         """Answer an item of `review` with "this is right as it is"."""
-        from samestory.store import decisions
+        from samestory.store.review import decisions
 
-        return self._engine.write(decisions.confirm, doubt)
+        return self._engine.write(decisions.confirm, doubt, seen)
 
-    def undo(self, decision: int | None = None) -> Decision:
-        """Take back a decision; by default the latest."""
-        from samestory.store import decisions
+    def undo(self, decision: int | None = None, *, seen: int | None = None) -> Decision:
+        """Take back a decision; by default the latest. The others stay in force."""
+        from samestory.store.review import decisions
 
-        return self._engine.write(decisions.undo, decision)
+        return self._engine.write(decisions.undo, decision, seen)
 
     def decisions(self, *, limit: int = 20) -> list[Decision]:
         """The decisions in force, the latest first."""
         with self.database.reading() as db:
-            return reviewing.latest(db, limit)
+            return history.latest(db, limit)
 
     def labelled_pairs(self) -> list[dict[str, Any]]:
         """The decisions as rows with `id1`, `id2` and `Overall`, as `train` reads them."""
         with self.database.reading() as db:
-            return reviewing.labelled_pairs(db)
+            return history.labelled_pairs(db)
 
     def coverage(
         self,
@@ -270,7 +338,7 @@ class Store:
         with self.database.reading() as db:
             key = (setting(db, "revision"), by, tuple(names), top, where)
             if (found := self._coverages.get(key)) is None:
-                found = browsing.coverage(db, by, names, top, where)
+                found = listing.coverage(db, by, names, top, where)
                 kept = self._coverages if len(self._coverages) < _COVERAGES_KEPT else {}
                 self._coverages = {**kept, key: found}
         return found
@@ -279,16 +347,16 @@ class Store:
         self, by: Facet, a: str, b: str, *, limit: int = 20, offset: int = 0, **filters: Any
     ) -> Page[StorySummary]:
         """The stories that two outlets or languages both cover. Filters are those of `stories`."""
-        return self.stories(limit=limit, offset=offset, **{**filters, browsing.facet(by): (a, b)})
+        return self.stories(limit=limit, offset=offset, **{**filters, listing.facet(by): (a, b)})
 
     def missed_stories(
         self, by: Facet, name: str, *, limit: int = 20, offset: int = 0, **filters: Any
     ) -> Page[StorySummary]:
         """The largest stories that an outlet or a language did not cover."""
         with self.database.reading() as db:
-            without = by, browsing.known_name(db, by, name)
-            where = Filter(**{"min_size": 2, **filters}, without=without)
-            return browsing.list_stories(db, where, "size", limit, offset)
+            without = by, listing.known_name(db, by, name)
+            where = Filter(**filters, without=without)
+            return listing.list_stories(db, where, "size", limit, offset)
 
 
 def _listed(ids: ArticleId | Iterable[ArticleId]) -> list[ArticleId]:

@@ -16,6 +16,8 @@ COLUMNS = (
     "overlap",
     "a_first",
     "b_first",
+    "ties",
+    "order_unknown",
 )
 
 
@@ -29,7 +31,14 @@ class Coverage:
     shared: list[list[int]]
     """How many stories both cover."""
     earlier: list[list[int]]
-    """In how many of those the row published before the column. Ties and no date count for none."""
+    """In how many of those the row surely published before the column."""
+    ties: list[list[int]]
+    """In how many of those both have the same time."""
+
+    def unknown(self, row: int, column: int) -> int:
+        """In how many shared stories a missing date, or a date without a time, hides the order."""
+        known = self.earlier[row][column] + self.earlier[column][row] + self.ties[row][column]
+        return self.shared[row][column] - known
 
     def share(self, row: int, column: int) -> float:
         """The part of the row's stories that the column covers too."""
@@ -47,23 +56,25 @@ class Coverage:
                 counts = (self.stories[i], self.stories[j], self.shared[i][j])
                 parts = (round(self.share(i, j), 4), round(self.overlap(i, j), 4))
                 cells = (self.names[i], self.names[j], *counts, *parts)
-                yield dict(
-                    zip(COLUMNS, (*cells, self.earlier[i][j], self.earlier[j][i]), strict=True)
-                )
+                order = self.earlier[i][j], self.earlier[j][i], self.ties[i][j], self.unknown(i, j)
+                yield dict(zip(COLUMNS, (*cells, *order), strict=True))
 
 
 def measure_coverage(
-    names: Sequence[str], reports: Iterable[Sequence[tuple[int, float | None]]]
+    names: Sequence[str], reports: Iterable[Sequence[tuple[int, float | None, float | None]]]
 ) -> Coverage:
-    """`reports` has, for each name, its stories and when it first published on each."""
-    tables = [np.array(own, np.float64).reshape(-1, 2) for own in reports]
+    """`reports` has, for each name, its stories and from when to when its first report may be."""
+    tables = [np.array(own, np.float64).reshape(-1, 3) for own in reports]
     stories = [table[:, 0].astype(np.int64) for table in tables]
-    shared, earlier = np.zeros((2, len(names), len(names)), np.int64)
+    shared, earlier, ties = np.zeros((3, len(names), len(names)), np.int64)
     for row, own in enumerate(stories):
         covers = np.zeros(1 + max(other.max(initial=0) for other in stories), np.bool_)
-        times = np.full(len(covers), np.nan)
-        covers[own], times[own] = True, tables[row][:, 1]
+        spans = np.full((len(covers), 2), np.nan)
+        covers[own], spans[own] = True, tables[row][:, 1:]
         for column, other in enumerate(stories):
+            (start, end), (other_start, other_end) = spans[other].T, tables[column][:, 1:].T
             shared[row, column] = covers[other].sum()
-            earlier[row, column] = (times[other] < tables[column][:, 1]).sum()
-    return Coverage(list(names), shared.diagonal().tolist(), shared.tolist(), earlier.tolist())
+            earlier[row, column] = (end < other_start).sum()
+            ties[row, column] = ((end == other_start) & (start == other_end)).sum()
+    counts = shared.diagonal(), shared, earlier, ties
+    return Coverage(list(names), *(matrix.tolist() for matrix in counts))

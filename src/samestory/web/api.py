@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from samestory.article import Article
 from samestory.comparison import Comparison, compare_pair, score_pairs
 from samestory.outputs.writing import without_surrogates
-from samestory.store.results import Decision, Doubt, Hit, Page, StorySummary
+from samestory.store.results import Decision, Hit, Page, ReviewItem, StorySummary
 from samestory.web import schemas
 from samestory.web.queries import Id
 from samestory.web.site import CurrentSite, check_batch
@@ -89,7 +89,7 @@ def story(
 
 
 @router.get("/review", response_model=schemas.Page[schemas.Doubt])
-def review(query: Annotated[schemas.ReviewQuery, Query()], site: CurrentSite) -> Page[Doubt]:
+def review(query: Annotated[schemas.ReviewQuery, Query()], site: CurrentSite) -> Page[ReviewItem]:
     """The near misses, the most doubtful first."""
     return site.store.review(kind=query.kind, limit=query.limit, offset=query.offset)
 

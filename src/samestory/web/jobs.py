@@ -8,7 +8,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -21,7 +21,7 @@ from samestory.errors import NotFoundError, SamestoryError
 from samestory.plurals import counted
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.reading import read_articles
-from samestory.store.intake import note_superseding
+from samestory.store.ingest.imports import Source
 from samestory.store.results import Outcome
 from samestory.store.store import Store
 
@@ -96,9 +96,9 @@ class Jobs:
         place = re.compile(re.escape(folder.name + os.sep) + r"_\d+.")
         job.state = "running"
         try:
-            read = read_articles(inputs, job.reading, job.read)
+            read = read_articles(inputs, replace(job.reading, keep_rows=True), job.read)
             articles = _renamed(self._while_open(read), place)
-            for batch in self._store.add_batches(articles):
+            for batch in self._store.add_batches(articles, Source(job.name, "upload")):
                 job.statuses = job.statuses + batch.counts
                 job.problems += batch.problems
         except SamestoryError as error:
@@ -109,7 +109,6 @@ class Jobs:
         folder.cleanup()
         for notice in job.read.notices.values():
             notice.first = place.sub("", notice.first)
-        note_superseding(job.read)
         job.state = "failed" if job.error else "done"
 
     def _while_open(self, articles: Iterable[Article]) -> Iterator[Article]:

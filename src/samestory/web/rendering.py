@@ -14,7 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from samestory.article import Article
 from samestory.plurals import counted
 from samestory.sources.identity import is_url
-from samestory.sources.web.addresses import without_password
+from samestory.sources.web.secrets import without_password
 from samestory.stories.results import headline_of
 from samestory.web.timeline import bars
 

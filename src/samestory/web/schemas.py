@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
 
-from samestory.store.results import ArticleId, DecisionKind, DoubtKind, Event, Order, Status
+from samestory.store.results import ArticleId, DecisionKind, Event, Order, ReviewKind, Status
 from samestory.web.queries import Count, Filters, Id, Words
 from samestory.web.settings import MAX_BATCH, MAX_PAGE_SIZE
 from samestory.web.site import text_or_url
@@ -72,7 +72,7 @@ class ArticleSearch(Filters, Paging):
 
 
 class ReviewQuery(Paging):
-    kind: DoubtKind | None = None
+    kind: ReviewKind | None = None
 
 
 class Merge(Strict):
@@ -172,7 +172,7 @@ class Added(BaseModel):
 
 class Doubt(BaseModel):
     id: int
-    kind: DoubtKind
+    kind: ReviewKind
     doubt: float
     link: float
     story: Story

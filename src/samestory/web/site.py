@@ -13,7 +13,8 @@ from samestory.sources.identity import is_url
 from samestory.sources.objects import ArticleLike, to_articles
 from samestory.sources.options import ReadCounts
 from samestory.sources.web.failures import PRIVATE_ADDRESS
-from samestory.sources.web.fetching import fetch_articles, is_blank
+from samestory.sources.web.fetching import fetch_articles
+from samestory.sources.web.links import is_blank
 from samestory.sources.web.options import DownloadCounts
 from samestory.store.results import Hit, Page
 from samestory.store.store import Store

@@ -6,8 +6,8 @@ from math import ceil
 from typing import Any
 
 from samestory.article import Article
+from samestory.store.browse.samples import samples
 from samestory.store.results import Facet, Page, StorySummary
-from samestory.store.samples import samples
 from samestory.store.store import Store
 from samestory.web.cards import Card, varied
 

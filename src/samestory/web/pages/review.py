@@ -6,8 +6,8 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import BaseModel
 
 from samestory.errors import InputError
-from samestory.store.results import Decision, DoubtKind
-from samestory.store.reviewing import PAIR_COLUMNS
+from samestory.store.results import Decision, ReviewKind
+from samestory.store.review.history import PAIR_COLUMNS
 from samestory.store.store import Store
 from samestory.web.pages.listing import Pager, window
 from samestory.web.queries import Count, Id, PageNumber
@@ -23,7 +23,7 @@ router = APIRouter()
 class Place(BaseModel):
     """Where in the queue the user is, so that a decision leads back there."""
 
-    kind: DoubtKind | None = None
+    kind: ReviewKind | None = None
     page: PageNumber = 1
     at: Count = 0
 

@@ -8,10 +8,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import AfterValidator
 
-from samestory.article import Article
 from samestory.errors import InputError
 from samestory.models.evidence import Match
-from samestory.store.results import Hit, Order, Page, StoryDetail
+from samestory.store.results import Hit, Order, Page, StoredArticle, StoryDetail
 from samestory.store.store import Store
 from samestory.stories.results import COLUMNS, DETAILS
 from samestory.web.cards import fold_reprints
@@ -99,7 +98,7 @@ def story(
         card=card(found),
         spread=_spread(found),
         reports=shown,
-        members={member.article.id: member for member in found.members},
+        members={member.article.key: member for member in found.members},
         shared=_shared_with_lead(store, found.lead, [report.article for report in shown]),
         pager=Pager.of(number, Page(shown, len(reports))),
         splitting=mode == "split" and len(reports) > 1,
@@ -131,16 +130,16 @@ def _search(
 
 
 def _shared_with_lead(
-    store: Store, lead: Article, articles: list[Article]
+    store: Store, lead: StoredArticle, articles: list[Any]
 ) -> dict[Any, list[Match]]:
-    whole, shared = store.article(lead.id), {}
+    whole, shared = store.article(lead.ref), {}
     for article in articles:
-        if article.id != lead.id:
-            by_kind = store.model.explain(store.article(article.id), whole).shared
+        if article.key != lead.key:
+            by_kind = store.model.explain(store.article(article.ref), whole).shared
             # The weightiest of each kind, before the second of any.
             ranked = [entry for found in by_kind.values() for entry in enumerate(found)]
             ranked.sort(key=lambda entry: entry[0] // 2)
-            shared[article.id] = [match for _, match in ranked[:_SHARED_SHOWN]]
+            shared[article.key] = [match for _, match in ranked[:_SHARED_SHOWN]]
     return shared
 
 

@@ -1,0 +1,1 @@
+"""Lists, counts and rows. Nothing here needs the model."""

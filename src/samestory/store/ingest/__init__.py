@@ -1,0 +1,1 @@
+"""Articles into a store and out again: imports, versions, placing, removing."""

@@ -1,0 +1,52 @@
+"""Strips an outlet's boilerplate from arriving articles, and from its latest stored ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from sqlite3 import Connection
+
+from samestory.cleaning.collection import Boilerplate
+from samestory.store import records
+from samestory.store.database.sql import column
+from samestory.store.ingest.entries import Entry
+from samestory.store.results import StoredArticle
+
+_EARLIER_OF_AN_OUTLET = 16
+
+
+def strip_boilerplate(db: Connection, entries: list[Entry]) -> list[Entry]:
+    """Strip the entries, judging by them and by their outlets' latest stored articles.
+
+    Returns those of the stored ones that only now turn out to hold boilerplate.
+    """
+    with_body = [e for e in entries if e.cleaned.text or e.cleaned.description]
+    latest = "SELECT key FROM articles WHERE source IS ? AND length > 0 ORDER BY key DESC LIMIT ?"
+    keys = {
+        key
+        for source in {entry.cleaned.source for entry in with_body}
+        for key in column(db, latest, source, _EARLIER_OF_AN_OUTLET)
+    }
+    earlier = records.as_cleaned(db, keys - {entry.key for entry in entries})
+    boilerplate = Boilerplate()
+    boilerplate.observe([*earlier.values(), *(entry.cleaned for entry in with_body)])
+    for entry in with_body:
+        entry.article = boilerplate.strip(entry.cleaned)
+    return list(_stripped_further(db, earlier, boilerplate))
+
+
+def _stripped_further(
+    db: Connection, earlier: dict[int, StoredArticle], boilerplate: Boilerplate
+) -> Iterator[Entry]:
+    stripped = {k: new for k, old in earlier.items() if (new := boilerplate.strip(old)) is not old}
+    for key, kept in records.articles(db, stripped, whole=True).items():
+        new, cleaned = stripped[key], earlier[key]
+        # What was once found to be boilerplate stays out, though these few may not show it.
+        best = replace(
+            kept,
+            title=new.title if kept.title == cleaned.title else kept.title,
+            description=kept.description and new.description,
+            text=min(kept.text, new.text, key=len),
+        )
+        if best != kept:
+            query = "SELECT version, id_is_given, added FROM articles WHERE key = ?"
+            version, id_is_given, added = db.execute(query, (key,)).fetchone()
+            yield Entry(key, version, id_is_given, added, cleaned, best)

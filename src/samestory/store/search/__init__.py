@@ -1,0 +1,1 @@
+"""The word index, the vector index and searching."""

@@ -1,0 +1,1 @@
+"""Which articles a story has, and what is kept about it."""
