@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, overload
 
+from samestory.article import Article
 from samestory.models.protocol import Model
 from samestory.notebook import Results, overview_table
 from samestory.outputs.parquet import to_arrow
@@ -59,7 +60,7 @@ class Stories(Sequence[Story]):
                 placement.outlet = outlets[placement.article.source]
             if placement.story is not None:
                 stories[placement.story - 1].placements.append(placement)
-        _set_languages(stories)
+        _set_languages([p.article for p in self.placements if p.story])
         return stories
 
     @property
@@ -169,14 +170,8 @@ def summary_of(articles: int, stories: int, shared: int) -> str:
     )
 
 
-def _set_languages(stories: list[Story]) -> None:
-    from samestory.cleaning.language import detect_in_story, detect_languages
+def _set_languages(articles: list[Article]) -> None:
+    from samestory.cleaning.language import detect_in_collection
 
-    found = iter(detect_languages(article for story in stories for article in story.articles))
-    for story in stories:
-        articles = story.articles
-        codes = [next(found) for _ in articles]
-        if len(set(codes)) > 1:
-            codes = detect_in_story(articles)
-        for article, code in zip(articles, codes, strict=True):
-            article.lang = code
+    for article, code in zip(articles, detect_in_collection(articles), strict=True):
+        article.lang = code
