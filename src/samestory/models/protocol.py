@@ -55,6 +55,8 @@ class Terms(NamedTuple):
     kinds: NDArray[np.uint8]
     """Values of `TermKind`."""
     in_title: NDArray[np.bool_]
+    rarities: NDArray[np.uint8]
+    """How rare each is in its language at large, out of 255."""
 
 
 class KeyTerm(NamedTuple):

@@ -28,6 +28,7 @@ def terms_of(encoding: Encoding, rows: Rows | None, lexicon: Lexicon) -> Terms:
         (terms["weight"].astype(np.float32) + terms["lead_weight"]) / np.float32(510),
         _kinds(terms["kind"], terms["name"]),
         terms["in_title"].astype(np.bool_),
+        terms["rarity"].copy(),
     )
 
 
@@ -35,7 +36,7 @@ def key_terms(
     articles: Sequence[Article], encoding: Encoding, spans: NDArray[np.int32], lexicon: Lexicon
 ) -> Iterator[list[KeyTerm]]:
     terms = terms_of(encoding, None, lexicon)
-    rows = list(zip(spans.tolist(), *(column.tolist() for column in terms[1:]), strict=True))
+    rows = list(zip(spans.tolist(), *(column.tolist() for column in terms[1:5]), strict=True))
     for article, (first, last) in zip(articles, pairwise(terms.starts), strict=True):
         text = readable_text(article)[0]
         found = [
