@@ -13,7 +13,7 @@ from starlette.types import ASGIApp
 from samestory.errors import InputError, NotFoundError, SamestoryError
 from samestory.web import api
 from samestory.web.guard import Guard
-from samestory.web.pages import add, article, compare, coverage, login, review, stories
+from samestory.web.pages import add, article, compare, coverage, login, review, stories, story
 from samestory.web.rendering import STATIC
 from samestory.web.responses import is_api, refusal
 from samestory.web.settings import MAX_BODY_BYTES
@@ -40,7 +40,7 @@ def create_app(site: Site) -> ASGIApp:
     # The guard checks the token. This only tells the schema's readers to send it.
     bearer = [Depends(HTTPBearer(auto_error=False))] if site.settings.token else []
     app.include_router(api.router, dependencies=bearer)
-    for pages in (stories, article, compare, review, coverage, add, login):
+    for pages in (stories, story, article, compare, review, coverage, add, login):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     return Guard(app, site.settings)
