@@ -45,12 +45,24 @@ def link_stories(profiles: Profiles, scorer: Scorer | None = None) -> Rows:
     return np.argsort(ranking)[storyline]
 
 
-def keys_of(profiles: Profiles, rarity: NDArray[np.float32]) -> tuple[Rows, NDArray[np.uint32]]:
+def keys_of(
+    profiles: Profiles, rarity: NDArray[np.float32], shared_only: bool = True
+) -> tuple[Rows, NDArray[np.uint32]]:
     """The terms by which each profile is found: its row and the term's id, for each."""
-    telling = profiles["weights"] * (0.6 + rarity) * (profiles["frequencies"] > profiles["counts"])
+    telling = profiles["weights"] * (0.6 + rarity)
+    if shared_only:
+        telling *= profiles["frequencies"] > profiles["counts"]
     best = np.argsort(-telling, axis=1, kind="stable")[:, :KEYS]
     row, rank = np.nonzero(np.take_along_axis(telling, best, 1))
     return row, profiles["ids"][row, best[row, rank]]
+
+
+def shortlist(profiles: Profiles, rarity: NDArray[np.float32], left: Rows, right: Rows) -> Pairs:
+    """The few pairs of each left row that are worth scoring. Among equals the earlier wins."""
+    likeness = cosines(profiles, rarity, left, right)
+    alike = np.flatnonzero(likeness >= _LEAST_COSINE)
+    best = alike[heaviest(left[alike], likeness[alike], _SHORTLIST)]
+    return left[best], right[best]
 
 
 class Linker:
@@ -133,20 +145,16 @@ class Linker:
         left, right = (np.concatenate(side) for side in zip(*pairs, strict=True))
         news = is_changed[left] | is_changed[right]
         left, right = distinct_pairs(left[news], right[news])
-        likeness = cosines(self.profiles, self.rarity, left, right)
-        allowed = likeness >= _LEAST_COSINE
-        if len(apart[0]):
-            allowed &= ~np.isin(left << 32 | right, np.minimum(*apart) << 32 | np.maximum(*apart))
-        left, right, likeness = left[allowed], right[allowed], likeness[allowed]
+        allowed = ~np.isin(left << 32 | right, np.minimum(*apart) << 32 | np.maximum(*apart))
+        left, right = left[allowed], right[allowed]
 
-        mass = self.profiles["mass"]
+        mass = np.ascontiguousarray(self.profiles["mass"])
         swap = np.where(
             mass[left] == mass[right], self.ties[left] > self.ties[right], mass[left] > mass[right]
         )
         small, large = np.where(swap, right, left), np.where(swap, left, right)
         order = np.argsort(self.ties[large], kind="stable")
-        best = order[heaviest(small[order], likeness[order], _SHORTLIST)]
-        return small[best], large[best]
+        return shortlist(self.profiles, self.rarity, small[order], large[order])
 
     def _moves(self, small: Rows, large: Rows, links: NDArray[np.float32], apart: Pairs) -> Pairs:
         """Each row whose best match is larger joins it, unless that one is itself moving."""

@@ -37,13 +37,17 @@ PROFILE = np.dtype(
 Profiles = NDArray[np.void]
 
 
-def profile_stories(encoded: Encoded, rows: Rows, story: Rows) -> Profiles:
+def profile_stories(
+    encoded: Encoded, rows: Rows, story: Rows, articles: Rows | None = None
+) -> Profiles:
     """A profile for each story, given the story of each row. Stories are numbered from 0 without
-    gaps. Of a large story the first rows are read, so the rows should be in a scattered order."""
+    gaps. Of a large story the first rows are read, so the rows should be in a scattered order.
+    Where the rows are only a sample, `articles` has the sizes of the stories."""
     members, sizes = rows[np.argsort(story, kind="stable")], np.bincount(story)
     starts = np.cumsum(sizes) - sizes
     profiles = np.zeros(len(sizes), PROFILE)
-    profiles["stories"], profiles["articles"], profiles["mass"] = 1, sizes, np.sqrt(sizes)
+    profiles["stories"], profiles["articles"] = 1, sizes if articles is None else articles
+    profiles["mass"] = np.sqrt(profiles["articles"])
     days = encoded.days[members]
     _set_days(profiles, starts, days, days, days, np.ones(len(days)))
     for at in range(0, len(sizes), _STORIES_AT_ONCE):
