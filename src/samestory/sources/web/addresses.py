@@ -7,9 +7,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import anyio
 import httpx2
 
-from samestory.sources.web.secrets import has_credentials, without_password
-
-__all__ = ["is_local_name", "is_private", "is_shareable", "resolve", "without_password"]
+from samestory.sources.web.secrets import has_credentials
 
 _NAT64 = ip_network("64:ff9b::/96")
 _LOCAL_NAME = re.compile(

@@ -4,10 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from samestory.article import Article
-from samestory.sources.web.links import Link, is_blank, needs_download
+from samestory.sources.web.links import Link, needs_download
 from samestory.sources.web.options import DownloadCounts, DownloadOptions
-
-__all__ = ["Link", "fetch_articles", "is_blank"]
 
 
 def fetch_articles(
