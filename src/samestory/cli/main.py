@@ -25,6 +25,7 @@ from samestory.cli.score import score
 from samestory.cli.search import search
 from samestory.cli.serve import serve
 from samestory.cli.stories import stories
+from samestory.cli.storylines import storylines
 from samestory.cli.train import train
 from samestory.cli.watch import watch
 from samestory.errors import SamestoryError
@@ -41,7 +42,7 @@ app = typer.Typer(
 )
 for command in (compare, score, cluster, collect):
     app.command(cls=Command)(command)
-for command in (add, watch, search, stories, review, coverage, imports, remove, serve):
+for command in (add, watch, search, stories, storylines, review, coverage, imports, remove, serve):
     app.command(cls=Command, rich_help_panel="A store of stories")(command)
 app.add_typer(evaluate, name="evaluate", cls=Group)
 app.add_typer(train, name="train", cls=Group)

@@ -20,6 +20,8 @@ from samestory.store.database.sql import column, save_setting, setting, value
 from samestory.store.ingest.entries import save_encodings
 from samestory.store.search import vectors, words
 from samestory.store.session import Session
+from samestory.store.storylines import index as storyline_index
+from samestory.store.storylines import updating as storylines
 from samestory.stories.strictness import DEFAULT_STRICTNESS
 
 Result = TypeVar("Result")
@@ -88,7 +90,11 @@ class Engine:
             self._remember(session, self._given if adopt else None, stale)
             if adopt:
                 save_setting(db, "strictness", session.strictness)
+            if stale:
+                storyline_index.clear(db)
+            storylines.update(session)  # for a migrated store, or a new model
             result = work(session, *arguments)
+            storylines.update(session)
         self._once_current.add(session.model.fingerprint)
         return result
 

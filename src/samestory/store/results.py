@@ -19,7 +19,16 @@ Order = Literal["size", "growth", "recent"]
 Status = Literal["added", "updated", "unchanged", "superseded", "problem"]
 ReviewKind = Literal["merge", "member", "link"]
 ImportKind = Literal["add", "upload", "poll", "migration"]
-DecisionKind = Literal["merge", "split", "detach", "confirm"]
+DecisionKind = Literal["merge", "split", "detach", "confirm", "move_in", "move_out"]
+EventKind = Literal[
+    "new_story",
+    "story_grew",
+    "new_language",
+    "stories_merged",
+    "new_storyline",
+    "storyline_grew",
+    "storylines_merged",
+]
 
 
 def ref_of(id_: ArticleId, key: int, shares_id: bool) -> ArticleId:
@@ -53,7 +62,7 @@ class Outcome:
 
 @dataclass(slots=True)
 class Event:
-    event: Literal["new_story", "story_grew", "new_language", "stories_merged"]
+    event: EventKind
     story: int
     size: int
     headline: str
@@ -63,6 +72,13 @@ class Event:
     """For `new_language`."""
     merged: list[int] | None = None
     """For `stories_merged`: the ids that now resolve to `story`."""
+    storyline: int | None = None
+    """For an event about a storyline, as are the next four. `story` is then its latest."""
+    label: str | None = None
+    story_count: int | None = None
+    new_stories: list[int] | None = None
+    merged_storylines: list[int] | None = None
+    """The ids that now resolve to `storyline`."""
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
@@ -408,6 +424,9 @@ class Decision:
         if not (self.headline and self.other_headline):
             return str(self)
         one, other = f"“{self.headline}”", f"“{self.other_headline}”"
+        if self.kind in ("move_in", "move_out"):
+            way = "into" if self.kind == "move_in" else "out of"
+            return f"moved {one} {way} the storyline of {other}"
         if self.kind == "merge":
             return f"merged {other} with {one}"
         if self.kind != "confirm":
@@ -415,6 +434,9 @@ class Decision:
         return f"kept {one} {'apart from' if self.other else 'together with'} {other}"
 
     def __str__(self) -> str:
+        if self.kind in ("move_in", "move_out"):
+            way = "to another" if self.kind == "move_in" else "out of its"
+            return f"moved story {self.story} {way} storyline"
         if self.kind == "merge":
             return f"merged story {self.other} into story {self.story}"
         if self.kind != "confirm":

@@ -7,11 +7,12 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from samestory.article import Article
 from samestory.errors import MissingModelError
@@ -47,6 +48,8 @@ from samestory.store.results import (
     Undone,
 )
 from samestory.store.review import history, queue
+from samestory.store.storylines import reading as storylines
+from samestory.store.storylines.results import Context, Storyline, StorylineDetail
 from samestory.stories.coverage import Coverage
 from samestory.stories.strictness import check_strictness
 
@@ -165,6 +168,8 @@ class Store:
 
     def import_rows(self, id: int) -> Iterator[dict[str, Any]]:
         """An import's rows in order, each with its own cells and the story columns beside them."""
+        with suppress(MissingModelError):
+            self._link_storylines()
         with self.database.reading() as db:
             yield from rows.import_rows(db, imports.named(db, id).id)
 
@@ -235,6 +240,40 @@ class Store:
             logging.getLogger("samestory").warning("Related stories are left out, as %s", error)
             return story
 
+    def storylines(
+        self,
+        *,
+        min_stories: int = 1,
+        order: Literal["size", "recent"] = "size",
+        limit: int = 20,
+        offset: int = 0,
+        **filters: Any,
+    ) -> Page[Storyline]:
+        """The storylines with the most articles, or the latest. Filters are those of `stories`."""
+        self._link_storylines()
+        with self.database.reading() as db:
+            where = Filter(**filters)
+            return storylines.list_storylines(db, where, min_stories, order, limit, offset)
+
+    def storyline(self, id: int) -> StorylineDetail:
+        """One storyline in full. The id of one that was merged away gives the one it is now in."""
+        self._link_storylines()
+        with self.database.reading() as db:
+            return storylines.detail(db, id)
+
+    def context(self, story: int) -> Context:
+        """A story's storyline, and what came before and after it there."""
+        self._link_storylines()
+        with self.database.reading() as db:
+            return storylines.context(db, story)
+
+    def _link_storylines(self) -> None:
+        """A migrated store gets its storylines on first use, which takes the model."""
+        with self.database.reading() as db:
+            is_due = column(db, "SELECT 1 FROM changed_stories LIMIT 1")
+        if is_due:
+            self._engine.write(lambda _: None)
+
     def article(self, id: ArticleId) -> StoredArticle:
         """The cleaned article with its whole text. Where two share an id, give its `ref`."""
         with self.database.reading() as db:
@@ -254,6 +293,8 @@ class Store:
 
     def rows(self, **filters: Any) -> Iterator[dict[str, Any]]:
         """A row for each article, as `cluster` writes them. Filters are those of `stories`."""
+        with suppress(MissingModelError):
+            self._link_storylines()
         with self.database.reading() as db:
             yield from rows.article_rows(db, Filter(**filters))
 
@@ -300,6 +341,12 @@ class Store:
         from samestory.store.review import decisions
 
         return self._engine.write(decisions.split, None, [id], seen)
+
+    def move(self, story: int, storyline: int | None, *, seen: int | None = None) -> Decision:
+        """Move a story into a storyline for good, or with None out to one of its own."""
+        from samestory.store.review import decisions
+
+        return self._engine.write(decisions.move, story, storyline, seen)
 
     def confirm(self, doubt: int, *, seen: int | None = None) -> Decision:
         """Answer an item of `review` with "this is right as it is"."""

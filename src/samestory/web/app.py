@@ -11,9 +11,19 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from samestory.errors import InputError, NotFoundError, SamestoryError
-from samestory.web import api
+from samestory.web import api, storylines_api
 from samestory.web.guard import Guard
-from samestory.web.pages import add, article, compare, coverage, login, review, stories, story
+from samestory.web.pages import (
+    add,
+    article,
+    compare,
+    coverage,
+    login,
+    review,
+    stories,
+    story,
+    storylines,
+)
 from samestory.web.rendering import STATIC
 from samestory.web.responses import is_api, refusal
 from samestory.web.settings import MAX_BODY_BYTES
@@ -40,7 +50,8 @@ def create_app(site: Site) -> ASGIApp:
     # The guard checks the token. This only tells the schema's readers to send it.
     bearer = [Depends(HTTPBearer(auto_error=False))] if site.settings.token else []
     app.include_router(api.router, dependencies=bearer)
-    for pages in (stories, story, article, compare, review, coverage, add, login):
+    app.include_router(storylines_api.router, dependencies=bearer)
+    for pages in (stories, story, article, compare, review, coverage, add, login, storylines):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     return Guard(app, site.settings)

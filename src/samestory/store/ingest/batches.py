@@ -18,6 +18,7 @@ from samestory.store.ingest.matching import Matcher, Target
 from samestory.store.ingest.versions import Version, updated
 from samestory.store.results import Added, Outcome, Status, ref_of
 from samestory.store.session import Session
+from samestory.store.storylines import updating as storylines
 
 # A batch is grouped as a whole, which is quickest, and is held in memory.
 ARTICLES_IN_A_BATCH = 100_000
@@ -81,6 +82,7 @@ def add_batch(
         imports.save_versions(db, ((known[name], name[0], row) for name, row in unknown.items()))
         imports.save_rows(db, number, versions, statuses)
     events = saving.save(session, entries) if entries else []
+    events += storylines.update(session, linking=True)
     return Added(_outcomes(db, rows, targets, statuses), events, number)
 
 

@@ -18,6 +18,7 @@ from samestory.store.review import queue
 from samestory.store.search import vectors, words
 from samestory.store.session import Session
 from samestory.store.stories import parting, summaries
+from samestory.store.storylines import membership as storylines
 
 _ARTICLES_AT_ONCE = 10_000
 _UNPURGED_SHARE = 0.01
@@ -70,6 +71,7 @@ def remove_import(session: Session, id_: int) -> Undone:
             restored += len(entries)
     summaries.recount(db, parting.drop_joins(session, f"version {IN_LIST}", versions))
     queue.take_back(db, versions)
+    storylines.take_back(db, versions)
     _purge_words(db, 0, now=True)
     return Undone(undone, len(keys) - len(spared), restored, len(spared) - restored)
 

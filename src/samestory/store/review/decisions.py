@@ -30,6 +30,7 @@ from samestory.store.session import Session
 from samestory.store.stories import parting, summaries
 from samestory.store.stories.membership import Join, add_joins, follow, regroup, resolve
 from samestory.store.stories.sampling import sample_of
+from samestory.store.storylines import moves
 
 _PAIRED_FROM_A_SIDE = 3
 _KEYS = "SELECT key FROM articles WHERE story = ?"
@@ -102,6 +103,19 @@ def split(session: Session, story: int | None, ids: list[ArticleId], seen: int |
     return _decision(db, number)
 
 
+def move(session: Session, story: int, storyline: int | None, seen: int | None) -> Decision:
+    db, request = session.db, f"move {story} {storyline}"
+    if done := repeated(db, request, seen):
+        return done
+    check_unchanged(db, [follow(db, story)], seen)
+    story = resolve(db, story)
+    target, beside = moves.plan(db, story, storyline)
+    leads = [value(db, _LEAD, each) for each in (story, beside)]
+    number = _record(db, "move_in" if target else "move_out", request, story, None, leads)
+    moves.carry_out(session, number, story, target)
+    return _decision(db, number)
+
+
 def confirm(session: Session, item: int, seen: int | None) -> Decision:
     db, request = session.db, f"confirm {item}"
     if done := repeated(db, request, seen):
@@ -141,6 +155,7 @@ def undo(session: Session, number: int | None, seen: int | None) -> Decision:
 
     db.execute("UPDATE decisions SET undone = ? WHERE id = ?", (next_revision(db), decision.id))
     db.execute("DELETE FROM pair_labels WHERE decision = ?", (decision.id,))
+    moves.take_back(session, decision.id)
     freed = "DELETE FROM placements WHERE decision = ? AND former IS NULL RETURNING key"
     keys = listed(column(db, freed, decision.id))
     stories.update(column(db, f"SELECT story FROM articles WHERE key {IN_LIST} AND +story", keys))
