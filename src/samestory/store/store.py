@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -99,6 +99,11 @@ class Store:
 
     def close(self) -> None:
         self.database.close()
+
+    def opener(self) -> Callable[[], "Store"]:
+        """Opens this store again with the same model and strictness, as in another process."""
+        model, strictness = self._given
+        return partial(Store, self.path.absolute(), model=model, strictness=strictness)
 
     @cached_property
     def _engine(self) -> "Engine":
