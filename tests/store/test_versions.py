@@ -118,6 +118,12 @@ def test_items_that_share_a_link_are_all_kept(store, tmp_path):
     assert len({row["id"] for row in store.rows()}) == 4
 
 
+def test_one_url_under_two_outlets_is_two_articles(store):
+    for source in ("Vale Post", "Vale Shipping Blog", "The Vale Post"):
+        store.add([{"title": FERRY, "url": LINK, "source": source}])
+    assert [row["source"] for row in store.rows()] == ["The Vale Post", "Vale Shipping Blog"]
+
+
 def test_an_item_whose_link_changes_is_stored_once(store, tmp_path):
     item = {"title": QUAKE, "pubDate": "Mon, 12 May 2025 06:10:00 GMT"}
     for poll in range(3):

@@ -58,7 +58,7 @@ def _convert(
         if original := given.pop(article.origin, None):
             article.extra = {**original.extra, **article.extra}
             article.origin = original.origin or article.origin
-            article.row = original.row
+            article.row = original.row if options.keep_rows else None
         tally.rows += 1
         yield article
     if counts is None:

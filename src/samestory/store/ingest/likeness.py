@@ -24,7 +24,7 @@ _COMPARED = 3000
 _TITLE_SHINGLE, _BODY_SHINGLE = 3, 10
 
 
-def is_repeat(new: Version, old: Article, has_title: bool, in_one_import: bool) -> bool:
+def is_repeat(new: Version, old: Article, has_title: bool) -> bool:
     """Whether the two agree in all that both of them state.
 
     `has_title` says that some version of the old one had the row's title.
@@ -45,7 +45,7 @@ def is_repeat(new: Version, old: Article, has_title: bool, in_one_import: bool) 
         # Aggregators give an item a new link at each poll.
         is_same_item = (article.source, article.published) == (old.source, old.published)
         return not new.is_users and is_same_item and bool(article.published or bodies)
-    if _outlets_differ(article, old) and (in_one_import or not same_link):
+    if _is_another_outlets(new, old, same_link):
         return False
     gap = _gap(article, old)
     return not gap or (is_tied and (bool(bodies) or gap < _SAME_EDITION))
@@ -59,7 +59,7 @@ def is_revision(new: Version, old: Article, model: Model, link_is_shared: bool) 
         return bool(same_link and article.problem and not link_is_shared)
     if same_link is False and site_of(article.url or "") != site_of(old.url or ""):
         return False
-    if not same_link and _outlets_differ(article, old):
+    if _is_another_outlets(new, old, same_link):
         return False
     overlaps = [_overlap(a, b, _BODY_SHINGLE) for a, b in _bodies(article, old)]
     body, gap = max(overlaps, default=None), _gap(article, old)
@@ -93,9 +93,13 @@ def _bodies(a: Article, b: Article) -> list[tuple[str, str]]:
     return [pair for pair in ((a.text, b.text), (a.description, b.description)) if all(pair)][:1]
 
 
-def _outlets_differ(a: Article, b: Article) -> bool:
-    one, other = named_outlet(a), named_outlet(b)
-    return bool(one and other and one.casefold() != other.casefold())
+def _is_another_outlets(new: Version, old: Article, same_link: bool | None) -> bool:
+    """A table may list one URL under two outlets. Only its own id makes that a correction."""
+    is_corrected = new.id_is_given and str(new.article.id) == str(old.id)
+    if same_link and (is_corrected or not new.is_users):
+        return False
+    one, other = ((named_outlet(article) or "").casefold() for article in (new.article, old))
+    return bool(one and other) and one.removeprefix("the ") != other.removeprefix("the ")
 
 
 def _gap(a: Article, b: Article) -> timedelta:

@@ -147,7 +147,7 @@ class Matcher:
 
     def _is_repeat(self, row: Version, target: Target) -> bool:
         old = target.latest or target.load(self._db)
-        return is_repeat(row, old.article, row.hashes.title in target.titles, bool(target.latest))
+        return is_repeat(row, old.article, row.hashes.title in target.titles)
 
     def _new(self, place: int) -> Target:
         row = self._rows[place]
