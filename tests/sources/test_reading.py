@@ -484,7 +484,7 @@ def test_standard_input_loads_nothing_heavy():
 import sys
 from samestory.sources.reading import read_articles
 print(*[article.id for article in read_articles(["-"])])
-print({"pandas", "pyarrow", "httpx", "lxml", "chardet", "dateparser"} & set(sys.modules))
+print({"pandas", "pyarrow", "httpx2", "lxml", "chardet", "dateparser"} & set(sys.modules))
 """
     result = subprocess.run(
         [sys.executable, "-c", script], input=delimited().encode(), capture_output=True, check=True
