@@ -235,7 +235,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--split", choices=("train", "test"), default="test")
+    parser.add_argument("--split", choices=("train", "test"), default="train")
     parser.add_argument("--work", type=Path, help="Keep the stores in this empty folder.")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

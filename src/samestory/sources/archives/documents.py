@@ -92,8 +92,9 @@ def rtf_lines(file: InputFile) -> list[Line]:
     def stand_in(control: re.Match[str]) -> str:
         return "link" if control[0] == "HYPERLINK" else _RTF_STAND_INS.get(control[1], control[0])
 
+    markup = _RTF_CONTROL.sub(stand_in, file.read_text())
     try:
-        text = rtf_to_text(_RTF_CONTROL.sub(stand_in, file.read_text()), errors="replace")
+        text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
     except (ValueError, LookupError, OverflowError, TypeError) as error:
         raise InputError(f"{file.name} cannot be read as RTF: {error}.") from error
     # RTF writes an emoji as two halves.
