@@ -86,7 +86,9 @@ def read(
     if date_order not in (None, *DateOrder):
         raise InputError(f"The date order is one of {', '.join(DateOrder)}, not {date_order!r}.")
     order = DateOrder(date_order) if date_order else None
-    options = ReadOptions(encoding, columns or {}, order, sheet, fetch, offline, advice=FOR_READ)
+    options = ReadOptions(
+        encoding, columns or {}, order, sheet, fetch, offline, advice=FOR_READ, keep_rows=True
+    )
     return read_articles(inputs, options)
 
 

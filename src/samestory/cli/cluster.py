@@ -145,6 +145,8 @@ def _print_storylines(stories: "Stories", top: int, reader: str | None) -> None:
         _print_heading(whole.storyline, headline, *facts, span_in_days(*whole.span), keywords)
         for _, other in with_headlines(own[1 : 1 + _MEMBERS_SHOWN], stories.model, reader):
             print(printable(f"    - {other.text}"))
+            if other.note:
+                print_styled(f"      {other.note}", "italic")
 
 
 def _print_heading(number: int, headline: "Headline", *facts: str) -> None:

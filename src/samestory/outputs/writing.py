@@ -15,7 +15,6 @@ from samestory.outputs.cells import to_json as to_json
 from samestory.outputs.cells import without_surrogates as without_surrogates
 from samestory.outputs.delimited import write_delimited
 from samestory.outputs.json_rows import write_json, write_jsonl
-from samestory.outputs.parquet import ParquetColumns as ParquetColumns
 from samestory.outputs.parquet import write_parquet
 from samestory.outputs.table import Table
 from samestory.outputs.workbook import write_workbook

@@ -16,7 +16,7 @@ from samestory.sources.tables.cells import cell_label
 from samestory.sources.tables.columns import find_cell
 from samestory.stories.keywords import Read, gloss_of, keywords_of, profile_of, title_fit
 
-_MEMBERS_READ = 8
+MEMBERS_READ = 8
 _CHARACTERS_READ = 200
 _TERMS_READ = 16
 _UNTITLED_LENGTH = 120
@@ -126,7 +126,7 @@ def _draw(articles: Iterable[Article]) -> list[Article]:
     def key(article: Article) -> tuple[int, str]:
         return zlib.crc32(headline_of(article).encode(errors="replace")), str(article.id)
 
-    return heapq.nsmallest(_MEMBERS_READ, articles, key)
+    return heapq.nsmallest(MEMBERS_READ, articles, key)
 
 
 def _start_of(article: Article) -> Article:

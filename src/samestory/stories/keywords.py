@@ -80,7 +80,8 @@ def gloss_of(shown: Read, members: Sequence[Read], profile: Profile) -> str | No
         _phrases([(term, _english(term) or "") for term in terms], title)
         for terms in (said.values(), added[:room])
     )
-    return "; ".join(", ".join(part) for part in parts if part) or None
+    gloss = "; ".join(", ".join(part) for part in parts if part)
+    return gloss if any(map(str.isalpha, gloss)) else None
 
 
 def _distinct(terms: Iterable[KeyTerm]) -> dict[int | str, KeyTerm]:

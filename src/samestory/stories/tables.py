@@ -10,7 +10,7 @@ from typing import Any
 from samestory.article import Article
 from samestory.models.protocol import Model
 from samestory.sources.tables.columns import Row
-from samestory.stories.headlines import Headline, headlines_for
+from samestory.stories.headlines import MEMBERS_READ, Headline, headlines_for
 from samestory.stories.members import COLUMNS, DETAILS, Placement, Story
 from samestory.stories.units import Per
 
@@ -75,10 +75,10 @@ def with_headlines(
 def storyline_headlines(
     storylines: Sequence[Sequence[Story]], model: Model, reader: str | None
 ) -> list[Headline]:
-    """The headline of each one's first story, with keywords from the leads of all."""
+    """The headline of each one's first story, with keywords from the leads of its first few."""
     headlines = headlines_for([_members(stories[0]) for stories in storylines], model, reader)
     several = [(h, s) for h, s in zip(headlines, storylines, strict=True) if len(s) > 1]
-    leads = [[story.lead for story in stories] for _, stories in several]
+    leads = [[story.lead for story in stories[:MEMBERS_READ]] for _, stories in several]
     for (headline, _), whole in zip(several, headlines_for(leads, model, reader), strict=True):
         headline.keywords = whole.keywords
     return headlines
