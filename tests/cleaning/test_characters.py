@@ -48,9 +48,6 @@ def test_leaves_good_text_alone(text):
         ("Пожар на складе потушен", "utf-8", "cp1251"),
         ("東京で大雪、交通が混乱", "utf-8", "latin-1"),
         ("حريق في ميناء المدينة", "utf-8", "latin-1"),
-        ("Пожар на складе в центре города потушен к утру", "cp1251", "cp1252"),
-        ("اندلع حريق كبير في ميناء المدينة صباح اليوم", "cp1256", "cp1252"),
-        ("Fırtına nedeniyle uçuşlar yarına kaldı", "cp1254", "cp1252"),
     ],
 )
 def test_undoes_mojibake(text, written, read):

@@ -30,38 +30,13 @@ _BLOCK_TAGS = "p|br|div|li|ul|ol|h[1-6]|tr|table|blockquote|figure|figcaption|se
 _INLINE_TAGS = "a|b|i|u|em|strong|span|img|font|sup|sub|small|td|th|tbody|iframe|html|body|time"
 _ATTRIBUTES = r"(?:\s[^<>=]{1,80}=[^<>]{0,2000}|\s?/?)>"
 
-# What a UTF-8 continuation byte looks like when read as Latin-1 or Windows-1252.
-_TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _OTHER_MOJIBAKE = ("РѕС", "Р°Р", "РµР", "вЂ", "Г©", "‚Ä", "√©", "√º", "√≥", "√§", "Ã ")
-# The commonest pairs of letters in other code pages, as they look in Windows-1252.
-_CODE_PAGE_PAIRS = "ñò íà ïð åí îâ ðà Çá ôï êá ïõ åú éí ýn ýr ýl ýy ýþ þt ðý"
-_MOJIBAKE = "|".join(
-    [f"[ÂÃÄÅÎÏÐÑ×ØÙÚÛ]{_TRAIL}", f"[à-èë-ð]{_TRAIL}{_TRAIL}", "â€", *_OTHER_MOJIBAKE]
-)
 
 
 def _fix_mojibake(text: str) -> str:
-    if not re.search(_MOJIBAKE, text):
-        return text
     import ftfy
 
     return "\n".join(map(ftfy.fix_encoding, text.split("\n")))
-
-
-def _fix_code_page(text: str) -> str:
-    """Cyrillic, Arabic, Greek, Hebrew or Turkish in a Windows code page, read as Western."""
-    sample = text[:1000]
-    if re.search("[þðçü]", sample) and "ý" in sample and not re.search("[áéíóúæ]", sample):
-        return text.translate(str.maketrans("ýÝþÞðÐ", "ıİşŞğĞ"))
-    if len(re.findall("[À-ÿ]", sample)) < max(0.6 * len(sample), 10):
-        return text
-    import chardet
-
-    try:
-        data = text.encode("cp1252")
-        return data.decode(chardet.detect(data[:4000])["encoding"] or "cp1252")
-    except (UnicodeError, LookupError):
-        return text
 
 
 def _unescape(text: str) -> str:
@@ -106,7 +81,6 @@ _FAULTS: list[tuple[list[bytes], Callable[[str], str]]] = [
         + _utf8(_OTHER_MOJIBAKE),
         _fix_mojibake,
     ),
-    (_utf8(_CODE_PAGE_PAIRS.split()), _fix_code_page),
     ([b"&"], _unescape),
     ([b"<", b"]]>"], _strip_tags),
     ([b"\r\n"], _replacing("\r\n", "\n")),
