@@ -1,4 +1,4 @@
-"""Measure cleaning: false problems, walls caught, language detection and CPU time."""
+"""Measure cleaning: false problems, block pages caught, language detection and CPU time."""
 
 import argparse
 import gzip
@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import ftfy
-import py3langid
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.cleaning.collection import clean_collection
+from samestory.cleaning.detector import known_languages
 from samestory.cleaning.language import detect_language
 
 REAL = [
@@ -23,11 +23,12 @@ REAL = [
     "stories/ecbplus-train",
     "stories/ntrex-train",
     "stream/telegram",
+    "stream/feeds-2026",
     "stream/headlines",
 ]
 HEADLINE = "Ferry sinks off the northern coast with 40 aboard"
 # The same language under the code that the detector uses.
-CODES = {"nb": "no", "prs": "fa"}
+CODES = {"nb": "no", "prs": "fa", "fil": "tl", "ckb": "ku"}
 
 
 def load(folder: Path, name: str) -> list[Article]:
@@ -44,28 +45,32 @@ def cpu_seconds(work) -> float:
 
 
 def measure_problems(folder: Path) -> None:
-    """Every flagged row counts against us, though some do hold a wall or a site's name."""
+    """Every flagged row counts against us, though some do hold a block page or a site's name."""
     for name in REAL:
         articles = [a for a in load(folder, name) if a.title or a.description or a.text]
-        problems = Counter(a.problem for a in map(clean, articles) if a.problem)
-        share = problems.total() / len(articles)
-        print(f"{name}: {problems.total()} of {len(articles)} flagged ({share:.3%})")
+        cleaned = list(map(clean, articles))
+        problems = Counter(a.problem for a in cleaned if a.problem)
+        emptied = sum(
+            bool(old.text or old.description) and not (new.text or new.description or new.problem)
+            for old, new in zip(articles, cleaned, strict=True)
+        )
+        print(f"{name}: of {len(articles)}, {problems.total()} flagged and {emptied} emptied")
         for problem, count in problems.most_common():
             print(f"    {count} {problem}")
 
 
-def measure_walls(name: str) -> None:
-    """These walls are model-written, and worded to avoid the usual phrases."""
+def measure_block_pages(name: str) -> None:
+    """They are model-written, worded to avoid the usual phrases, and not trained on."""
     lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
-    walls = [line.split("\t") for line in lines]
-    flagged = sum(bool(clean(Article(title=title, text=text)).problem) for _, title, text in walls)
-    emptied = sum(not clean(Article(title=HEADLINE, text=text)).text for _, _, text in walls)
-    print(f"{name}: {len(walls)} walls in {len({wall[0] for wall in walls})} languages:")
+    pages = [line.split("\t") for line in lines]
+    flagged = sum(bool(clean(Article(title=title, text=text)).problem) for _, title, text in pages)
+    emptied = sum(not clean(Article(title=HEADLINE, text=text)).text for _, _, text in pages)
+    print(f"{name}: {len(pages)} pages in {len({page[0] for page in pages})} languages:")
     print(f"    {flagged} flagged under their own title, {emptied} removed under a real headline")
 
 
 def measure_language(folder: Path) -> None:
-    known = {language for language, _ in py3langid.rank("")}
+    known = known_languages()
     articles = [a for a in load(folder, "stories/ntrex-train") if a.lang]
     gold = [CODES.get(a.lang, a.lang) for a in articles]
     print(f"ntrex-train: the detector knows {len(known & set(gold))} of {len(set(gold))} languages")
@@ -77,11 +82,7 @@ def measure_language(folder: Path) -> None:
     for name, shape in shapes.items():
         cases = [(shape(a), code) for a, code in zip(articles, gold, strict=True) if code in known]
         ours = sum(detect_language(a) == code for a, code in cases)
-        peer = sum(py3langid.classify(f"{a.title} {a.text[:600]}")[0] == code for a, code in cases)
-        print(
-            f"    {name}: {ours / len(cases):.1%} in those, {ours / len(articles):.1%} of all; "
-            f"py3langid alone {peer / len(cases):.1%} in those"
-        )
+        print(f"    {name}: {ours / len(cases):.1%} in those, {ours / len(articles):.1%} of all")
 
 
 def measure_speed(folder: Path) -> None:
@@ -106,8 +107,8 @@ def main() -> None:
     folder = parser.parse_args().data
     measure_speed(folder)
     measure_problems(folder)
-    measure_walls("walls.tsv")
-    measure_walls("longer_walls.tsv")
+    measure_block_pages("block_pages.tsv")
+    measure_block_pages("longer_block_pages.tsv")
     measure_language(folder)
 
 

@@ -1,5 +1,4 @@
 import copy
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -7,6 +6,7 @@ from hypothesis import strategies as st
 
 from samestory.article import Article
 from samestory.cleaning.articles import clean
+from samestory.training.notices.examples import table
 
 HEADLINE = "Ferry sinks off Bergen with 40 aboard"
 BODY = (
@@ -15,12 +15,7 @@ BODY = (
 )
 
 
-def table(name):
-    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
-    return [line.split("\t") for line in lines]
-
-
-WALLS = table("walls.tsv")
+BLOCK_PAGES = table("block_pages.tsv")
 DATELINES = [
     "BERGEN (Fjord Wire) - ",
     "BERGEN, Norway (AP) — ",
@@ -80,12 +75,30 @@ def test_leaves_real_openings_alone(text):
     assert clean(Article(text=text)).text == text
 
 
-@pytest.mark.parametrize(("language", "title", "text"), WALLS)
-def test_a_wall_is_no_article_but_its_headline_is(language, title, text):
-    assert clean(Article(title=title, text=text)).problem
-    under_headline = clean(Article(title=HEADLINE, text=text))
-    assert (under_headline.title, under_headline.text) == (HEADLINE, "")
-    assert under_headline.problem is None
+def test_a_block_page_is_no_article_but_its_headline_is():
+    flagged = [clean(Article(title=title, text=text)).problem for _, title, text in BLOCK_PAGES]
+    assert flagged.count(None) <= 0.02 * len(flagged)
+    kept = [clean(Article(title=HEADLINE, text=text)) for _, _, text in BLOCK_PAGES]
+    assert not any(article.problem for article in kept)
+    assert kept.count(Article(title=HEADLINE)) >= 0.95 * len(kept)
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        (
+            "Bank warns customers",
+            "We will never call you to ask for your password. If you are asked to sign in through "
+            "a link, please do not click it.",
+        ),
+        ("Music app starts a cheaper plan", "Only Premium subscribers can join for now."),
+        ("This $5 tag locks your phone", "You must scan it to unlock distracting apps."),
+        ("Log in with your face", "Selfies can be used for account access and verification."),
+    ],
+)
+def test_a_brief_in_a_website_s_words_that_was_not_trained_on_stays(title, text):
+    for article in (Article(title=title, text=text), Article(title=title, description=text)):
+        assert clean(article) == article
 
 
 def test_a_notice_before_or_after_the_body_is_removed():
@@ -96,10 +109,9 @@ def test_a_notice_before_or_after_the_body_is_removed():
         assert clean(Article(title=HEADLINE, text=text)).text == BODY
 
 
-@pytest.mark.parametrize(("title", "text"), table("about_walls.tsv"))
-def test_an_article_about_walls_is_an_article(title, text):
-    article = Article(title=title, text=text)
-    assert clean(article) == article
+def test_an_article_in_the_words_of_notices_is_an_article():
+    articles = [Article(title=title, text=text) for title, text in table("briefs.tsv")]
+    assert sum(clean(article) == article for article in articles) >= 0.98 * len(articles)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +143,7 @@ def test_a_huge_text_keeps_its_middle():
 
 
 PIECES = [HEADLINE, BODY, "\n", " ", " | ", "Vale Voice", "News", "OSLO (AP) - ", "&amp;", "Ã©"]
-PIECES += DATELINES + FOOTERS + [text for _, _, text in WALLS[::6]]
+PIECES += DATELINES + FOOTERS + [text for _, _, text in BLOCK_PAGES[::6]]
 FIELD = st.one_of(st.text(max_size=40), st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
 
 
@@ -154,7 +166,7 @@ def test_cleaning_is_idempotent_and_changes_only_a_copy(title, description, text
         "Ao fechar este aviso, você concorda com isso.",
     ],
 )
-def test_a_wall_in_unusual_words_goes_where_it_ignores_the_headline(text):
+def test_a_block_page_in_unusual_words_goes_where_it_ignores_the_headline(text):
     assert clean(Article(title=HEADLINE, text=text)) == Article(title=HEADLINE)
 
 

@@ -4,7 +4,7 @@ from samestory.article import Article
 from samestory.cleaning.bodies import trim_body
 from samestory.cleaning.characters import repair, repair_line
 from samestory.cleaning.cues import size
-from samestory.cleaning.notices import hides_report, page_problem, stands_alone, stock_title_problem
+from samestory.cleaning.notices import is_headline, stock_title_problem
 from samestory.cleaning.sections import is_tag_page, is_teaser_list
 from samestory.cleaning.titles import (
     first_sentence,
@@ -61,25 +61,21 @@ def _trim(
     short = 0 < len(title) < _SHORT_TITLE
     outlet = short and is_outlet(title, source, url)
     generic = outlet or (short and is_section(title))
-    wall = None
+    blocked = None
     if description:
-        description, wall = trim_body(description, title)
+        description, blocked = trim_body(description, title)
     if text:
         if len(title) < _SHORT_TITLE and is_teaser_list(text, generic):
             return title, description, text, _SECTION_PAGE
-        text, wall = trim_body(text, title)
-        if text and not generic and hides_report(title, text):
-            text = ""
+        text, blocked = trim_body(text, title)
         if description in _WITHDRAWN or text in _WITHDRAWN:
             description, text = ("" if part in _WITHDRAWN else part for part in (description, text))
 
-    # Under a wall with no headline, a description is the site's own and no lead.
-    if wall and not text and (generic or not stands_alone(title)):
-        return title, description, text, wall
-    if short and len(text) < 200 and (wall := stock_title_problem(title)):
-        return title, description, text, wall
-    if short and (text or description) and (wall := page_problem(title, text or description)):
-        return title, description, text, wall
+    # Under a block page with no headline, a description is the site's own and no lead.
+    if blocked and not text and (generic or not is_headline(title)):
+        return title, description, text, blocked
+    if short and len(text) < 200 and (blocked := stock_title_problem(title)):
+        return title, description, text, blocked
     if not (text or description):
         if generic:
             return title, "", "", "only the name of a site or section, not an article"

@@ -2,27 +2,28 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, tee
 
 from samestory.cleaning.characters import repair
 from samestory.cleaning.credits import is_credit
 from samestory.cleaning.cues import size
 from samestory.cleaning.datelines import split_dateline
 from samestory.cleaning.notices import (
-    GLANCE,
-    announces,
-    could_be_notice,
-    has_cue,
-    is_bare,
-    is_brief,
-    is_headline,
-    leading_notice,
+    LONGEST_PAGE,
+    classifier,
+    may_hold_a_notice,
+    openings,
+    page_problem,
+    problem_of,
 )
+from samestory.cleaning.wording import has_set_phrase
 
 _CUT_MARK = re.compile(r"\[\+?\d+ chars\]$")
 _SENTENCE_END = re.compile(r"(?<=[.!?।؟۔…] )|(?<=[。！？])")
 _REACH = 5000
 """A notice is looked for within this many characters of an end."""
+_GLANCE = 180
+"""How many characters at each end are searched before anything costlier is done."""
 _MAX_PEELS = 60
 _SCRAP = 45
 
@@ -47,7 +48,7 @@ def trim_body(text: str, title: str) -> tuple[str, str | None]:
     name = place.partition(",")[0][:5]
     if text and name not in text and name not in title:
         lead, newline, rest = text.partition("\n")
-        text = repair(f"{lead} ({place})") + newline + rest
+        return trim_body(repair(f"{lead} ({place})") + newline + rest, title)
     return text, None
 
 
@@ -66,48 +67,43 @@ def _without_credits(text: str, title: str) -> str:
 
 
 def _without_notice(text: str, title: str) -> tuple[str, str | None]:
-    head = text[:GLANCE]
-    if has_cue(head):
-        rest, problem = _peel(text, title, head, from_end=False)
-        if len(rest) < len(text):
-            return rest, problem
-    elif len(text) <= GLANCE:
-        return text, None
-    tail = text[max(text.rfind("\n", -GLANCE, -60), len(text) - GLANCE, 0) :]
-    return _peel(text, title, tail, from_end=True) if has_cue(tail) else (text, None)
+    if problem := page_problem(text, title):
+        return "", problem
+    for from_end in (False, True):
+        scored = [
+            (classifier().notice(end, title, False), len(end)) for end in ends(text, from_end)
+        ]
+        best = max(scored, default=(0, 0))[0]
+        if best > 0:
+            length = max(length for score, length in scored if score > best / 2)
+            rest = (text[:-length] if from_end else text[length:]).strip()
+            if size(rest) >= _SCRAP:
+                return rest, None
+            if len(text) > LONGEST_PAGE:
+                return "", problem_of(text[:LONGEST_PAGE])
+    return text, None
 
 
-def _peel(text: str, title: str, glance: str, from_end: bool) -> tuple[str, str | None]:
-    bare = is_bare(title, text)
-    count, problem = leading_notice(_sentences(text, from_end), glance, bare)
-    if not count:
-        return text, None
-    length = sum(map(len, islice(_sentences(text, from_end), count)))
-    # The cut may fall inside a paragraph, between the part `taken` and the `stub`.
-    if from_end:
-        rest, notice = text[:-length], text[-length:]
-        others, _, stub = rest.rpartition("\n")
-        taken = notice.partition("\n")[0]
-        with_taken = rest + taken
-    else:
-        rest, notice = text[length:], text[:length]
-        stub, _, others = rest.partition("\n")
-        taken = notice.rpartition("\n")[2]
-        with_taken = taken + rest
-    headline = is_headline(title)
-    if headline and announces(title, notice):
-        return text, None
-    mostly = len(taken) > len(stub)
-    partly = mostly or (2 * len(taken) > len(stub) and has_cue(stub))
-    if (mostly and others) or (partly and could_be_notice(stub)):
-        rest = others
-    elif taken != notice:
-        rest = with_taken  # a notice does not spread into the next paragraph
-    rest = rest.strip()
-    scrap = _SCRAP if headline else max(_SCRAP, min(size(notice) // 2, 110))
-    if size(rest) >= scrap:
-        return rest, None
-    return (text, None) if is_brief(title, text) else ("", problem)
+def ends(text: str, from_end: bool) -> Iterator[str]:
+    """The passages at one end that could be a notice: whole paragraphs, or sentences of one.
+
+    A large part of a brief is taken only for a set phrase.
+    """
+    last = max(text.rfind("\n", -_GLANCE, -60), len(text) - _GLANCE, 0)
+    if not may_hold_a_notice(text[last:] if from_end else text[:_GLANCE]):
+        return
+    sentences, again = tee(_sentences(text, from_end))
+    lengths = enumerate(accumulate(map(len, again)), 1)
+    for count in openings(sentences):
+        length = next(length for number, length in lengths if number == count)
+        cut = len(text) - length if from_end else length
+        passage = text[cut:] if from_end else text[:cut]
+        if (
+            "\n" in text[max(cut - 1, 0) : cut + 1]
+            or passage == text
+            or ("\n" not in passage and (3 * length < len(text) or has_set_phrase(passage)))
+        ):
+            yield passage
 
 
 def _sentences(text: str, from_end: bool) -> Iterator[str]:

@@ -16,8 +16,8 @@ import numpy as np
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.cleaning.cues import size
-from samestory.cleaning.notices import has_cue
 from samestory.cleaning.titles import first_sentence, looks_like_outlet, speaks_of, split_title
+from samestory.cleaning.wording import has_cue
 
 _REPEATS = 3
 """Text is boilerplate once one outlet has put it on this many articles with different leads."""
@@ -100,6 +100,10 @@ def _key(source: str, line: str) -> int:
 
 def _short_hash(text: str) -> int:
     return zlib.crc32(text.encode()) & ((1 << _LEAD_BITS) - 1)
+
+
+def may_have_a_label(article: Article) -> bool:
+    return bool(article.source) and any(_labels(article.title))
 
 
 def _labels(title: str) -> Iterator[tuple[str, str]]:

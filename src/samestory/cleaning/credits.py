@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from samestory.cleaning.cues import letters, size, words
 from samestory.cleaning.datelines import is_agency
-from samestory.cleaning.notices import has_promo, tally
+from samestory.cleaning.wording import has_promo, wording
 
 _OPENER = re.compile(r"\W{0,4}([^:：=/|>»]{2,28})(?:[:：=/|>»]|$)")
 _STAMP = re.compile(r"\d[:.h]\d\d\b.*\b20\d\d|20\d\d\b.*\d:\d\d|\b\d\d?[./]\d\d?[./]20\d\d")
@@ -33,7 +33,7 @@ def _is_short_credit(line: str) -> bool:
     opening = line[: line.find(". ", 50) + 1 or None]
     if not has_promo(opening):
         return False
-    found = tally(opening)
+    found = wording(opening).kinds
     return bool(found["promo"]) and not found["report"]
 
 

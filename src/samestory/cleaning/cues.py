@@ -65,6 +65,7 @@ class Cues:
                 for entry in _entries(cues, kind):
                     pattern = f"{start}{entry}{end}".replace(" *", "").replace("* ", "")
                     meanings[pattern].append(meaning)
+        self.names = [pattern.strip() for pattern in meanings]
         self.meanings = list(meanings.values())
         """For each cue, the languages that have it, with its kind in each."""
         self._finder = BytesAhoCorasick(map(str.encode, meanings))

@@ -5,7 +5,7 @@ import re
 from samestory.cleaning.cues import letters, words
 
 _BYLINE = r"(?:By [^\n\d(]{5,50}? (?=[A-Z]{3}))?"
-_WORD = r"[^\s\d(),:–—-][^\s\d(),:–—]*?"
+_WORD = r"[^\s\d(),:–—-][^\s\d(),:–—，、。]*?"
 _PLACE = rf"(?P<place>(?=\w){_WORD}(?: {_WORD}){{0,3}}?)"
 _REGION = rf"(?:, ?(?P<region>{_WORD}(?: {_WORD}){{0,2}}?))?"
 _DATE = r"(?:,? \(?(?:\d\d?\.? (?:de )?[^\W\d]{3,10}|[^\W\d]{3,9}\.? \d\d?)\.?(?:,? \d{4})?\)?)"

@@ -108,8 +108,12 @@ def first_sentence(text: str) -> str:
 
 
 def speaks_of(text: str, title: str) -> bool:
-    """Whether the text holds a third of the title's words, or of its pairs of CJK characters."""
+    return shared_share(text, title) >= 1 / 3
+
+
+def shared_share(text: str, title: str) -> float:
+    """The share of the title's words, or of its pairs of CJK characters, that the text holds."""
     text, title = text[:5000].lower(), title[:200].lower()
     stems = {word[:5] for word in title.split() if len(word) > 3 and word[0] < "\u2e80"}
     stems.update(title[at : at + 2] for at, char in enumerate(title[:-1]) if char >= "\u2e80")
-    return bool(stems) and 3 * sum(stem in text for stem in stems) >= len(stems)
+    return sum(stem in text for stem in stems) / max(len(stems), 1)

@@ -1,0 +1,1 @@
+"""Fits the classifier that tells a website's notices from news."""
