@@ -63,10 +63,7 @@ def test_a_kill_loses_nothing_that_was_acknowledged(store, headlines, check):
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
 def test_a_full_disk_loses_nothing_that_was_acknowledged(store, headlines, check):
     rows = headlines(3000)
-    limit = (
-        "from samestory.cleaning.language import load_detector; load_detector();"
-        "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (2_000_000, 2_000_000));"
-    )
+    limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (2_000_000, 2_000_000));"
     process = start_adding(store.path, rows, limit)
     *said, error = process.communicate()[1].splitlines()
     saved = list(acknowledgements(said))

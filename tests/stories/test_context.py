@@ -5,7 +5,6 @@ import pytest
 
 import samestory
 from samestory.article import Article
-from samestory.cleaning.articles import clean
 from samestory.stories.context import in_context
 from samestory.stories.details import Details
 
@@ -43,10 +42,11 @@ def test_what_comes_back_in_one_frame_is_no_story(articles):
 
 
 @pytest.mark.parametrize("articles", [weather(), hints(), markets()])
-def test_a_store_gets_the_same_verdict(articles):
-    cleaned = list(map(clean, articles))
-    encoded = in_context(samestory.load_model().encode(cleaned), Details.of(cleaned))
-    assert (encoded.link(*np.triu_indices(len(articles), 1)) < 0.5).all()
+def test_a_store_comes_to_see_the_frame(articles, tmp_path):
+    with samestory.Store(tmp_path / "news.db") as store:
+        stories = [store.add([article]).outcomes[0].story for article in articles]
+    # The first few have no collection yet to show what is usual.
+    assert all(stories.count(story) == 1 for story in stories[4:])
 
 
 def test_one_filling_of_a_template_is_still_one_story():
@@ -72,5 +72,7 @@ def test_a_full_article_reprinted_day_after_day_is_one_story():
     articles = [on(2 * n, "A wet week lies ahead", FORECAST, f"Outlet {n}") for n in range(6)]
     [story] = samestory.cluster(articles)
     assert story.independent_reports == 1
-    encoded = in_context(samestory.load_model().encode(articles), Details.of(articles))
+    encoded = in_context(
+        samestory.load_model().encode(articles), Details.of(articles), np.arange(6)
+    )
     assert (encoded.link(*np.triu_indices(len(articles), 1)) > 0.5).all()

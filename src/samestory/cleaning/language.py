@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from samestory.article import Article
@@ -14,7 +14,6 @@ _SHORT = 150
 _MAIN_SHARE = 0.75
 _FEWEST_ARTICLES = 5
 _RARE_SHARE = 0.002
-_STRAY_SHARE = 0.05
 _WIDESPREAD = "ar de en es fa fr hi id it ja ko nl pl pt ru tr uk vi zh"
 _KANA = re.compile("[\u3041-\u30fa]")
 
@@ -40,14 +39,13 @@ def detect_language(article: Article) -> str | None:
     return found if detect(text, hint, surely=len(text) < _SHORT) == found else hint
 
 
-def detect_languages(articles: Iterable[Article]) -> list[str | None]:
-    return list(map(detect_language, articles))
-
-
-def detect_in_collection(articles: Sequence[Article]) -> list[str | None]:
+def detect_in_collection(
+    articles: Sequence[Article], earlier: LanguageCounts | None = None
+) -> list[str | None]:
     """The same, with a second look at each short text that its collection makes unlikely."""
-    found = detect_languages(articles)
-    usual = UsualLanguages(Counter(zip((a.source for a in articles), found, strict=True)))
+    found = list(map(detect_language, articles))
+    counts = Counter(zip((article.source for article in articles), found, strict=True))
+    usual = UsualLanguages(counts + Counter(earlier))
     return list(map(usual.reconsider, articles, found))
 
 
@@ -81,20 +79,6 @@ class UsualLanguages:
 def _main_language(counts: Counter[str | None]) -> str | None:
     code, count = max(counts.items(), key=lambda item: item[1], default=(None, 0))
     return code if count >= max(_MAIN_SHARE * counts.total(), _FEWEST_ARTICLES) else None
-
-
-def detect_in_story(articles: list[Article]) -> list[str | None]:
-    return detect_in_collection(articles)
-
-
-def main_and_strays(counts: Mapping[str, int]) -> tuple[str | None, set[str]]:
-    """From a story's articles by language: its main one, and those that hardly occur in it."""
-    most, main = max(((count, code) for code, count in counts.items()), default=(0, None))
-    return main, {code for code, count in counts.items() if count <= _STRAY_SHARE * most}
-
-
-def load_detector() -> None:
-    known_languages()
 
 
 def _sample(article: Article) -> str:

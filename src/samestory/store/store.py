@@ -6,7 +6,6 @@ What scores is imported on first use: Numba takes far longer to load than any li
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -143,16 +142,13 @@ class Store:
 
         `beside` has the known items that a feed still lists.
         """
-        from samestory.cleaning.language import load_detector
         from samestory.store.ingest import batches
 
-        with ThreadPoolExecutor(1) as loading:
-            loading.submit(load_detector)  # while the articles are read
-            for batch in batches.in_batches(articles):
-                others = list(batches.versions_of(beside))
-                added = self._engine.write(batches.add_batch, batch, source, others, adopt=True)
-                source = replace(source, id=added.import_id)
-                yield added
+        for batch in batches.in_batches(articles):
+            others = list(batches.versions_of(beside))
+            added = self._engine.write(batches.add_batch, batch, source, others, adopt=True)
+            source = replace(source, id=added.import_id)
+            yield added
         if source.id:
             with self.database.writing() as db:
                 imports.finish(db, source.id)

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from samestory.progress import track
 from samestory.stories import leads
 from samestory.stories.details import Details
 from samestory.stories.grouping import group
-from samestory.stories.leads import best_of_each as best_of_each
+from samestory.stories.leads import best_of_each
 from samestory.stories.members import Placement
 from samestory.stories.results import Stories
 from samestory.stories.shards import Sharded, Vectors, map_runs, map_vectors, rows_of_runs
@@ -49,7 +50,8 @@ def cluster_articles(articles: Iterable[Article], model: Model, strictness: floa
                 positions.append(position)
                 yield article
 
-    with encode_collection(model, to_encode()) as encoded:
+    with ExitStack() as files:
+        encoded = encode_collection(model, to_encode(), files)
         placed, rows = [placements[at] for at in positions], np.arange(len(positions))
         latest = rows[best_of_each(np.array(positions), -rows) == rows]
         positions.clear()
@@ -147,15 +149,3 @@ def number_by_size(labels: Rows) -> tuple[Rows, Rows]:
     _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     ranking = np.argsort(-sizes, kind="stable")
     return np.argsort(ranking)[labels], sizes[ranking]
-
-
-def centrality(
-    vectors: NDArray[np.int8], order: Rows, story: Rows, sizes: Rows
-) -> NDArray[np.float32]:
-    """Until the store calls `leads.centrality`."""
-    return leads.centrality(vectors, order, story)
-
-
-def presentability(placed: list[Placement], text_lengths: Rows) -> NDArray[np.float64]:
-    """Until the store calls `leads.presentability`."""
-    return leads.presentability([placement.article.title for placement in placed], text_lengths)

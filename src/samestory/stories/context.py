@@ -59,7 +59,7 @@ class InContext:
     encoded: Linker
     details: Details
     usual: Cosines
-    """The cosine that each article reaches on several other days, or 0."""
+    """The cosine that each article reaches on several other days, or 0. NaN if not known."""
     templates: Templates
 
     @property
@@ -82,11 +82,20 @@ class InContext:
     def reranking(self, wanted: PairFilter) -> Self:
         return replace(self, encoded=self.encoded.reranking(wanted))
 
+    def carried_to(self, encoded: Linker, rows: Rows) -> Self:
+        """For other encodings, given each one's row here, or -1."""
+        details = Details.joined([self.details, Details.blank(1)])[rows]
+        usual = np.append(self.usual, np.float32(np.nan))[rows]
+        labels = np.append(self.templates.labels, -1)[rows]
+        is_series = np.append(self.templates.is_series, False)[rows]
+        templates = Templates(labels, is_series, details, encoded.days)
+        return replace(self, encoded=encoded, details=details, usual=usual, templates=templates)
+
     def link(self, left: Rows, right: Rows) -> Links:
         links = self.encoded.link(left, right)
         some = np.flatnonzero(links >= FAINT_LINK)
         left, right = left[some], right[some]
-        common = self.usual[left] + self.usual[right] > 0
+        common = (self.usual[left] > 0) | (self.usual[right] > 0)
         cosines = np.ones(len(some), np.float32)
         cosines[common] = pair_cosines(self.vectors, left[common], right[common])
         links[some] = self.weigh(left, right, links[some], cosines)
@@ -94,7 +103,8 @@ class InContext:
 
     def weigh(self, left: Rows, right: Rows, links: Links, cosines: Cosines) -> Links:
         gaps = np.nan_to_num(np.abs(self.days[left] - self.days[right]))
-        usual = (self.usual[left] + self.usual[right]) / 2
+        a, b = self.usual[left], self.usual[right]
+        usual = np.nan_to_num(np.fmin(a, b) + np.fmax(a, b)) / 2
         needed = (usual > 0) * (usual + _MARGIN + _MARGIN_A_DAY * np.minimum(gaps, _MOST_DAYS))
         odds = np.exp(-_STEEPNESS * np.maximum(needed - np.maximum(cosines, 0), 0))
         # A full article that is printed again is the same story, however late.
@@ -107,11 +117,11 @@ class InContext:
         return weighed
 
 
-def in_context(encoded: Linker, details: Details) -> InContext:
-    """For a store, which loads new articles together with their nearest stored ones."""
-    rows, usual = np.arange(len(encoded.days)), np.zeros(len(encoded.days), np.float32)
-    alike = []
-    for found in neighbours_by_window(encoded.vectors, rows, encoded.days):
+def in_context(encoded: Linker, details: Details, new: Rows) -> InContext:
+    """For a store, which loads the `new` rows together with their nearest stored articles."""
+    rows, usual = np.arange(len(encoded.days)), np.full(len(encoded.days), np.nan, np.float32)
+    usual[new], alike = 0, []
+    for found in neighbours_by_window(encoded.vectors, rows, encoded.days, usual == 0):
         own = may_share_a_template(details, *found)
         alike.append((found.queries[own], found.items[own]))
         original = ~are_copies(encoded, details, found.queries, found.items)

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.article import Article
 from samestory.models.protocol import Rows
 from samestory.stories.candidates import distinct_pairs
 from samestory.stories.details import NO_OUTLET, OPENING, Details
@@ -39,27 +38,14 @@ def are_copies(encoded: Linker, details: Details, left: Rows, right: Rows) -> ND
     own = (details.outlets[left] == details.outlets[right]) & (details.outlets[left] != NO_OUTLET)
     late = gaps > np.where(own, _DAYS_OF_AN_OWN_BRIEF, _DAYS_OF_A_BRIEF)
     brief = np.maximum(details.lengths[left], details.lengths[right]) < _BRIEF
-    return share_wording(encoded.sketches, left, right) & ~(late & brief)
+    return _share_wording(encoded.sketches, left, right) & ~(late & brief)
 
 
-def share_wording(sketches: NDArray[np.uint16], left: Rows, right: Rows) -> NDArray[np.bool_]:
+def _share_wording(sketches: NDArray[np.uint16], left: Rows, right: Rows) -> NDArray[np.bool_]:
     """Whether half or more of the two articles' word triples are common to both."""
     least = _LEAST_SHARED_WORDING * sketches.shape[1]
     shared: NDArray[np.bool_] = _equal_hashes(sketches, left, right) >= least
     return shared
-
-
-def with_cut_copies(
-    reprints: Rows,
-    story: Rows,
-    texts: list[str],
-    lengths: Rows,
-    sketches: NDArray[np.uint16],
-    order: Rows,
-) -> Rows:
-    """For callers that give `group` no details."""
-    details = Details.of([Article(text=text) for text in texts], lengths.tolist())
-    return join_cut_copies(reprints, story, details, sketches, order)
 
 
 def join_cut_copies(

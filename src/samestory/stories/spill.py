@@ -3,7 +3,8 @@
 import tempfile
 from array import array
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
+from functools import partial
 from itertools import islice
 from threading import Lock
 from typing import IO, Any
@@ -23,26 +24,27 @@ _RECORDS_AT_ONCE = 4096
 _TASKS_AT_ONCE = 2  # one loads while the other computes, on all cores
 
 
-@contextmanager
-def encode_collection(model: Model, articles: Iterable[Article]) -> Iterator[Encoded | Sharded]:
+def encode_collection(
+    model: Model, articles: Iterable[Article], files: ExitStack
+) -> Encoded | Sharded:
+    """The result can be used until `files` is closed."""
     remaining = iter(articles)
     encoded = model.encode(islice(remaining, _IN_MEMORY))
     if len(encoded.days) < _IN_MEMORY:
-        yield encoded
-        return
-    with ExitStack() as files:
-        has_reranker, sketches, days = encoded.fast is not encoded, [], []
-        records, vectors = (files.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in "rv")
-        spill = _Spill(model, records, vectors, encoded.vectors.shape[1])
-        while len(encoded.days):
-            spill.append(encoded)
-            sketches.append(encoded.sketches.copy())
-            days.append(encoded.days.copy())
-            encoded = model.encode(islice(remaining, _RECORDS_AT_ONCE))
-        sharded = Sharded(spill, np.concatenate(sketches), np.concatenate(days), has_reranker)
-        del sketches, days
-        spill.ranks = time_ranks(sharded.days)
-        yield sharded
+        return encoded
+    has_reranker, sketches, days = encoded.fast is not encoded, bytearray(), bytearray()
+    new_file = partial(tempfile.TemporaryFile, buffering=0)
+    records, vectors = files.enter_context(new_file()), files.enter_context(new_file())
+    spill = _Spill(model, records, vectors, encoded.vectors.shape[1])
+    while len(encoded.days):
+        spill.append(encoded)
+        sketches += encoded.sketches.tobytes()
+        days += encoded.days.tobytes()
+        encoded = model.encode(islice(remaining, _RECORDS_AT_ONCE))
+    all_days = np.frombuffer(days, np.float64)
+    spill.ranks = time_ranks(all_days)
+    all_sketches = np.frombuffer(sketches, np.uint16).reshape(len(all_days), -1)
+    return Sharded(spill, all_sketches, all_days, has_reranker)
 
 
 class _Spill:

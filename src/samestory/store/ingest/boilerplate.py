@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from sqlite3 import Connection
 
-from samestory.cleaning.collection import Boilerplate
+from samestory.article import Article
+from samestory.cleaning.collection import Boilerplate, may_have_a_label
 from samestory.store import records
-from samestory.store.database.sql import column
+from samestory.store.database.sql import IN_LIST, column, listed
 from samestory.store.ingest.entries import Entry
 from samestory.store.results import StoredArticle
 
 _EARLIER_OF_AN_OUTLET = 16
+_EARLIER_TITLES = 5000
 
 
 def strip_boilerplate(db: Connection, entries: list[Entry]) -> list[Entry]:
@@ -27,10 +29,23 @@ def strip_boilerplate(db: Connection, entries: list[Entry]) -> list[Entry]:
     }
     earlier = records.as_cleaned(db, keys - {entry.key for entry in entries})
     boilerplate = Boilerplate()
-    boilerplate.observe([*earlier.values(), *(entry.cleaned for entry in with_body)])
-    for entry in with_body:
+    boilerplate.observe([*earlier.values(), *(entry.cleaned for entry in entries)])
+    boilerplate.observe(_latest_titles(db, entries))
+    for entry in entries:
         entry.article = boilerplate.strip(entry.cleaned)
     return list(_stripped_further(db, earlier, boilerplate))
+
+
+def _latest_titles(db: Connection, entries: list[Entry]) -> Iterator[Article]:
+    """An outlet puts each label on only some of its headlines, so it takes more of them to tell."""
+    if sources := {e.cleaned.source for e in entries if may_have_a_label(e.cleaned)}:
+        query = (
+            "SELECT t.title, a.source FROM articles a JOIN texts t USING (key) "
+            "WHERE key > (SELECT max(key) FROM articles) - ? AND a.problem IS NULL "
+            f"AND +a.source {IN_LIST}"
+        )
+        for title, source in db.execute(query, (_EARLIER_TITLES, listed(sources))):
+            yield Article(title=title, source=source)
 
 
 def _stripped_further(

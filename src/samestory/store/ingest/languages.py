@@ -1,42 +1,45 @@
 """Gives stored articles the languages that `cluster` finds for them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from sqlite3 import Connection
 
-from samestory.article import Article
-from samestory.cleaning.language import detect_languages, main_and_strays
+from samestory.cleaning.language import detect_in_collection, detect_language
 from samestory.store import records
 from samestory.store.database.sql import IN_LIST, listed
 from samestory.store.ingest.entries import Entry
-from samestory.stories.results import Placement
+from samestory.stories.members import Placement
+
+_STRAY_SHARE = 0.05
 
 
-def set_languages(entries: list[Entry]) -> None:
-    for entry, lang in zip(entries, _detect(entry.article for entry in entries), strict=True):
+def set_languages(db: Connection, entries: list[Entry]) -> None:
+    stored = db.execute("SELECT name, articles FROM tallies WHERE kind = 'lang'")
+    articles = [Placement.of(entry.article).article for entry in entries]
+    found = detect_in_collection(articles, {(None, lang): count for lang, count in stored})
+    for entry, lang in zip(entries, found, strict=True):
         entry.article = replace(entry.article, lang=lang)
 
 
-def _detect(articles: Iterable[Article]) -> list[str | None]:
-    return detect_languages(Placement.of(article).article for article in articles)
-
-
 def mend_strays(db: Connection, stories: Iterable[int]) -> set[int]:
-    """Read each story's strays again with its main language as a hint. Returns those changed."""
-    counts: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    """Read each story's strays again with its main language as a hint. Returns those changed.
+
+    An early article had no collection yet to correct it.
+    """
+    counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
     query = f"SELECT story, name, articles FROM facets WHERE story {IN_LIST} AND +kind = 'lang'"
     for story, lang, count in db.execute(query, (listed(stories),)):
         counts[story][lang] = count
     doubted: dict[int, tuple[int, str | None]] = {}
     for story, own in counts.items():
-        main, strays = main_and_strays(own)
-        if strays:
+        [(main, most)] = own.most_common(1)
+        if strays := [lang for lang, count in own.items() if count <= _STRAY_SHARE * most]:
             query = "SELECT key FROM articles WHERE story = ? AND given_lang IS NULL"
             query += f" AND lang {IN_LIST}"
             doubted |= {key: (story, main) for (key,) in db.execute(query, (story, listed(strays)))}
     articles = records.articles(db, doubted)
-    found = _detect(replace(article, lang=doubted[key][1]) for key, article in articles.items())
+    found = [detect_language(replace(a, lang=doubted[key][1])) for key, a in articles.items()]
     mended = [
         (lang, key) for key, lang in zip(articles, found, strict=True) if lang != articles[key].lang
     ]

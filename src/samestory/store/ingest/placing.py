@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from samestory.models.protocol import Rows
 from samestory.store.database.sql import IN_LIST, listed, take_numbers
 from samestory.store.ingest.entries import Place
-from samestory.store.search import vectors
+from samestory.store.ingest.neighbourhood import Neighbourhood
 from samestory.store.session import Session
 from samestory.store.stories.membership import Join, kept_apart
 from samestory.store.stories.sampling import Sample, sample_of
-from samestory.stories.clustering import best_of_each, centrality, number_by_size
+from samestory.stories.clustering import number_by_size
 from samestory.stories.extending import Groups, extend
 from samestory.stories.grouping import NEARLY, SURE_LINK, Grouping
+from samestory.stories.leads import best_of_each, centrality
 from samestory.stories.near_misses import near_stories
-from samestory.stories.reprints import share_wording
+from samestory.stories.reprints import are_copies
 
 _PAIRS_OF_A_PART = 8
 _NO_STORY = np.iinfo(np.int64).max
@@ -64,6 +65,7 @@ def plan(
     keys: Rows,
     grouping: Grouping,
     found: tuple[Rows, Rows],
+    around: Neighbourhood,
     formers: Mapping[int, Place],
 ) -> Plan:
     """Place the new `keys`, given their own grouping and the stored keys `found` near them.
@@ -71,12 +73,13 @@ def plan(
     `formers` has the place that an updated article had, where it may well belong still.
     """
     db, strictness, count = session.db, session.strictness, len(keys)
-    near = _neighbours(session, keys, grouping.story, *found)
+    near = _neighbours(session, around, keys, grouping.story, *found)
     stories = (formers[key].story if key in formers else _NO_STORY for key in keys.tolist())
     former = np.fromiter(stories, np.int64)
     known, known_keys = sample_of(db, np.union1d(near.story, former))
     loaded_keys = np.concatenate([keys, known_keys])
     encoded = session.decode(loaded_keys)
+    linker = around.weighing(encoded, loaded_keys)
 
     def row_of(stories: Rows) -> Rows:
         return count + np.searchsorted(known, stories)
@@ -87,7 +90,7 @@ def plan(
     loaded = set(known.tolist())
     apart = [pair for pair in kept_apart(db) if loaded.issuperset(pair)]
     labels = extend(
-        encoded,
+        linker,
         parts,
         np.arange(len(parts)) >= count,
         np.concatenate([near.row[linked], returning]),
@@ -100,7 +103,7 @@ def plan(
     story, merges = _name(db, labels, known, former)
 
     misses = near_stories(
-        encoded,
+        linker,
         story,
         np.concatenate([grouping.near[0], near.row]),
         np.concatenate([grouping.near[1], row_of(near.story)]),
@@ -147,8 +150,7 @@ def _standings(sample: Sample, story: Rows, leads: Mapping[int, _Lead]) -> NDArr
 
     It is never measured again, so that taking articles away brings the former lead back.
     """
-    number, sizes = number_by_size(story)
-    central = centrality(sample.encoded.vectors, np.arange(len(story)), number, sizes)
+    central = centrality(sample.encoded.vectors, np.arange(len(story)), story)
     row_of = dict(zip(sample.keys.tolist(), range(len(story)), strict=True))
     shifts = {
         id_: lead.standing - central[row_of[lead.key]] - _HEAD_START
@@ -158,23 +160,22 @@ def _standings(sample: Sample, story: Rows, leads: Mapping[int, _Lead]) -> NDArr
     return np.asarray(central + np.array([shifts.get(id_, 0.0) for id_ in story.tolist()]))
 
 
-def _neighbours(session: Session, new: Rows, parts: Rows, row: Rows, found: Rows) -> _Neighbours:
+def _neighbours(
+    session: Session, around: Neighbourhood, new: Rows, parts: Rows, row: Rows, found: Rows
+) -> _Neighbours:
     keys, place = np.unique(found, return_inverse=True)
     query = f"SELECT story, family FROM articles WHERE key {IN_LIST} AND +story ORDER BY key"
     table = np.fromiter(session.db.execute(query, (listed(keys),)), np.dtype((np.int64, 2)))
-    if len(table) != len(keys):
-        raise vectors.DamagedIndexError
     story, family = table[place].T
     # The nearest two of a story tell whether it is worth a closer look.
     few = Groups.of(row << 32 | story).places() < 2
     row, story, family = row[few], story[few], family[few]
-    keys, place = np.unique(found[few], return_inverse=True)
-    encoded = session.decode(np.concatenate([new, keys]))
-    is_copy = share_wording(encoded.sketches, row, len(new) + place)
+    context, own, other = around.context, around.rows_of(new[row]), around.rows_of(found[few])
+    is_copy = are_copies(context, context.details, own, other)
     # A large part joins a story as a whole, so a few of its pairs tell as much as all of them.
     few = is_copy | (Groups.of(parts[row] << 32 | story).places() < _PAIRS_OF_A_PART)
-    row, story, family, place, is_copy = row[few], story[few], family[few], place[few], is_copy[few]
-    links = encoded.link(row, len(new) + place)
+    row, story, family, is_copy = row[few], story[few], family[few], is_copy[few]
+    links = context.link(own[few], other[few])
     is_copy &= links >= session.strictness
     near = links >= NEARLY * session.strictness
     return _Neighbours(row[near], story[near], family[near], links[near], is_copy[near])

@@ -1,30 +1,29 @@
 """Saves new and changed articles, and brings their stories and the indexes up to date."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from sqlite3 import Connection
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samestory.article import Article
-from samestory.models.protocol import Encoded, Rows
+from samestory.models.protocol import Rows
 from samestory.store import records
 from samestory.store.database.sql import IN_LIST, listed, value
 from samestory.store.ingest import entries as stored
 from samestory.store.ingest import events, languages, placing
 from samestory.store.ingest.boilerplate import strip_boilerplate
 from samestory.store.ingest.entries import Entry, Place
+from samestory.store.ingest.neighbourhood import Neighbourhood
 from samestory.store.results import Event
 from samestory.store.review import near_misses
 from samestory.store.search import vectors, words
 from samestory.store.session import Session
 from samestory.store.stories import membership, summaries
 from samestory.stories.candidates import NEIGHBOURS
-from samestory.stories.clustering import content_order, presentability
+from samestory.stories.clustering import content_order
 from samestory.stories.grouping import Grouping, group
-from samestory.stories.reprints import with_cut_copies
-from samestory.stories.results import Placement
+from samestory.stories.leads import presentability
 
 _ARTICLES_AT_ONCE = 20_000
 _PLACES = f"SELECT key, standing, part, story, family FROM articles WHERE key {IN_LIST} AND +story"
@@ -39,7 +38,7 @@ def save(session: Session, entries: list[Entry], restoring: bool = False) -> lis
     db = session.db
     restripped = strip_boilerplate(db, entries)
     restripped = [] if restoring else restripped
-    languages.set_languages([entry for entry in entries if not entry.article.problem])
+    languages.set_languages(db, [entry for entry in entries if not entry.article.problem])
     entries = entries + restripped
     articles = {entry.key: entry.article for entry in entries if not entry.article.problem}
     keys = np.array(list(articles), np.int64)
@@ -53,14 +52,14 @@ def save(session: Session, entries: list[Entry], restoring: bool = False) -> lis
     db.execute(f"UPDATE articles SET story = NULL WHERE key {IN_LIST}", (listed(leaving),))
     db.execute(f"DELETE FROM encodings WHERE key {IN_LIST}", (listed(leaving),))
     if articles:
-        order, grouping, found = _index_and_group(session, entries, articles, staying)
-        plan = placing.plan(session, keys[order], grouping, found, leaving)
+        order, grouping, found, around = _index_and_group(session, entries, articles, staying)
+        plan = placing.plan(session, keys[order], grouping, found, around, leaving)
     else:
         stored.save_texts(db, entries)
         plan = placing.Plan()
 
-    placed = [Placement(entry.article) for entry in entries]
-    merits = presentability(placed, np.array([len(p.article.text) for p in placed])).tolist()
+    lengths = np.array([len(entry.article.text) for entry in entries])
+    merits = presentability([entry.article.title for entry in entries], lengths).tolist()
     places = staying | plan.places
     changed = {place.story or 0 for place in places.values()} | {*plan.merges.values()}
     before = events.snapshot(db, changed)
@@ -108,7 +107,7 @@ def _free_to_move(db: Connection, formers: dict[int, Place], restripped: list[En
 
 def _index_and_group(
     session: Session, entries: list[Entry], articles: dict[int, Article], staying: dict[int, Place]
-) -> tuple[Rows, Grouping, tuple[Rows, Rows]]:
+) -> tuple[Rows, Grouping, tuple[Rows, Rows], Neighbourhood]:
     """The order of the articles to place, their own grouping, and the stored ones near them."""
     db, keys = session.db, np.array(list(articles))
     encoded = session.model.encode(articles.values())
@@ -116,8 +115,10 @@ def _index_and_group(
     order = content_order(encoded.vectors, published, [str(a.id) for a in articles.values()])
     order = order[~np.isin(keys[order], list(staying))]
     found = vectors.nearest(db, encoded.vectors[order], NEIGHBOURS)
+    encodings = encoded.records()
+    around = Neighbourhood.of(session, articles, encodings, found[1])
 
-    def save_and_index(encodings: list[bytes], lead_vectors: NDArray[np.int8]) -> None:
+    def save_and_index(lead_vectors: NDArray[np.int8]) -> None:
         stored.save_texts(db, entries)
         stored.save_encodings(db, articles, encodings)
         vectors.add(db, keys, lead_vectors)
@@ -125,15 +126,8 @@ def _index_and_group(
 
     # SQLite works on one core, so it has that while the others group. Grouping needs no database.
     with ThreadPoolExecutor(1) as beside:
-        saved = beside.submit(save_and_index, encoded.records(), encoded.vectors)
-        grouping = _group(encoded, order, list(articles.values()), session.strictness)
+        saved = beside.submit(save_and_index, encoded.vectors)
+        linker = around.context if len(found[1]) else encoded
+        grouping = group(linker, order, session.strictness, around.context.details)
         saved.result()
-    return order, grouping, found
-
-
-def _group(encoded: Encoded, order: Rows, articles: list[Article], strictness: float) -> Grouping:
-    found = group(encoded, order, strictness)
-    texts = [articles[row].text for row in order.tolist()]
-    lengths = np.array([len(text) for text in texts], np.int64)
-    reprints = with_cut_copies(found.reprints, found.story, texts, lengths, encoded.sketches, order)
-    return replace(found, reprints=reprints)
+    return order, grouping, found, around

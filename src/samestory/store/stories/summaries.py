@@ -10,8 +10,8 @@ from samestory.models.protocol import Rows
 from samestory.store.database.sql import IN_LIST, column, listed
 from samestory.store.review import queue
 from samestory.store.stories import stats
-from samestory.stories.clustering import best_of_each
 from samestory.stories.extending import Groups
+from samestory.stories.leads import best_of_each, originals
 
 _MEMBER = np.dtype(
     [(name, np.int64) for name in ("story", "key", "part", "family", "copy_of", "dated", "slack")]
@@ -86,10 +86,9 @@ def _forget(db: Connection, stories: Collection[int], remaining: Rows) -> None:
 
 
 def _mark_copies(db: Connection, members: NDArray[np.void]) -> None:
-    """The original of a family is its earliest article, and then its longest."""
     _, family = np.unique(members["story"] << 32 | members["family"], return_inverse=True)
-    published = np.where(members["dated"], members["time"] + members["slack"], np.inf)
-    original = members["key"][best_of_each(family, published, -members["length"])]
+    days = np.where(members["dated"], members["time"] / 86_400, np.nan)
+    original = members["key"][originals(family, days, members["slack"] == 0, members["length"])]
     copy_of = np.where(original == members["key"], 0, original)
     changed = np.column_stack([copy_of, members["key"]])[copy_of != members["copy_of"]]
     db.executemany("UPDATE articles SET copy_of = ? WHERE key = ?", changed.tolist())
