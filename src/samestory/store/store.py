@@ -136,15 +136,22 @@ class Store:
         return added
 
     def add_batches(
-        self, articles: Iterable[Article], source: Source, beside: Iterable[Article] = ()
+        self,
+        articles: Iterable[Article],
+        source: Source,
+        beside: Iterable[Article] = (),
+        on_read: Callable[[], object] | None = None,
     ) -> Iterator[Added]:
         """Add what `samestory.read` streams, and yield each batch once it is on disk.
 
-        `beside` has the known items that a feed still lists.
+        `beside` has the known items that a feed still lists. `on_read` is called when a batch has
+        been read, and saving it begins.
         """
         from samestory.store.ingest import batches
 
         for batch in batches.in_batches(articles):
+            if on_read:
+                on_read()
             others = list(batches.versions_of(beside))
             added = self._engine.write(batches.add_batch, batch, source, others, adopt=True)
             source = replace(source, id=added.import_id)
@@ -324,6 +331,11 @@ class Store:
         """The near misses, the most doubtful first."""
         with self.database.reading() as db:
             return queue.items(db, kind, limit, offset)
+
+    def review_place(self, item: int, *, kind: ReviewKind | None = None) -> int:
+        """An item's offset in `review`. For a settled one, that of the item that followed it."""
+        with self.database.reading() as db:
+            return queue.place_of(db, item, kind)
 
     def merge(self, story: int, other: int, *, seen: int | None = None) -> Decision:
         """Make two stories one. The older id survives, and the larger one's headline."""

@@ -10,6 +10,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
@@ -26,6 +27,10 @@ Item = TypeVar("Item")
 _SECONDS_TO_CLEAN_UP = 3
 
 
+class Yield:
+    """As an argument, it becomes a function that yields an item from deep within the work."""
+
+
 class Worker:
     """One process, started on first use and kept warm. It ends with its parent.
 
@@ -38,7 +43,7 @@ class Worker:
         self._turn, self._starting = Lock(), Lock()
         self._closed = False
 
-    def run(self, work: Callable[..., Iterable[Item]], *arguments: Any) -> Iterator[Item]:
+    def run(self, work: Callable[..., Iterable[Item] | None], *arguments: Any) -> Iterator[Item]:
         """What `work(store, *arguments)` yields there, as it comes. Its errors are raised here.
 
         `work` is a function of a module, and its arguments and items can be pickled.
@@ -122,13 +127,13 @@ def _serve(
     log.setLevel(level)
     requests: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(asked, requests), daemon=True).start()
-    store = None
+    store, send = None, partial(replies.send, "item")
     try:
         for work, arguments in iter(requests.get, None):
             try:
                 store = open_store() if store is None else store
-                for item in work(store, *arguments):
-                    replies.send("item", item)
+                for item in work(store, *(send if a is Yield else a for a in arguments)) or ():
+                    send(item)
                 replies.send("end", None)
             except SamestoryError as error:
                 replies.send("end", error)

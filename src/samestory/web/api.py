@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from samestory.article import Article
 from samestory.comparison import Comparison, compare_pair, score_pairs
 from samestory.outputs.writing import without_surrogates
-from samestory.store.results import Decision, Hit, Page, ReviewItem, StorySummary
+from samestory.store.results import Decision, Hit, Page, StorySummary
 from samestory.web import schemas
 from samestory.web.queries import Id
 from samestory.web.site import CurrentSite, check_batch
@@ -49,12 +49,13 @@ def score(batch: schemas.Pairs, site: CurrentSite) -> list[Comparison]:
 def add(batch: schemas.Articles, site: CurrentSite) -> Any:
     """Add articles to the store. The answer comes once they are on disk."""
     check_batch(batch.articles, "articles")
-    return without_surrogates(asdict(site.store.add(list(site.articles(batch.articles)))))
+    added = site.store.add(list(site.articles(batch.articles)), name=batch.name)
+    return without_surrogates(asdict(added))
 
 
 @router.get("/article", response_model=schemas.Article)
 def article(id: str, site: CurrentSite) -> Article:
-    """A stored article, cleaned, with its whole text."""
+    """A stored article, cleaned, with its whole text. Where two share an id, give its `ref`."""
     return site.store.article(id)
 
 
@@ -83,43 +84,47 @@ def story(
     id: Id, paging: Annotated[schemas.Paging, Query()], site: CurrentSite
 ) -> schemas.StoryDetail:
     """One story in full. The id of a story that was merged away gives the one it is now in."""
+    revision = site.store.revision
     found = schemas.StoryDetail.model_validate(site.store.story(id), from_attributes=True)
+    found.revision, found.first_reports = revision, found.first_reports[: paging.limit]
     found.members = found.members[paging.offset : paging.offset + paging.limit]
     return found
 
 
-@router.get("/review", response_model=schemas.Page[schemas.Doubt])
-def review(query: Annotated[schemas.ReviewQuery, Query()], site: CurrentSite) -> Page[ReviewItem]:
+@router.get("/review", response_model=schemas.Queue)
+def review(query: Annotated[schemas.ReviewQuery, Query()], site: CurrentSite) -> Any:
     """The near misses, the most doubtful first."""
-    return site.store.review(kind=query.kind, limit=query.limit, offset=query.offset)
+    revision = site.store.revision
+    found = site.store.review(kind=query.kind, limit=query.limit, offset=query.offset)
+    return vars(found) | {"revision": revision}
 
 
 @router.post("/review/merge", response_model=schemas.Decision)
 def merge(asked: schemas.Merge, site: CurrentSite) -> Decision:
     """Make two stories one. The older id survives."""
-    return site.store.merge(asked.story, asked.other)
+    return site.store.merge(asked.story, asked.other, seen=asked.seen)
 
 
 @router.post("/review/split", response_model=schemas.Decision)
 def split(asked: schemas.Split, site: CurrentSite) -> Decision:
     """Move some of a story's articles, with their reprints, to a new story."""
     check_batch(asked.articles, "articles")
-    return site.store.split(asked.story, asked.articles)
+    return site.store.split(asked.story, asked.articles, seen=asked.seen)
 
 
 @router.post("/review/detach", response_model=schemas.Decision)
 def detach(asked: schemas.Detach, site: CurrentSite) -> Decision:
     """Move one article, with its reprints, to a new story."""
-    return site.store.detach(asked.article)
+    return site.store.detach(asked.article, seen=asked.seen)
 
 
 @router.post("/review/confirm", response_model=schemas.Decision)
 def confirm(asked: schemas.Confirm, site: CurrentSite) -> Decision:
     """Answer an item of the review queue with "this is right as it is"."""
-    return site.store.confirm(asked.item)
+    return site.store.confirm(asked.item, seen=asked.seen)
 
 
 @router.post("/review/undo", response_model=schemas.Decision)
 def undo(site: CurrentSite, asked: schemas.Undo | None = None) -> Decision:
     """Take back a decision."""
-    return site.store.undo(asked.decision if asked else None)
+    return site.store.undo(asked.decision, seen=asked.seen) if asked else site.store.undo()

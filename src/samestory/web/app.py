@@ -7,17 +7,17 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from samestory.errors import InputError, NotFoundError, SamestoryError
-from samestory.web import api, storylines_api
+from samestory.errors import ConflictError, InputError, NotFoundError, SamestoryError
+from samestory.web import api, imports_api, storylines_api
 from samestory.web.guard import Guard
 from samestory.web.pages import (
     add,
     article,
     compare,
     coverage,
+    imports,
     login,
     review,
     stories,
@@ -28,8 +28,10 @@ from samestory.web.rendering import STATIC
 from samestory.web.responses import is_api, refusal
 from samestory.web.settings import MAX_BODY_BYTES
 from samestory.web.site import Site
+from samestory.web.static_files import TypedFiles
 
 _CAUSES_SHOWN = 3
+_STATUSES = ((NotFoundError, 404), (ConflictError, 409), (InputError, 400))
 
 
 def create_app(site: Site) -> ASGIApp:
@@ -50,10 +52,22 @@ def create_app(site: Site) -> ASGIApp:
     # The guard checks the token. This only tells the schema's readers to send it.
     bearer = [Depends(HTTPBearer(auto_error=False))] if site.settings.token else []
     app.include_router(api.router, dependencies=bearer)
+    app.include_router(imports_api.router, dependencies=bearer)
     app.include_router(storylines_api.router, dependencies=bearer)
-    for pages in (stories, story, article, compare, review, coverage, add, login, storylines):
+    for pages in (
+        stories,
+        story,
+        article,
+        compare,
+        review,
+        coverage,
+        add,
+        imports,
+        login,
+        storylines,
+    ):
         app.include_router(pages.router, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", TypedFiles(directory=STATIC))
     return Guard(app, site.settings)
 
 
@@ -67,9 +81,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
         if faults[0]["loc"][0] == "path" and not is_api(request):
             return refusal(request, 404, "Not Found")
         return refusal(request, 422, " ".join(map(_cause, faults)))
-    status = (
-        404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InputError) else 503
-    )
+    status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 503)
     return refusal(request, status, str(error))
 
 

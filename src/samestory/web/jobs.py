@@ -1,31 +1,32 @@
-"""Adds uploads and lists of URLs to the store in the background, one job at a time."""
+"""Keeps the uploads, and works on them in the background, one at a time."""
 
 import logging
-import os
 import re
 import secrets
 import shutil
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
-from typing import IO, Literal
+from typing import IO
 
 from fastapi import HTTPException
 
-from samestory.article import Article
-from samestory.errors import NotFoundError, SamestoryError
+from samestory.errors import SamestoryError
 from samestory.plurals import counted
-from samestory.sources.options import ReadCounts, ReadOptions
-from samestory.sources.reading import read_articles
-from samestory.store.ingest.imports import Source
-from samestory.store.results import Outcome
+from samestory.sources.advice import FOR_WEB
+from samestory.sources.options import ReadOptions
 from samestory.store.store import Store
+from samestory.store.worker import Worker, Yield
+from samestory.web.uploads import Progress, Upload, process
 
 _KEPT = 20
+_NAMED = 3
+# Less than this is added sooner than a process starts.
+_SMALL_BYTES = 50_000
+_SECONDS_AWAITED = 0.5
 _LONGEST_NAME = 60
 _UNFIT_FOR_A_NAME = re.compile(r"[^\w. ()+-]|^[. ]+|[. ]+$")
 _WINDOWS_DEVICE = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))", re.IGNORECASE)
@@ -33,19 +34,17 @@ _WINDOWS_DEVICE = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))", re.I
 
 @dataclass
 class Job:
-    name: str
-    reading: ReadOptions
+    upload: Upload
+    """Replaced as a whole at each step, so that a page never shows half of one."""
+    folder: TemporaryDirectory[str]
     id: str = field(default_factory=lambda: secrets.token_hex(8))
-    state: Literal["waiting", "running", "done", "failed"] = "waiting"
-    read: ReadCounts = field(default_factory=ReadCounts)
-    statuses: Counter[str] = field(default_factory=Counter)
-    """Of the rows saved so far."""
-    problems: list[Outcome] = field(default_factory=list)
-    error: str | None = None
 
     @property
-    def ended(self) -> bool:
-        return self.state in ("done", "failed")
+    def is_busy(self) -> bool:
+        return self.upload.progress.stage not in ("choosing", "done", "failed")
+
+    def advance(self, progress: Progress) -> None:
+        self.upload = replace(self.upload, progress=progress)
 
 
 class Jobs:
@@ -53,80 +52,103 @@ class Jobs:
         self._store = store
         self._jobs: list[Job] = []
         self._lock = Lock()
-        self._worker = ThreadPoolExecutor(1)
-        self._closed = False
+        self._queue = ThreadPoolExecutor(1)
+        self._worker = Worker(store)
 
     def close(self) -> None:
         """Drops the waiting jobs, and ends the running one. The batches that it saved stand."""
-        self._closed = True
-        self._worker.shutdown(cancel_futures=True)
+        self._queue.shutdown(wait=False, cancel_futures=True)
+        self._worker.close()
+        self._queue.shutdown()
+        for job in self._jobs:
+            job.folder.cleanup()
 
     def latest(self) -> list[Job]:
         return self._jobs
 
-    def get(self, id: str) -> Job:
-        for job in self._jobs:
-            if job.id == id:
-                return job
-        raise NotFoundError("There is no such upload. They are forgotten when the server stops.")
+    def get(self, id: str) -> Job | None:
+        return next((job for job in self._jobs if job.id == id), None)
+
+    def of_import(self, id: int) -> Job | None:
+        return next((job for job in self._jobs if job.upload.progress.import_id == id), None)
 
     def start(
-        self, files: Sequence[tuple[str, IO[bytes]]], urls: Sequence[str], reading: ReadOptions
+        self,
+        files: Sequence[tuple[str, IO[bytes]]],
+        urls: Sequence[str],
+        reading: ReadOptions,
+        confirmed: bool = False,
     ) -> Job:
-        names = [_harmless(name) for name, _ in files]
-        title = names[0] if len(names) == 1 else f"{len(names):,} files" if names else ""
-        links = counted(len(urls), "URL") if urls else ""
-        job = Job(" and ".join(filter(None, (title, links))), reading)
+        names = [harmless(name) for name, _ in files]
+        title = ", ".join(names) if len(names) <= _NAMED else f"{len(names):,} files"
+        name = " and ".join(filter(None, (title, counted(len(urls), "URL") if urls else "")))
         folder = TemporaryDirectory(prefix="samestory-", ignore_cleanup_errors=True)
         paths = [Path(folder.name, f"_{number}", name) for number, name in enumerate(names)]
         for path, (_, content) in zip(paths, files, strict=True):
             path.parent.mkdir()
             with path.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
+        reading = replace(reading, keep_rows=True, advice=FOR_WEB)
+        job = Job(Upload(name, Path(folder.name), paths, list(urls), reading, confirmed), folder)
         with self._lock:
-            if len(self._jobs) == _KEPT and not self._jobs[-1].ended:
-                folder.cleanup()
-                raise HTTPException(429, f"{_KEPT} uploads are waiting already. Try again later.")
-            self._jobs = [job, *self._jobs[: _KEPT - 1]]
-            self._worker.submit(self._run, job, [*map(str, paths), *urls], folder)
+            if len(self._jobs) == _KEPT:
+                if not (idle := [other for other in self._jobs if not other.is_busy]):
+                    folder.cleanup()
+                    raise HTTPException(429, f"{_KEPT} uploads are waiting already. Try later.")
+                ended = [other for other in idle if other.upload.progress.stage != "choosing"]
+                self._forget((ended or idle)[-1])
+            self._jobs = [job, *self._jobs]
+        self._submit(job)
         return job
 
-    def _run(self, job: Job, inputs: list[str], folder: TemporaryDirectory[str]) -> None:
-        # Where the uploads lie means nothing to the user.
-        place = re.compile(re.escape(folder.name + os.sep) + r"_\d+.")
-        job.state = "running"
+    def confirm(self, job: Job, choose: Callable[[Upload], None]) -> None:
+        """Go on with what the user chose. A second click changes nothing."""
+        with self._lock:
+            if job.upload.progress.stage != "choosing" or job not in self._jobs:
+                return
+            choose(job.upload)
+            job.upload = replace(job.upload, confirmed=True, progress=Progress())
+        self._submit(job)
+
+    def discard(self, job: Job) -> None:
+        with self._lock:
+            if job.upload.progress.stage == "choosing":
+                self._forget(job)
+
+    def _forget(self, job: Job) -> None:
+        self._jobs = [other for other in self._jobs if other is not job]
+        job.folder.cleanup()
+
+    def _submit(self, job: Job) -> None:
+        """What is quick is then over before its page is shown."""
+        wait([self._queue.submit(self._run, job)], _SECONDS_AWAITED)
+
+    def _run(self, job: Job) -> None:
+        upload = replace(job.upload)
         try:
-            read = read_articles(inputs, replace(job.reading, keep_rows=True), job.read)
-            articles = _renamed(self._while_open(read), place)
-            for batch in self._store.add_batches(articles, Source(job.name, "upload")):
-                job.statuses = job.statuses + batch.counts
-                job.problems += batch.problems
-        except SamestoryError as error:
-            job.error = place.sub("", str(error))
-        except Exception:
-            logging.getLogger("samestory").exception("Adding %s failed.", job.name)
-            job.error = "An unexpected error stopped it. The server's log has the details."
-        folder.cleanup()
-        for notice in job.read.notices.values():
-            notice.first = place.sub("", notice.first)
-        job.state = "failed" if job.error else "done"
-
-    def _while_open(self, articles: Iterable[Article]) -> Iterator[Article]:
-        for article in articles:
-            if self._closed:
-                raise SamestoryError("The server was stopped.")
-            yield article
-
-
-def _renamed(articles: Iterable[Article], place: re.Pattern[str]) -> Iterator[Article]:
-    for article in articles:
-        if article.extra.get("file") == article.origin:
-            article.extra["file"] = place.sub("", article.origin)
-        article.origin = place.sub("", article.origin)
-        yield article
+            steps: Iterable[Upload | Progress]
+            if upload.urls or sum(path.stat().st_size for path in upload.paths) > _SMALL_BYTES:
+                steps = self._worker.run(process, Yield, upload)
+            else:
+                steps = process(self._store, job.advance, upload)
+            for step in steps:
+                if isinstance(step, Progress):
+                    job.advance(step)
+                else:
+                    upload = step
+        except Exception as error:
+            cause = str(error)
+            if not isinstance(error, SamestoryError):
+                logging.getLogger("samestory").exception("Adding %s failed.", upload.name)
+                cause = "An unexpected error stopped it. The server's log has the details."
+            failed = replace(job.upload.progress, stage="failed")
+            upload = replace(upload, progress=failed, error=upload.without_folder(cause))
+        if upload.progress.stage != "choosing":
+            job.folder.cleanup()
+        job.upload = upload
 
 
-def _harmless(name: str) -> str:
+def harmless(name: str) -> str:
     """An upload's name is only a label and an extension, never a place on this machine."""
     last = re.split(r"[/\\]", name)[-1][-_LONGEST_NAME:]
     return _WINDOWS_DEVICE.sub("_", _UNFIT_FOR_A_NAME.sub("_", last)) or "upload"

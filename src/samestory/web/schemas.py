@@ -1,11 +1,12 @@
 """What the API takes and answers."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, Field, WithJsonSchema
+from pydantic import AfterValidator, AliasChoices, BaseModel, Field, WithJsonSchema
 
 from samestory.store.results import ArticleId, DecisionKind, Event, Order, ReviewKind, Status
+from samestory.stories.precedence import Certainty
 from samestory.web.queries import Count, Filters, Id, Words
 from samestory.web.settings import MAX_BATCH, MAX_PAGE_SIZE
 from samestory.web.site import text_or_url
@@ -34,6 +35,7 @@ ArticleIn = Annotated[
     ),
 ]
 Limit = Annotated[int, Field(ge=1, le=MAX_PAGE_SIZE)]
+_REF = "What names it in a request: its id, or `ID@KEY` where another article has that id too."
 _BATCH = Field(json_schema_extra={"maxItems": MAX_BATCH})
 
 
@@ -48,6 +50,7 @@ class Pairs(BaseModel):
 
 class Articles(BaseModel):
     articles: Annotated[list[ArticleIn], _BATCH]
+    name: Words = Field("From the API", description="What the list of imports calls them.")
 
 
 class Strict(BaseModel, extra="forbid"):
@@ -75,25 +78,33 @@ class ReviewQuery(Paging):
     kind: ReviewKind | None = None
 
 
-class Merge(Strict):
+class Deciding(Strict):
+    seen: Count | None = Field(
+        None,
+        description="The `revision` that came with what you looked at. The request then applies "
+        "once, and gets 409 if its stories were merged or split since.",
+    )
+
+
+class Merge(Deciding):
     story: Id
     other: Id
 
 
-class Split(Strict):
+class Split(Deciding):
     story: Id
     articles: Annotated[list[ArticleId], _BATCH]
 
 
-class Detach(Strict):
+class Detach(Deciding):
     article: ArticleId
 
 
-class Confirm(Strict):
+class Confirm(Deciding):
     item: Id
 
 
-class Undo(Strict):
+class Undo(Deciding):
     decision: Id | None = Field(None, description="By default the latest.")
 
 
@@ -113,11 +124,15 @@ class Page(BaseModel, Generic[Item]):
 
 class Article(BaseModel):
     id: ArticleId
+    ref: ArticleId = Field(description=_REF)
     title: str
     description: str
     text: str = Field(description="Only its start, except from `/api/article`.")
     lang: str | None
-    published: datetime | None
+    published: datetime | date | None = Field(
+        validation_alias=AliasChoices("published_as_given", "published"),
+        description="A date where no time was given.",
+    )
     url: str | None
     source: str | None
     problem: str | None
@@ -154,12 +169,18 @@ class Member(BaseModel):
 
 class StoryDetail(Story):
     first_report: Member
+    first_order: Certainty = Field(
+        description="`tie` if outlets share the earliest time, `unknown` if one has only a date."
+    )
+    first_reports: list[Member] = Field(description="Those that may have been the first.")
+    revision: int = Field(0, description="To send as `seen` with a decision.")
     members: list[Member] = Field(description="The earliest first, within `limit` and `offset`.")
     related: list[Hit]
 
 
 class Outcome(BaseModel):
     id: ArticleId
+    ref: ArticleId = Field(description=_REF)
     status: Status
     story: int | None
     problem: str | None
@@ -168,6 +189,7 @@ class Outcome(BaseModel):
 class Added(BaseModel):
     outcomes: list[Outcome]
     events: list[Event]
+    import_id: int | None = Field(description="Null if there was no article.")
 
 
 class Doubt(BaseModel):
@@ -181,9 +203,16 @@ class Doubt(BaseModel):
     b: Article
 
 
+class Queue(Page[Doubt]):
+    revision: int = Field(description="To send as `seen` with a decision.")
+
+
 class Decision(BaseModel):
     id: int
     kind: DecisionKind
     made: datetime
     story: int
     other: int | None
+    headline: str | None
+    other_headline: str | None
+    repeated: bool = Field(description="The same request, with its `seen`, was done already.")

@@ -35,7 +35,8 @@ class Site:
 
     def articles(self, given: Iterable[ArticleLike]) -> Iterator[Article]:
         """The articles, with those that are only a URL downloaded. A feed gives its items."""
-        return self._downloaded(to_articles(given, self.reading, ReadCounts()))
+        reading = replace(self.reading, keep_rows=True)
+        return self._downloaded(to_articles(given, reading, ReadCounts()))
 
     def each(self, given: Mapping[str, ArticleLike]) -> list[Article]:
         """One article for each given, read as it would be alone. An error names its key."""

@@ -7,7 +7,7 @@ from typing import get_args
 from samestory.errors import InputError
 from samestory.store import records
 from samestory.store.browse import listing
-from samestory.store.database.sql import IN_LIST, column, listed
+from samestory.store.database.sql import IN_LIST, column, listed, storable, value
 from samestory.store.results import Page, ReviewItem, ReviewKind
 from samestory.store.stories.membership import KEPT_APART, story_of
 
@@ -80,10 +80,19 @@ def pair_of(db: Connection, kind: str, story: int, other: int, a: int, b: int | 
     return [a, b] if b else [a, *column(db, lead, story)]
 
 
-def items(db: Connection, kind: ReviewKind | None, limit: int, offset: int) -> Page[ReviewItem]:
+def place_of(db: Connection, item: int, kind: ReviewKind | None) -> int:
+    ahead = "(doubt, id) > (SELECT doubt, id FROM review_items WHERE id = ?)"
+    return int(value(db, f"SELECT count(*) {_open(kind)} AND {ahead}", storable(item)))
+
+
+def _open(kind: ReviewKind | None) -> str:
     if kind not in (None, *get_args(ReviewKind)):
         raise InputError(f"The kind must be merge, member or link, and is {kind!r}.")
-    chosen = "FROM review_items WHERE is_open" + (f" AND kind = '{kind}'" if kind else "")
+    return "FROM review_items WHERE is_open" + (f" AND kind = '{kind}'" if kind else "")
+
+
+def items(db: Connection, kind: ReviewKind | None, limit: int, offset: int) -> Page[ReviewItem]:
+    chosen = _open(kind)
     rows = db.execute(
         f"SELECT id, doubt, link, kind, story, other, a, b {chosen} "
         "ORDER BY doubt DESC, id DESC LIMIT ? OFFSET ?",

@@ -1,60 +1,104 @@
 """The near-miss queue, and the forms that merge, split, detach and undo."""
 
-from typing import Annotated, Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import BaseModel
 
-from samestory.errors import InputError
+from samestory.article import Article
+from samestory.errors import ConflictError, InputError, NotFoundError
+from samestory.models.evidence import Clash, Match
 from samestory.store.results import Decision, ReviewKind
 from samestory.store.review.history import PAIR_COLUMNS
 from samestory.store.store import Store
-from samestory.web.pages.listing import Pager, window
+from samestory.web.pages.listing import PER_PAGE, Pager, window
 from samestory.web.queries import Count, Id, PageNumber
+from samestory.web.rendering import address
 from samestory.web.responses import Format, page, see, table_file
 from samestory.web.settings import MAX_BATCH
 from samestory.web.site import CurrentSite
 
+Action = Literal["merge", "split", "detach", "confirm", "undo"]
+
 _DECISIONS_SHOWN = 8
+_DECISIONS_SEARCHED = 100
+_SHARED_SHOWN = 6
 
 router = APIRouter()
 
 
 class Place(BaseModel):
-    """Where in the queue the user is, so that a decision leads back there."""
+    """Where in the queue the reader is. Rows shift with each decision, so it is an item."""
 
     kind: ReviewKind | None = None
-    page: PageNumber = 1
-    at: Count = 0
+    at: Id | None = None
 
 
-class QueueQuery(Place):
+class Outcome(BaseModel):
+    """What the reader has just done."""
+
     decided: Id | None = None
     undone: bool = False
+    repeated: bool = False
+
+
+class QueueQuery(Place, Outcome):
+    page: PageNumber = 1
 
 
 class Choice(Place):
-    back: Literal["queue", "story"] = "queue"
+    origin: Literal["queue", "story"] = "queue"
+    seen: Count | None = None
     story: Id | None = None
     other: Id | None = None
     item: Id | None = None
     decision: Id | None = None
     article: list[str] = []
 
+    def way_back(self, story: int | None, **outcome: Any) -> str:
+        if self.origin == "story" and story:
+            return address(f"/stories/{story}", outcome)
+        return address("/review", outcome, kind=self.kind, at=self.at) + "#here"
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """The evidence about two articles, short enough for a card."""
+
+    shared: list[Match]
+    clashes: dict[str, Clash]
+    days_apart: float | None
+
+    @classmethod
+    def of(cls, store: Store, a: Article, b: Article) -> "Findings":
+        evidence = store.model.explain(a, b)
+        # The two weightiest of each kind, before the third of any.
+        ranked = [entry for found in evidence.shared.values() for entry in enumerate(found)]
+        ranked.sort(key=lambda entry: entry[0] // 2)
+        shared = [match for _, match in ranked[:_SHARED_SHOWN]]
+        return cls(shared, evidence.clashes, evidence.days_apart)
+
 
 @router.get("/review")
 def queue(request: Request, query: Annotated[QueueQuery, Query()], site: CurrentSite) -> Response:
     store = site.store
-    doubts = store.review(kind=query.kind, **window(query.page))
-    pager = Pager.of(query.page, doubts)
-    if not doubts.items and query.page > pager.pages:
-        return see("/review", **query.model_dump(exclude_defaults=True) | {"page": pager.pages})
+    seen, place = store.revision, (query.page - 1) * PER_PAGE
+    if query.at:
+        place = store.review_place(query.at, kind=query.kind)
+    items = store.review(kind=query.kind, **window(place // PER_PAGE + 1))
+    if place >= items.total > 0:
+        place = items.total - 1
+        items = store.review(kind=query.kind, **window(place // PER_PAGE + 1))
     return page(
         request,
         "review.html",
         query=query,
-        doubts=doubts,
-        pager=pager,
+        seen=seen,
+        items=items,
+        here=place % PER_PAGE,
+        findings=[Findings.of(store, *map(store.article, (i.a.ref, i.b.ref))) for i in items],
+        pager=Pager.of(place // PER_PAGE + 1 if items.items else 1, items),
         decisions=store.decisions(limit=_DECISIONS_SHOWN),
         decided=decision_named(store, query.decided),
     )
@@ -62,28 +106,17 @@ def queue(request: Request, query: Annotated[QueueQuery, Query()], site: Current
 
 @router.post("/review/{action}", form_limits={"max_fields": MAX_BATCH})
 def decide(
-    action: Literal["merge", "split", "detach", "confirm", "undo"],
-    choice: Annotated[Choice, Form()],
-    site: CurrentSite,
+    request: Request, action: Action, choice: Annotated[Choice, Form()], site: CurrentSite
 ) -> Response:
-    store = site.store
-    if action == "merge" and choice.story and choice.other:
-        decision = store.merge(choice.story, choice.other)
-    elif action == "split" and choice.story and choice.article:
-        decision = store.split(choice.story, choice.article)
-    elif action == "detach" and choice.article:
-        decision = store.detach(choice.article[0])
-    elif action == "confirm" and choice.item:
-        decision = store.confirm(choice.item)
-    elif action == "undo":
-        decision = store.undo(choice.decision)
-    else:
-        raise InputError(f"Choose what to {action} first.")
-    decided = None if action == "undo" else decision.id
-    if choice.back == "story":
-        return see(f"/stories/{decision.story}", decided=decided)
-    place = choice.model_dump(include=set(Place.model_fields), exclude_defaults=True)
-    return see("/review", **place, decided=decided, undone=None if decided else 1)
+    try:
+        decision = _carry_out(site.store, action, choice)
+    except InputError as error:
+        status = {ConflictError: 409, NotFoundError: 404}.get(type(error), 400)
+        back = choice.way_back(choice.story), "Back to where you were"
+        heading = "Nothing was changed"
+        return page(request, "refusal.html", status, heading=heading, cause=error, back=back)
+    outcome = {"undone": 1} if action == "undo" else {"decided": decision.id}
+    return see(choice.way_back(decision.story, **outcome, repeated=decision.repeated or None))
 
 
 @router.get("/download/decisions.{format}")
@@ -93,5 +126,20 @@ def download(format: Format, site: CurrentSite) -> Response:
 
 def decision_named(store: Store, id: int | None) -> Decision | None:
     """The decision just made, unless it has been undone since."""
-    latest = store.decisions(limit=_DECISIONS_SHOWN) if id else []
+    latest = store.decisions(limit=_DECISIONS_SEARCHED) if id else []
     return next((decision for decision in latest if decision.id == id), None)
+
+
+def _carry_out(store: Store, action: Action, choice: Choice) -> Decision:
+    seen = choice.seen
+    if action == "merge" and choice.story and choice.other:
+        return store.merge(choice.story, choice.other, seen=seen)
+    if action == "split" and choice.story and choice.article:
+        return store.split(choice.story, choice.article, seen=seen)
+    if action == "detach" and choice.article:
+        return store.detach(choice.article[0], seen=seen)
+    if action == "confirm" and choice.item:
+        return store.confirm(choice.item, seen=seen)
+    if action == "undo":
+        return store.undo(choice.decision, seen=seen)
+    raise InputError(f"Choose what to {action} first.")

@@ -1,89 +1,116 @@
-"""One story: its reports, and how it spread."""
+"""One story: its reports, how it spread, and splitting or merging it."""
 
+import re
 from collections import defaultdict
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Annotated, Any, Literal
+from contextlib import suppress
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
 
-from samestory.models.evidence import Match
-from samestory.store.results import Page, StoredArticle, StoryDetail
-from samestory.store.store import Store
-from samestory.web.cards import fold_reprints
+from samestory.errors import InputError, NotFoundError
+from samestory.store.results import Member, Page, StorySummary
 from samestory.web.pages.listing import PER_PAGE, Pager, card
-from samestory.web.pages.review import decision_named
-from samestory.web.queries import Id, PageNumber
+from samestory.web.pages.review import Findings, Outcome, Place, decision_named
+from samestory.web.queries import Count, Id, PageNumber, Words
 from samestory.web.responses import page
 from samestory.web.site import CurrentSite
-from samestory.web.timeline import Axis
+from samestory.web.spread import Spread
 
-_REPRINTS_LISTED = 100
-_TIME_SLOTS = 24
-_SHARED_SHOWN = 6
+_REPRINTS_FOLDED = 30
+_NAMES_A_STORY = re.compile(r"(?:\S*/stories/|story\s*|#)?([0-9]{1,15})(?:[/?#]\S*)?", re.I)
 
 router = APIRouter()
 
 
+class StoryQuery(Place, Outcome):
+    page: PageNumber | None = None
+    """By default the one with the first ticked article."""
+    mode: Literal["read", "split"] = "read"
+    reprints_of: Id | None = None
+    article: tuple[str, ...] = ()
+    """Those that are ticked."""
+    origin: Literal["queue", "story"] = "story"
+    back: Annotated[str, Field(max_length=8_000)] = ""
+    """The query string of the list that led here."""
+    seen: Count | None = None
+
+
 @router.get("/stories/{id}")
 def story(
-    request: Request,
-    id: Id,
-    site: CurrentSite,
-    number: Annotated[PageNumber, Query(alias="page")] = 1,
-    mode: Literal["read", "split"] = "read",
-    decided: Id | None = None,
+    request: Request, id: Id, query: Annotated[StoryQuery, Query()], site: CurrentSite
 ) -> Response:
     store = site.store
-    found = store.story(id)
-    reports = fold_reprints(((m.article, m.copy_of) for m in found.members), _REPRINTS_LISTED)
+    seen, found = store.revision, store.story(id)
+    reports, reprints = _folded(found.members)
+    if original := next((m for m in reports if m.article.key == query.reprints_of), None):
+        reports, reprints = reprints[original.article.key], defaultdict(list)
+    ticked = set(query.article) & {str(member.article.ref) for member in found.members}
+
+    def with_reprints(member: Member) -> set[str]:
+        folded = reprints[member.article.key][:_REPRINTS_FOLDED]
+        return {str(each.article.ref) for each in (member, *folded)}
+
+    first = next((n for n, member in enumerate(reports) if ticked & with_reprints(member)), 0)
+    pager = Pager.of(query.page or first // PER_PAGE + 1, Page([], len(reports)))
+    number = min(pager.number, pager.pages)
     shown = reports[(number - 1) * PER_PAGE :][:PER_PAGE]
+    lead = store.article(found.lead.ref)
     return page(
         request,
         "story.html",
+        query=query,
+        seen=seen,
         story=found,
         card=card(found),
-        spread=_spread(found),
+        spread=Spread.of([member.article for member in found.members if member.dated]),
+        around=store.context(found.id),
         reports=shown,
-        members={member.article.key: member for member in found.members},
-        shared=_shared_with_lead(store, found.lead, [report.article for report in shown]),
-        pager=Pager.of(number, Page(shown, len(reports))),
-        splitting=mode == "split" and len(reports) > 1,
-        can_split=len(reports) > 1,
-        decided=decision_named(store, decided),
+        reprints=reprints,
+        most_folded=_REPRINTS_FOLDED,
+        original=original,
+        findings={
+            member.article.key: Findings.of(store, store.article(member.article.ref), lead)
+            for member in shown
+            if member.article.key != lead.key
+        },
+        pager=Pager(number, pager.pages),
+        splitting=query.mode == "split" and found.size > 1,
+        ticked=ticked,
+        here=reports[first] if ticked and not query.page else None,
+        ticked_elsewhere=sorted(ticked.difference(*map(with_reprints, shown))),
+        decided=decision_named(store, query.decided),
     )
 
 
-def _shared_with_lead(
-    store: Store, lead: StoredArticle, articles: list[Any]
-) -> dict[Any, list[Match]]:
-    whole, shared = store.article(lead.ref), {}
-    for article in articles:
-        if article.key != lead.key:
-            by_kind = store.model.explain(store.article(article.ref), whole).shared
-            # The weightiest of each kind, before the second of any.
-            ranked = [entry for found in by_kind.values() for entry in enumerate(found)]
-            ranked.sort(key=lambda entry: entry[0] // 2)
-            shared[article.key] = [match for _, match in ranked[:_SHARED_SHOWN]]
-    return shared
+@router.get("/stories/{id}/merge")
+def merge(request: Request, id: Id, site: CurrentSite, q: Words = "") -> Response:
+    """Finds the story to merge this one with: by words, by its number or by its address."""
+    store, words, cause = site.store, q.strip(), ""
+    seen, found = store.revision, store.story(id)
+    others: list[StorySummary] = []
+    if named := _NAMES_A_STORY.fullmatch(words):
+        with suppress(NotFoundError):
+            others.append(store.story(int(named[1])))
+    try:
+        if not (named and others and named[1] != words):
+            hits = site.search(words, PER_PAGE, 0).items if words else found.related
+            others += [hit.story for hit in hits]
+    except InputError as error:
+        cause = str(error)
+    cards = {other.id: card(other) for other in others if other.id != found.id}
+    return page(
+        request, "merge.html", seen=seen, story=found, q=words, cause=cause, cards=cards.values()
+    )
 
 
-@dataclass(frozen=True, slots=True)
-class _Spread:
-    axis: Axis
-    counts: list[int]
-    languages: list[tuple[str | None, datetime, list[int]]]
-    """Each language, when the story reached it, and its counts. The earliest first."""
-
-
-def _spread(story: StoryDetail) -> _Spread | None:
-    dated: dict[str | None, list[datetime]] = defaultdict(list)
-    for member in story.members:
-        if member.dated:
-            dated[member.article.lang].append(member.time)
-    times = [time for own in dated.values() for time in own]
-    if len(set(times)) < 2:
-        return None
-    axis = Axis.spanning(times, _TIME_SLOTS)
-    languages = [(lang, own[0], axis.count(own)) for lang, own in dated.items()]
-    return _Spread(axis, axis.count(times), languages)
+def _folded(members: list[Member]) -> tuple[list[Member], dict[int, list[Member]]]:
+    """The reports, and the reprints under each one's key. Two articles may share an id."""
+    originals = {member.article.key for member in members if member.original_key is None}
+    reports, reprints = [], defaultdict(list)
+    for member in members:
+        if member.original_key in originals:
+            reprints[member.original_key].append(member)
+        else:
+            reports.append(member)
+    return reports, reprints

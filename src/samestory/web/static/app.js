@@ -25,22 +25,41 @@ for (const mark of all("mark[data-key]")) {
   mark.addEventListener("pointerleave", () => light(false));
 }
 
-// Review: the keys work while the focus is within the queue, so they never get in the way.
+// After a decision the next item takes its place, and a second click or key is not meant for that.
+// The stylesheet says how long, and keeps clicks off meanwhile.
 let deciding = false;
+const isSettling = () => document.querySelector("main").getAnimations().length > 0;
 addEventListener("pageshow", () => (deciding = false));
+addEventListener("submit", (event) => {
+  if (!event.target.matches('[method="post"]') || event.submitter?.formMethod === "get") return;
+  if (isSettling()) event.preventDefault();
+  else deciding = true;
+});
+
+// Review: the keys work while the focus is within the queue, so they never get in the way.
 for (const queue of all("[data-keys]")) {
-  queue.addEventListener("submit", () => (deciding = true));
   queue.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || deciding) return;
     // On a Cyrillic or Arabic layout, the key in the same place counts.
     const key = /^[ -~]+$/.test(event.key) ? event.key.toUpperCase() : event.code.replace("Key", "");
-    const items = all(".doubt");
-    const item = event.target.closest(".doubt");
+    const items = all(".item");
+    const item = event.target.closest(".item");
     if (key === "J" || key === "K") {
       items[items.indexOf(item) + (key === "J" ? 1 : -1)]?.focus();
     } else if (/^[A-Z]$/.test(key) && !event.repeat) {
       (key === "U" ? queue : item)?.querySelector(`[aria-keyshortcuts="${key}"]`)?.click();
     }
+  });
+}
+
+// An upload's columns: each says what it will be read as.
+for (const table of all("[data-table]")) {
+  table.addEventListener("change", () => {
+    const fields = [...table.querySelectorAll('[name="column"]')];
+    table.querySelectorAll(".roles").forEach((roles, column) => {
+      const chosen = fields.filter((field) => field.selectedIndex === column + 1);
+      roles.textContent = chosen.map((field) => field.labels[0].textContent).join(", ");
+    });
   });
 }
 
@@ -67,14 +86,18 @@ for (const input of all(".drop input")) {
   }
 }
 
-// An upload's progress.
+// An upload's progress. While the server is down, it keeps asking.
 for (let job; (job = document.querySelector("#job[data-running]")); ) {
   await new Promise((resume) => setTimeout(resume, 500));
   const answer = await fetch(location.href).catch(() => null);
-  if (!answer) continue;
-  const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").getElementById("job");
-  if (!fresh) {
-    location.reload();
+  const html = await answer?.text().catch(() => null);
+  if (!html) {
+    job.querySelector("h2").textContent = "The server does not answer…";
+    continue;
+  }
+  const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("#job[data-running]");
+  if (!fresh || answer.redirected) {
+    location.replace(answer.url);
     break;
   }
   if (!fresh.isEqualNode(job)) job.replaceWith(fresh);
