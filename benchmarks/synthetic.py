@@ -114,6 +114,13 @@ def near_copies(languages: list[Language], count: int, seed: int = 0) -> Iterato
         yield _article(number, plot, title, edited, chance, 1)
 
 
+def reworded(languages: list[Language], count: int, seed: int = 0) -> Iterator[dict[str, Any]]:
+    """One story, each time with its own choice and order of sentences."""
+    chance = random.Random(seed)
+    plot = _plot(0, max(languages, key=lambda language: len(language.sentences)), chance, 1)
+    return (_article(number, plot, *_report(plot, chance), chance, 1) for number in range(count))
+
+
 def _plot(number: int, language: Language, chance: random.Random, days: float) -> Plot:
     facts = chance.choices(language.sentences, k=_FACTS)
     cast = chance.choices(language.names, k=_NAMES)
@@ -163,11 +170,13 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--days", type=float, default=1, help="0 leaves the dates out.")
     parser.add_argument("--near-copies", action="store_true", help="One story of near-copies.")
+    parser.add_argument("--reworded", action="store_true", help="One story of reworded reports.")
     given = parser.parse_args()
     real = read_languages(
         [given.data / name for name in REAL_FILES] if given.data.is_dir() else [given.data]
     )
-    if given.near_copies:
-        write(near_copies(real, given.count, given.seed), given.output)
+    if given.near_copies or given.reworded:
+        one_story = near_copies if given.near_copies else reworded
+        write(one_story(real, given.count, given.seed), given.output)
     else:
         write(planted_stories(real, given.count, given.seed, given.days), given.output)

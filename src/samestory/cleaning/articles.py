@@ -67,7 +67,10 @@ def _trim(
     if text:
         if len(title) < _SHORT_TITLE and is_teaser_list(text, generic):
             return title, description, text, _SECTION_PAGE
+        # A description that the page itself shows is its lead, whatever else is on it.
+        has_lead = bool(description) and description[:_SHORT_TITLE] in text
         text, blocked = trim_body(text, title)
+        blocked = None if has_lead else blocked
         if description in _WITHDRAWN or text in _WITHDRAWN:
             description, text = ("" if part in _WITHDRAWN else part for part in (description, text))
 

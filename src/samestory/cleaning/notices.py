@@ -18,6 +18,7 @@ from samestory.cleaning.wording import (
     Features,
     has_cue,
     has_set_phrase,
+    most_cues,
     passage_features,
     title_features,
     wording,
@@ -37,6 +38,7 @@ _NAME = r"\S+(?: \S+){0,2}"
 _FAILURE = re.compile(rf"(?:{_NAME}: )?([\w ]+?)(?: \d{{3,4}})?!?(?: [-–|] {_NAME})?")
 _DOUBTFUL_TITLE = 0.3
 _SHORT_PAGE = 450
+_LETTERS_FOR_A_CUE = 150
 _PLAIN = 65
 """So many letters without a cue end a notice."""
 
@@ -78,13 +80,13 @@ def is_headline(title: str) -> bool:
 
 def may_be_a_page(text: str) -> bool:
     """The gate before a whole body is judged. Nearly all real ones stop here."""
-    if len(text) > LONGEST_PAGE:
+    if len(text) > LONGEST_PAGE or (len(text) > _SHORT_PAGE and not has_cue(text[:_SHORT_PAGE])):
         return False
-    if size(text) > _SHORT_PAGE and not has_cue(text[:_SHORT_PAGE]):
+    too_few = 1 + size(text) // _LETTERS_FOR_A_CUE
+    if most_cues(text) <= too_few:
         return False
     found = wording(text)
-    cues = found.of_websites
-    return cues > 0 and cues + found.kinds["address"] > 1 + size(text) // 150
+    return found.of_websites > 0 and found.of_websites + found.kinds["address"] > too_few
 
 
 def page_problem(text: str, title: str) -> str | None:

@@ -54,6 +54,11 @@ def has_cue(text: str) -> bool:
     return bool(_cues(*_OF_NOTICES).find(fold(text)))
 
 
+def most_cues(text: str) -> int:
+    """A quick upper bound on the cues of websites and of address, whatever their language."""
+    return len(_cues(*_OF_NOTICES, "site", "address").find(fold(text)))
+
+
 def has_promo(text: str) -> bool:
     return bool(_cues("promo").find(fold(text)))
 

@@ -2,23 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samestory.compiled import kernel
 from samestory.models.protocol import DOUBTFUL, Rows
-from samestory.progress import track
-from samestory.stories.candidates import (
-    Cosines,
-    distinct_pairs,
-    neighbours_by_window,
-    pair_keys,
-)
-from samestory.stories.context import FAINT_LINK, InContext, at_odds, usual_cosines
+from samestory.stories.candidates import distinct_pairs, neighbours_by_window
+from samestory.stories.context import at_odds
 from samestory.stories.details import Details
-from samestory.stories.linkage import Nodes, average_linkage, components, roots
+from samestory.stories.edges import Edges, link_neighbours
+from samestory.stories.linkage import average_linkage, components, roots
 from samestory.stories.reprints import are_copies, join_cut_copies, likely_copies
 from samestory.stories.shards import Linker, Links, Vectors, map_runs
 from samestory.stories.strictness import DEFAULT_STRICTNESS
@@ -32,18 +26,6 @@ _PAIRS_SAMPLED = 16
 _WEIGHT_OF_NUMBERS = 0.4
 _LOOSE_AND_STRICT_ODDS = (1 / 4, 4)
 _EDGES_AT_ONCE = 1 << 18
-
-
-class Edges(NamedTuple):
-    """Linked pairs of places in the order."""
-
-    left: Nodes
-    right: Nodes
-    links: Links
-
-    def reaching(self, least: float) -> tuple[Rows, Rows]:
-        chosen = self.links >= least
-        return self.left[chosen].astype(np.int64), self.right[chosen].astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -91,7 +73,7 @@ def group(
     kept, node = np.unique(roots(original), return_inverse=True)
     rows = order[kept]
 
-    encoded, edges = _link_neighbours(encoded, rows, details, alike)
+    encoded, edges = link_neighbours(encoded, rows, details, alike, strictness)
     parts = average_linkage(np.ones(len(rows), np.int64), *edges, strictness)
     bridges = (edges.links >= strictness) & (parts[edges.left] != parts[edges.right])
     left, right = distinct_pairs(parts[edges.left[bridges]], parts[edges.right[bridges]])
@@ -113,37 +95,6 @@ def group(
 
 def _slices(count: int) -> Iterator[slice]:
     return (slice(at, at + _EDGES_AT_ONCE) for at in range(0, count, _EDGES_AT_ONCE))
-
-
-def _link_neighbours(
-    encoded: Linker, rows: Rows, details: Details, alike: list[tuple[Rows, Rows]]
-) -> tuple[InContext, Edges]:
-    """Score each pair of neighbours once, a window at a time, and keep those that are linked."""
-    days = encoded.days[rows]
-    usual, queried = np.zeros(len(encoded.days), np.float32), np.zeros(len(rows), bool)
-    waiting = np.empty(0, np.int64)  # scored pairs, which a later window may find again
-    scored: list[tuple[Nodes, Nodes, Links, Cosines]] = []
-    for found in track(neighbours_by_window(encoded.vectors, rows, days), "Linking neighbours"):
-        common, cosines = usual_cosines(found, days)
-        usual[rows[common]], queried[found.queries] = cosines, True
-        keys, firsts = np.unique(pair_keys(found.queries, found.items), return_index=True)
-        new = ~np.isin(keys, waiting, assume_unique=True)
-        keys, cosines = keys[new], found.cosines[firsts[new]]
-        waiting = np.concatenate([waiting, keys])
-        waiting = waiting[~(queried[waiting >> 32] & queried[waiting & 0xFFFFFFFF])]
-        left, right = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
-        links = encoded.link(rows[left], rows[right])
-        linked = links >= FAINT_LINK
-        scored.append((left[linked], right[linked], links[linked], cosines[linked]))
-        own = may_share_a_template(details, rows[left], rows[right], cosines)
-        alike.append((rows[left[own]], rows[right[own]]))
-    # A store brings its own context, which takes in the stored articles too.
-    context = encoded
-    if not isinstance(context, InContext):
-        context = InContext(encoded, details, usual, find_templates(details, encoded.days, alike))
-        for left, right, links, cosines in scored:
-            links[:] = context.weigh(rows[left], rows[right], links, cosines)
-    return context, Edges(*map(np.concatenate, zip(*(each[:3] for each in scored), strict=True)))
 
 
 def _with_clear_stories_settled(

@@ -33,7 +33,7 @@ def encode_collection(
     if len(encoded.days) < _IN_MEMORY:
         return encoded
     has_reranker, sketches, days = encoded.fast is not encoded, bytearray(), bytearray()
-    new_file = partial(tempfile.TemporaryFile, buffering=0)
+    new_file: Callable[[], IO[Any]] = partial(tempfile.TemporaryFile, "w+b", 0)
     records, vectors = files.enter_context(new_file()), files.enter_context(new_file())
     spill = _Spill(model, records, vectors, encoded.vectors.shape[1])
     while len(encoded.days):
