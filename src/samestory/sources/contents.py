@@ -29,18 +29,18 @@ def open_contents(file: InputFile, options: ReadOptions, counts: ReadCounts) -> 
         case Format.FEED | Format.WARC | Format.ZIP:
             return Contents(found)
         case Format.PAGE:
-            return _exported_page(file) or Contents(found)
+            return _exported_page(file, counts) or Contents(found)
         case Format.DOCX | Format.RTF:
             lines = (documents.docx_lines if found is Format.DOCX else documents.rtf_lines)(file)
             text = "\n".join(line.text for line in lines if line.text)
-            return _export(file, lines) or _prose(file, text, counts)
+            return _export(file, lines, counts) or _prose(file, text, counts)
         case Format.TEXT if not plain_text.is_table(file, options.columns):
             text = file.read_text().replace("\r\n", "\n").replace("\r", "\n")
             if ris.is_ris(text):
                 return Contents(Format.RIS, _numbered(file, ris.read_ris(text)))
             if len(text) > limits.MAX_TEXT_CHARACTERS:
                 _refuse_one_article(file, text[:BLOCK])
-            return _export(file, documents.text_lines(text)) or _prose(file, text, counts)
+            return _export(file, documents.text_lines(text), counts) or _prose(file, text, counts)
         case Format.TEXT:
             found = Format.DELIMITED
     return Contents(found, read_table(file, found, options, counts))
@@ -55,25 +55,25 @@ def _refuse_one_article(file: InputFile, start: str) -> None:
         raise limits.too_long(file.name)
 
 
-def _exported_page(file: InputFile) -> Contents | None:
+def _exported_page(file: InputFile, counts: ReadCounts) -> Contents | None:
     from samestory.sources.archives.exports import may_be_export
     from samestory.sources.pages.markup import decode
 
     if may_be_export(page := file.read_bytes()):
         markup = file.read_text() if file.encoding else decode(page, None)
         try:
-            return _export(file, documents.html_lines(markup or " "))
+            return _export(file, documents.html_lines(markup or " "), counts)
         except EmptyFileError:
             pass  # a page that only quotes a line of an export
     return None
 
 
-def _export(file: InputFile, lines: list[Line]) -> Contents | None:
+def _export(file: InputFile, lines: list[Line], counts: ReadCounts) -> Contents | None:
     from samestory.sources.archives.exports import export_rows, find_layout
 
     if (layout := find_layout(lines)) is None:
         return None
-    if not (rows := list(export_rows(lines, layout))):
+    if not (rows := list(export_rows(lines, layout, file.name, counts))):
         raise EmptyFileError(f"{file.name} looks like a {layout.name} export, but has no article.")
     return Contents(Format.EXPORT, _numbered(file, rows))
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from samestory.errors import InputError
 from samestory.sources import limits
-from samestory.sources.reading import ReadCounts, read_articles
+from samestory.sources.options import ReadCounts
+from samestory.sources.reading import read_articles
 
 TITLES = ["Deich bei Büsum hält der Sturmflut stand", "Grève des pêcheurs : le port reste fermé"]
 BODY = [
@@ -210,3 +211,61 @@ def test_an_export_with_lines_missing_is_read_or_refused_in_words(read, layout, 
         assert all(a.id for a in read("a.txt", "\n\n".join(parts)))
     except InputError as error:
         assert "a.txt" in str(error)
+
+
+@pytest.mark.parametrize("layout", RECORDS)
+def test_an_export_without_empty_lines(read, layout):
+    articles = read("a.txt", "\n".join(paragraphs(layout)))
+    assert [(a.title, a.text, a.source) for a in articles] == [
+        (title, TEXT, "Küstenbote") for title in TITLES
+    ]
+
+
+@pytest.mark.parametrize(
+    ("layout", "last"),
+    [
+        ("nexis en", "UPDATE: The road is open again, as of March 2024. Nobody was hurt."),
+        ("nexis uni en", "Length: about as far as the eye can see."),
+        ("factiva tagged", "LA Times reporters were there."),
+        ("factiva tagged", "BY THE NUMBERS"),
+    ],
+)
+def test_a_paragraph_that_begins_like_a_label_is_text(read, layout, last):
+    articles = read("a.txt", "\n\n".join(paragraphs(layout, [*BODY, last])))
+    assert [a.text for a in articles] == [f"{TEXT}\n{last}"] * 2
+
+
+def test_a_rule_within_a_proquest_body_ends_no_record(read):
+    parts = paragraphs("proquest en", [BODY[0], "_" * 30, *BODY[1:]])
+    parts = [f"{part}: \xa0 [Metro Desk]" if part.startswith("Title") else part for part in parts]
+    articles = read("a.txt", "\n\n".join(parts))
+    assert [(a.title, a.text) for a in articles] == [(title, TEXT) for title in TITLES]
+
+
+def test_an_outlet_and_a_date_on_adjacent_lines(read):
+    cover = "Download Request: 1-2\nTime Of Request: Friday, March 8, 2024\n\nTerms: dyke\n\n"
+    text = "\n\n".join(paragraphs("nexis en")).replace("Küstenbote\n\n", "Küstenbote\n")
+    assert [(a.title, a.source, a.published_as_given) for a in read("a.txt", cover + text)] == [
+        (title, "Küstenbote", date(2024, 3, 5)) for title in TITLES
+    ]
+
+
+def test_an_article_with_an_odd_heading_is_kept_and_named(read):
+    parts, counts = paragraphs("factiva en"), ReadCounts()
+    parts.remove("1,030 words")
+    first, second = read("a.txt", "\n".join(parts), counts)
+    assert TEXT in first.text
+    assert second.title == TITLES[1]
+    assert "article 1, which begins 'World', lacks Factiva's" in counts.notes()[0]
+
+
+def test_factiva_in_any_language_and_europresse_with_bare_numbers(read):
+    factiva = "\n".join(paragraphs("factiva de")).replace("Deutsch", "Polnisch")
+    europresse = "\n".join(paragraphs("europresse")).replace("Numéro de document : ", "")
+    assert [(a.lang, a.text) for a in read("a.txt", factiva)] == [("pl", TEXT)] * 2
+    assert [a.title for a in read("a.txt", europresse)] == TITLES
+
+
+def test_an_article_that_numbers_documents_is_no_export(read):
+    text = "Leaked files\n\nDocument 1 of 12\n\nMarch 5, 2024\n\nThe first is a memo."
+    assert [a.text for a in read("a.txt", text)] == [text]

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from samestory.sources.archives.documents import Line
 from samestory.sources.archives.headings import date_in
 from samestory.sources.archives.layouts import LAYOUTS
-from samestory.sources.archives.splitter import Layout, split_records
+from samestory.sources.archives.splitter import UNREAD_HEADING, Layout, split_records
+from samestory.sources.options import ReadCounts
 from samestory.sources.tables.columns import FIELDS, Row
 
 _HINTS = (
@@ -23,6 +24,7 @@ _HINTS = (
     b" de document",
     b"ProQuest",
 )
+_DESK = re.compile(r": \[[^\]]*\]$")  # ProQuest adds the desk or the edition
 _NO_VALUE = re.compile(
     r"(None available|Nicht verfügbar|Keine verfügbar|Non disponible|Not available"
     r"|No Headline In Original)\.?",
@@ -41,18 +43,22 @@ def find_layout(lines: list[Line]) -> Layout | None:
     return next((layout for layout in LAYOUTS if layout.fits(filled)), None)
 
 
-def export_rows(lines: list[Line], layout: Layout) -> Iterator[Row]:
-    for found in split_records(lines, layout):
+def export_rows(lines: list[Line], layout: Layout, name: str, counts: ReadCounts) -> Iterator[Row]:
+    for number, found in enumerate(split_records(lines, layout), 1):
+        if opening := found.pop(UNREAD_HEADING, None):
+            counts.note(
+                "heading",
+                f"{name}, article {number}, which begins {opening[:60]!r}, lacks {layout.name}'s "
+                "usual heading. Its headline, outlet and date are left in its text.",
+            )
         row = {
-            name: value for name, value in found.items() if value and not _NO_VALUE.fullmatch(value)
+            key: value for key, value in found.items() if value and not _NO_VALUE.fullmatch(value)
         }
-        if "published" in row and "time" in row:
-            row["published"] = date_in(f"{row['published']} {row.pop('time')}")
         if info := row.get("publication_info"):
             row.setdefault("source", re.split(r" ?[;\[(]", info)[0])
             row.setdefault("published", date_in(info))
         if "source" in row and layout.name == "ProQuest":
             row["source"] = row["source"].partition(";")[0].strip()  # the town follows
         if "title" in row:
-            row["title"] = row["title"].replace("\n", " ")
-        yield {name: row[name] for name in FIELDS if name in row} | row
+            row["title"] = _DESK.sub("", row["title"].replace("\n", " "))
+        yield {key: row[key] for key in FIELDS if key in row} | row

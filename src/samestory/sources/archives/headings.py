@@ -4,6 +4,7 @@ import re
 
 from samestory.sources.archives.documents import BOLD, Line
 from samestory.sources.archives.splitter import COPYRIGHT
+from samestory.sources.identity import language_code
 from samestory.sources.tables.columns import Row
 
 WORD_COUNT = r"\d[\d,.' ]* (?:words?|Wörter|mots?|palabras|parole|palavras|woorden)"
@@ -22,10 +23,8 @@ _NEXIS_FIELD = re.compile(
 )
 _EDITION = re.compile(r".{0,40}([ée]dition|ausgabe|correction appended).{0,20}", re.IGNORECASE)
 _BYLINE = re.compile(r"(by|von|par|por) ", re.IGNORECASE)
-_FACTIVA_LANGUAGE = re.compile(
-    "English|Englisch|Anglais|German|Deutsch|Allemand|French|Französisch|Français"
-    "|Spanish|Spanisch|Espagnol|Español|Italian|Italienisch|Italien|Italiano|Dutch|Portuguese"
-)
+_PROQUEST_ID = re.compile(r"[^:]{0,30}ProQuest[^:]{0,30}: ?\d")
+_PROQUEST_BODY = re.compile(r"(Full text|Volltext|Texte intégral) ?:", re.IGNORECASE)
 _LINES_OF_A_HEADING = 10
 _WORDS_OF_A_HEADLINE = 4
 _WORDS_OF_A_BYLINE = 8
@@ -50,8 +49,14 @@ def date_in(text: str) -> str:
 def nexis(lines: list[Line]) -> Found:
     """The outlet, the date, perhaps the edition, and the headline."""
     texts = [line.text for line in lines[:_LINES_OF_A_HEADING]]
-    dated = next((n for n, text in enumerate(texts[:4]) if _DATE_LINE.match(text)), None)
     labelled = next((n for n, text in enumerate(texts) if _NEXIS_FIELD.match(text)), None)
+    day = _DATE.search(texts[0])
+    if labelled and day and day.start() and not (COPYRIGHT.match(texts[0])):
+        # With no empty line between them, the outlet and the date are one paragraph.
+        apart = [Line(texts[0][: day.start()].strip()), Line(texts[0][day.start() :])]
+        found = nexis([*apart, *lines[1:]])
+        return found and (found[0], found[1] - 1)
+    dated = next((n for n, text in enumerate(texts[:4]) if _DATE_LINE.match(text)), None)
     if dated is None and not labelled:
         return None
     dated = 1 if dated is None else dated
@@ -97,7 +102,7 @@ def factiva(lines: list[Line]) -> Found:
         date, start = f"{date} {rest.pop(0)}", start + 1
     row |= {"published": date_in(date), "source": rest[0] if rest else "", "length": texts[counted]}
     for position, text in enumerate(rest):
-        if _FACTIVA_LANGUAGE.fullmatch(text) or COPYRIGHT.match(text):
+        if (position and _is_language(text)) or COPYRIGHT.match(text):
             row |= {"source_details": "; ".join(rest[1:position])}
             if COPYRIGHT.match(text):
                 return row, start + position
@@ -107,6 +112,11 @@ def factiva(lines: list[Line]) -> Found:
                 return row | {"lang": text, "copyright": notice}, start + position + 2
             return row | {"lang": text}, start + position + 1
     return row, start + 2
+
+
+def _is_language(text: str) -> bool:
+    name = text.partition(" ")[0]  # as in "Chinese (Simplified)"
+    return len(name) > 3 and len(text) < 30 and name.istitle() and language_code(name) != name
 
 
 def _factiva_headline(lines: list[Line]) -> Row:
@@ -131,10 +141,16 @@ def factiva_tagged(lines: list[Line]) -> Found:
 
 def proquest(lines: list[Line]) -> Found:
     """The headline, perhaps below the document's number. The cover page has no labels."""
-    if not any(re.match(r"[^:]{0,30}ProQuest[^:]{0,30}: ?\d", line.text) for line in lines):
+    if not any(_PROQUEST_ID.match(line.text) for line in lines):
         return None
-    is_labelled = re.match(r"(Full text|Volltext|Texte intégral) ?:", lines[0].text)
-    return ({}, 0) if is_labelled else ({"title": lines[0].text}, 1)
+    return ({}, 0) if _PROQUEST_BODY.match(lines[0].text) else ({"title": lines[0].text}, 1)
+
+
+def proquest_unfinished(lines: list[Line]) -> bool:
+    """Each record's number follows its body, which can hold a rule of its own."""
+    last = (line.text for line in reversed(lines))
+    labelled = (text for text in last if _PROQUEST_ID.match(text) or _PROQUEST_BODY.match(text))
+    return bool(_PROQUEST_BODY.match(next(labelled, "")))
 
 
 def europresse(lines: list[Line]) -> Found:

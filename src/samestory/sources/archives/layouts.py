@@ -24,10 +24,11 @@ _NEXIS_LABELS = _labels(
     lang="Language, Sprache, Langue",
     url="URL",
     load_date="Load-Date, Update, Ladedatum, Date-chargement, Date de chargement",
-    publication_type="Publication-Type, Publikationstyp, Type-publication, Type de publication",
+    publication_type="Publication-Type, Pub-Type, Publikationstyp, Type-publication,"
+    "Type de publication",
     document_type="Document-Type, Dokument-Typ, Type-document",
     journal_code="Journal-Code, Zeitungs-Code, Code-revue",
-    graphic="Graphic, Grafik, Graphique",
+    graphic="Graphic, Grafik, Graphik, Graphique",
     correction="Correction, Korrektur",
     correction_date="Correction-Date",
     notes="Notes",
@@ -47,8 +48,13 @@ _NEXIS_NUMBER = (
 )
 NEXIS = Layout(
     "Nexis",
-    signs=(_NEXIS_NUMBER,),
+    signs=(
+        _NEXIS_NUMBER,
+        "(?:LENGTH|LÄNGE|LONGUEUR|LOAD-DATE|UPDATE|DATE-CHARGEMENT|BYLINE|SECTION|RUBRI[KQ]U?E?"
+        r"|LANGUAGE|SPRACHE|LANGUE) ?:.*|\d+ \w+ \d+ DO[CK]UMENT\w*",
+    ),
     boundary=_NEXIS_NUMBER,
+    article_lies="after",
     heading=headings.nexis,
     label=r"([A-ZÄÖÜÉÈÊ][A-ZÄÖÜÉÈÊ-]{2,24}) ?:",
     labels=_NEXIS_LABELS | _labels(title="Headline, Überschrift, Titre", text="Body"),
@@ -63,6 +69,7 @@ NEXIS_UNI = Layout(
         f"{headings.NEXIS_UNI_BODY}|(?:Length|Länge|Longueur|Client/Matter) ?:.*",
     ),
     boundary=_NEXIS_UNI_END,
+    article_lies="before",
     heading=headings.nexis_uni,
     label=rf"({headings.NEXIS_UNI_BODY}|Classification|Klassifizierung|Graphic|Grafik|Graphique"
     r"|Notes|Correction)$|([^\W\d][\w -]{2,24}?) ?:(?= |$)",
@@ -71,7 +78,8 @@ NEXIS_UNI = Layout(
         text="Body, Textkörper, Text, Corps, Corps du texte, Texte",
         classification="Classification, Klassifizierung",
     ),
-    noise=r"(?:Page|Seite) \d+ (?:of|von|de|sur) \d+|Link to (?:PDF file|Image)",
+    noise=r"(?:Page|Seite) \d+ (?:of|von|de|sur) \d+|Link to (?:PDF file|Image)"
+    "|Original Gesamtseiten-PDF",
 )
 
 _FACTIVA_END = r"(?:AN )?Do[ck]umento? ([A-Za-z0-9]{0,12}\d{8}[A-Za-z0-9]{4,12})"
@@ -79,14 +87,14 @@ FACTIVA = Layout(
     "Factiva",
     signs=(_FACTIVA_END,),
     boundary=_FACTIVA_END,
+    article_lies="before",
     heading=headings.factiva,
-    label="(?!)",
-    labels={},
+    label=r"(Released): (?=\d{4}-)",
+    labels=_labels(released="Released"),
     noise=r"(?:Page|Seite) \d+ (?:of|von|de|sur) \d+\b.{0,80}",
 )
-_FACTIVA_TAGS = _labels(
+_FACTIVA_HEADER = _labels(
     title="HD",
-    text="LP, TD",
     published="PD",
     time="ET",
     source="SN",
@@ -103,6 +111,9 @@ _FACTIVA_TAGS = _labels(
     page="PG",
     volume="VOL",
     copyright="CY",
+)
+_FACTIVA_TAGS = _FACTIVA_HEADER | _labels(
+    text="LP, TD",
     correction="CX",
     contact="CT",
     notes="RF",
@@ -124,6 +135,7 @@ FACTIVA_TAGGED = replace(
     heading=headings.factiva_tagged,
     label=rf"(?!(?:{_CODED}) (?!\S+ ?: ))({'|'.join(_FACTIVA_TAGS).upper()})(?: |$)",
     labels=_FACTIVA_TAGS,
+    header_columns=frozenset(_FACTIVA_HEADER.values()),
     labels_body=True,
 )
 
@@ -131,6 +143,7 @@ PROQUEST = Layout(
     "ProQuest",
     signs=(r"(?:ProQuest.{0,12}ID|ID.{0,15}ProQuest) ?: ?\d.*",),
     boundary=r"_{20,}|Do[ck]ument \d+ (?:of|von|de|sur) \d+",
+    unfinished=headings.proquest_unfinished,
     heading=headings.proquest,
     label=r"(?!https?:)([^\W\d][^:\n.,]{1,45}?) ?:(?=\s|$)",
     labels=_labels(
@@ -158,6 +171,7 @@ PROQUEST = Layout(
         keywords="Identifier / keyword, Identifikator/Schlüsselwort, Identificateur / mot-clé",
         classification="Classification, Klassifizierung",
         credit="Credit",
+        copyright="Copyright",
     ),
     noise=r"https?://\S*proquest\S*/docview/\S+",
     labels_body=True,
@@ -165,7 +179,7 @@ PROQUEST = Layout(
 )
 
 _EUROPRESSE_NUMBER = r"(?:Numéro de document|Document number|Dokumentnummer) ?: ?"
-_EUROPRESSE_ID = r"[a-z]+·\d{8}·\S+"
+_EUROPRESSE_END = rf"(?:{_EUROPRESSE_NUMBER})?([a-z]+·\d{{8}}·\S+)"
 EUROPRESSE = Layout(
     "Europresse",
     signs=(),
@@ -182,8 +196,9 @@ EUROPRESSE = Layout(
 )
 EUROPRESSE_TEXT = replace(
     EUROPRESSE,
-    signs=(_EUROPRESSE_NUMBER + _EUROPRESSE_ID,),
-    boundary=rf"{_EUROPRESSE_NUMBER}({_EUROPRESSE_ID})",
+    signs=(_EUROPRESSE_END,),
+    boundary=_EUROPRESSE_END,
+    article_lies="before",
     opening_mark="",
 )
 

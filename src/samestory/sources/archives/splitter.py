@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from samestory.sources.archives.documents import Line
 from samestory.sources.tables.columns import FIELDS, Row, plain_name
@@ -14,9 +14,15 @@ COPYRIGHT = re.compile(
     r"|tous droits réservés).{0,300}$",
     re.IGNORECASE | re.DOTALL,
 )
+UNREAD_HEADING = "unread heading"
 _LONG_FIELDS = ("graphic", "correction", "notes", "contact")
 _CLOSING_FIELDS = ("load_date", "publication_type", "published", "id")
 """No body goes on past these."""
+_VALUES = {
+    "load_date": re.compile(r"(?:.{0,25}\d{4}[^.]{0,25})?"),
+    "length": re.compile(r"(?:\d.{0,25})?"),
+}
+"""With any other value, as in "UPDATE: The road is open again.", the line is text."""
 
 Heading = Callable[[list[Line]], tuple[Row, int] | None]
 """Gives the fields that open a record without a label, and the lines they take; or no article."""
@@ -36,6 +42,10 @@ class Layout:
     """A label, in a group, up to its value."""
     labels: Mapping[str, str]
     """The column for each label, by its plain name."""
+    article_lies: Literal["before", "after", None] = None
+    """On which side of each boundary there is surely an article."""
+    unfinished: Callable[[list[Line]], bool] = lambda record: False
+    """Whether a boundary after these lines would only be a part of the body."""
     opening_mark: str = ""
     """A line with this mark opens a record."""
     marks: Mapping[str, str] = field(default_factory=dict)
@@ -43,6 +53,8 @@ class Layout:
     noise: str = "(?!)"
     labels_body: bool = False
     """Whether a record without the body's label has no body."""
+    header_columns: frozenset[str] = frozenset()
+    """Those that never follow the body."""
     joiner: str | None = None
     """What joins the lines of a paragraph. None if each line is a paragraph."""
 
@@ -60,8 +72,14 @@ class _Field(NamedTuple):
 
 
 def split_records(lines: list[Line], layout: Layout) -> Iterator[Row]:
-    for record, id_ in _records(lines, layout):
-        if record and (heading := layout.heading(record)):
+    """An article whose heading is not understood has UNREAD_HEADING, and all its lines as text."""
+    records = list(_records(lines, layout))
+    for position, (record, id_) in enumerate(records):
+        is_sure = {"after": position > 0, "before": position < len(records) - 1, None: False}
+        heading = layout.heading(record) if record else None
+        if record and not heading and is_sure[layout.article_lies]:
+            heading = {UNREAD_HEADING: record[0].text}, 0
+        if heading:
             row, taken = heading
             yield ({"id": id_} if id_ else {}) | row | _labelled(record[taken:], layout)
 
@@ -70,7 +88,10 @@ def _records(lines: list[Line], layout: Layout) -> Iterator[tuple[list[Line], st
     boundary, noise = re.compile(layout.boundary), re.compile(layout.noise)
     record: list[Line] = []
     for line in lines:
-        if (edge := boundary.fullmatch(line.text)) or layout.opening_mark in line.marks:
+        edge = boundary.fullmatch(line.text)
+        if edge and layout.unfinished(record):
+            continue
+        if edge or layout.opening_mark in line.marks:
             yield _paragraphs(record, layout), edge[1] if edge and edge.lastindex else None
             record = []
         if not edge and not noise.fullmatch(line.text):
@@ -79,9 +100,9 @@ def _records(lines: list[Line], layout: Layout) -> Iterator[tuple[list[Line], st
 
 
 def _paragraphs(lines: list[Line], layout: Layout) -> list[Line]:
-    if layout.joiner is None:
-        return [line for line in lines if line.text]
-    runs = (list(run) for filled, run in groupby(lines, lambda line: bool(line.text)) if filled)
+    runs = [list(run) for filled, run in groupby(lines, lambda line: bool(line.text)) if filled]
+    if layout.joiner is None or len(runs) == 1:
+        return [line for run in runs for line in run]
     return [Line(layout.joiner.join(line.text for line in run), run[0].marks) for run in runs]
 
 
@@ -89,6 +110,9 @@ def _labelled(lines: list[Line], layout: Layout) -> Row:
     """Labelled fields stand before and after the body. What looks like one within it is text."""
     fields = [_field(line, layout) for line in lines]
     start = _body_start(fields, layout)
+    fields[start:] = (
+        f if f and f.column not in layout.header_columns else None for f in fields[start:]
+    )
     end = _body_end(fields, start)
     body = (
         found.value if found and found.column == "text" else line.text
@@ -107,7 +131,8 @@ def _field(line: Line, layout: Layout) -> _Field | None:
     label = match[match.lastindex or 0] if match else ""
     value = line.text[match.end() :].strip() if match else line.text
     if column := layout.labels.get(plain_name(label)):
-        return _Field(column, value)
+        is_text = column in _VALUES and not _VALUES[column].fullmatch(value)
+        return None if is_text else _Field(column, value)
     if COPYRIGHT.match(line.text):
         return _Field("copyright", line.text)
     if column := next((name for mark, name in layout.marks.items() if mark in line.marks), None):
