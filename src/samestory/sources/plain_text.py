@@ -20,11 +20,22 @@ _LONGEST_HEADLINE = 200
 _BULLET = re.compile(r"^([-*•]|\d{1,4}[.)])\s+")
 _UNFINISHED_OR_SENTENCE = re.compile(r"((?<![A-Z.])\.|[。।۔,，;:])[\"'”’»」)]?$")
 _SENTENCE_BREAK = re.compile(r"[^\W\dA-Z]{4}\. \S|[。।]\w")
-_RULE = re.compile(r"^[ \t]*[-=_*#~]{3,}[ \t]*$|\f", re.MULTILINE)
+_RULE = re.compile(r"^[ \t]*[-=_]{3,}[ \t]*$", re.MULTILINE)
+# These also stand between the sections or the pages of one article.
+_BREAK = re.compile(r"^[ \t]*[-=_*#~]{3,}[ \t]*$|\f", re.MULTILINE)
+_BLANK_LINE = re.compile(r"\n\s*\n")
 _TITLE_LABEL = re.compile(
     r"^(?:title|headline|titel|überschrift|titre) ?: *", re.MULTILINE | re.IGNORECASE
 )
-_BYLINE = re.compile(r"^(?:By|Von|Par|Date:|Datum:|Source:|Quelle:) [A-Z\d].{0,50}$", re.MULTILINE)
+_BYLINE = re.compile(
+    r"^(By|Von|Par|(?:Author|Autor|Auteur|Date|Datum|Source|Quelle) ?:) [A-Z\d].{0,50}$",
+    re.MULTILINE,
+)
+_APPENDIX = re.compile(
+    r"About |Über |À propos|(Media |Press )?[cC]ontacts?\b|(Presse)?[kK]ontakt\b|Notes? (to|for) "
+)
+_THAI_OR_LAO = re.compile("[\u0e00-\u0eff]")
+_LONGEST_PARAGRAPH = 1000
 
 
 def is_url_list(file: InputFile) -> bool:
@@ -73,8 +84,7 @@ def several_articles(text: str, name: str, counts: ReadCounts) -> list[tuple[str
         return [(f"{name}, line {n}", {"title": _BULLET.sub("", t)}) for n, t in lines.items()]
 
     for divider in (_RULE, _TITLE_LABEL):
-        parts = [part.strip().partition("\n") for part in divider.split(text) if part.strip()]
-        if len(parts) > 1 and all(body and _is_headline(title) for title, _, body in parts):
+        if parts := _headed_parts(text, divider):
             counts.note(
                 "divided", f"{name} was read as {len(parts):,} articles, each under its headline."
             )
@@ -83,7 +93,7 @@ def several_articles(text: str, name: str, counts: ReadCounts) -> list[tuple[str
                     f"{name}, article {number}",
                     {"title": _TITLE_LABEL.sub("", title), "text": body.strip()},
                 )
-                for number, (title, _, body) in enumerate(parts, 1)
+                for number, (title, body) in enumerate(parts, 1)
             ]
     if _may_be_several(text, list(lines.values())):
         counts.note(
@@ -98,10 +108,27 @@ def _is_headline(line: str) -> bool:
     return len(line) <= _LONGEST_HEADLINE and not _UNFINISHED_OR_SENTENCE.search(line.strip())
 
 
+def _headed_parts(text: str, divider: re.Pattern[str]) -> list[tuple[str, str]]:
+    """The headline and the body of each part, if there are several and all have both."""
+    parts = [part.strip().partition("\n")[::2] for part in divider.split(text) if part.strip()]
+    are_articles = all(body and _is_headline(t) and not _APPENDIX.match(t) for t, body in parts)
+    return parts if len(parts) > 1 and are_articles else []
+
+
 def _are_headlines(lines: list[str]) -> bool:
     if len(lines) < _FEWEST_HEADLINES or any(len(line) > 2 * _LONGEST_HEADLINE for line in lines):
         return False
-    lines = [_BULLET.sub("", line) for line in lines[:1000]]
+    lines = lines[:1000]
+    bullets = [bool(_BULLET.match(line)) for line in lines[1:]]
+    # An article has a byline, leads up to its list, or ends with a full stop, which Thai lacks.
+    if (
+        any(map(_BYLINE.match, lines[1:3]))
+        or (not all(bullets) and 2 * sum(bullets) > len(bullets))
+        or (len(lines) < _LINES_TO_JUDGE and not _is_headline(lines[-1]))
+        or (_THAI_OR_LAO.search(lines[0]) and len(lines) < _LINES_TO_JUDGE)
+    ):
+        return False
+    lines = [_BULLET.sub("", line) for line in lines]
     sentences = sum(not _is_headline(line) or bool(_SENTENCE_BREAK.search(line)) for line in lines)
     # Wrapped prose has few full stops at its line ends, but its lines start in mid-sentence.
     wrapped = sentences and sum(line[:1].islower() for line in lines)
@@ -116,14 +143,14 @@ def _may_be_several(text: str, lines: list[str]) -> bool:
     is_a_list = all(
         len(line) <= _LONGEST_HEADLINE and not _SENTENCE_BREAK.search(line) for line in lines
     )
+    bylines = _BYLINE.findall(text)
     return (
         headlines >= _FEWEST_HEADLINES
-        or (
-            is_a_list
-            and (len(lines) > _FEWEST_HEADLINES or all(map(_is_headline, lines)))
-            and len(lines) > 1
-        )
-        or any(len(sign.findall(text)) > 1 for sign in (_RULE, _TITLE_LABEL, _BYLINE))
+        or (is_a_list and len(lines) > (1 if _is_headline(lines[0]) and not headlines else 3))
+        or len(bylines) > len(set(bylines))
+        or any(len(sign.findall(text)) > 1 for sign in (_BREAK, _TITLE_LABEL))
+        or any(_headed_parts(text, divider) for divider in (_BREAK, _BLANK_LINE))
+        or 2 * sum(len(line) > _LONGEST_PARAGRAPH for line in lines) > max(len(lines), 4)
     )
 
 
