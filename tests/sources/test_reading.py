@@ -15,7 +15,8 @@ from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources import limits
 from samestory.sources.identity import index_by_id
-from samestory.sources.reading import ReadCounts, ReadOptions, read_articles
+from samestory.sources.options import ReadCounts, ReadOptions
+from samestory.sources.reading import read_articles
 
 TITLE = "Fähre läuft vor Büsum auf Grund"
 BODY = 'Die Fähre, 40 Meter lang; lief am Morgen "plötzlich" auf Grund.\nNiemand wurde verletzt.'
@@ -537,12 +538,9 @@ def test_a_wayback_address_gives_the_outlet(read):
     assert article.extra == {"archive_url": copy}
 
 
-def test_a_stray_cell_is_named_before_it_fills_the_memory(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
-        (sheet := workbook.add_worksheet()).write_column(0, 0, ["title", TITLE])
-        sheet.write(1_048_575, 90, "x")
-    with pytest.raises(InputError, match=r"stray cell .* row 1,048,576 and column CM"):
-        list(read_articles([tmp_path / "a.xlsx"]))
+def test_a_stray_byte_does_not_garble_what_comes_much_later(read):
+    content = b"title\nNo\xa0more\n" + b"Plain English headline\n" * 30_000 + TITLE.encode()
+    assert read("a.csv", content, ReadCounts(lenient=True))[-1].title == TITLE
 
 
 def test_a_very_wide_table(read):

@@ -11,8 +11,9 @@ from samestory.article import Article
 from samestory.errors import InputError
 from samestory.sources.advice import FOR_WEB
 from samestory.sources.objects import to_articles
+from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.preview import preview_file
-from samestory.sources.reading import ReadCounts, ReadOptions, read_articles
+from samestory.sources.reading import read_articles
 from samestory.sources.tables.records import to_record
 
 
@@ -62,7 +63,7 @@ def test_a_row_is_kept_as_given_and_passes_through(saved):
     [article] = read_articles([path], ReadOptions(keep_rows=True))
     row = [("Desk", "N"), ("Headline", " Rain "), ("Date", "25/03/2024"), ("Body", "N/A")]
     assert list(article.row.items()) == row
-    [again] = to_articles([article])
+    [again] = to_articles([article], ReadOptions(keep_rows=True))
     assert astuple(again) == astuple(article)
     assert next(read_articles([path])).row is None
     made = to_articles([dict(row), Article(title="Sun")], ReadOptions(keep_rows=True))

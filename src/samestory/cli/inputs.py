@@ -147,7 +147,7 @@ def with_reading_options(
         if report:
             _check_report(report)
             guard_output(report, [*inputs, output], option="--report")
-        command(**arguments, reading=replace(reading, output=output, report=report))
+        command(**arguments, reading=replace(reading, output=output))
 
     # Typer builds a command's options from its signature.
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

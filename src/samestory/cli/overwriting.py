@@ -10,14 +10,13 @@ from typing import IO, Any
 
 from samestory.errors import InputError, SamestoryError
 from samestory.plurals import counted
-from samestory.sources.files import BLOCK
+from samestory.sources.folders import is_report
 from samestory.sources.options import ReadCounts
 from samestory.sources.tables.cells import cell_text
 from samestory.sources.tables.columns import Row, find_cell
 
 _PAIR_COLUMNS = ("pair_id", "id1", "id2")
 _SQLITE_COMPANIONS = ("-wal", "-shm", "-journal")
-_REPORT_MARK = b'<body class="report">'
 
 RowCheck = Callable[[Iterable[Row]], Iterator[Row]]
 
@@ -48,7 +47,7 @@ def guard_output(
         if is_twin or _is_same(target, _status(sys.stdin if name == "-" else name)):
             raise SamestoryError(f"{output} is also an input. {remedy}")
     folder = next((name for name in names if _holds(name, output)), None)
-    if folder is None or not target or not target.st_size or _is_report(output):
+    if folder is None or not target or not target.st_size or is_report(output):
         return iter
     refusal = f"{output} lies in the input folder {folder}, and {{}}. {remedy}"
     if (ids := _earlier_ids(output, columns)) is None:
@@ -75,11 +74,6 @@ def _holds(folder: str, output: Path) -> bool:
         return False
     paths = (Path(root, name) for root, _, names in os.walk(folder) for name in names)
     return any(_is_same(target, _status(path)) for path in paths)
-
-
-def _is_report(output: Path) -> bool:
-    with output.open("rb") as file:
-        return output.suffix.lower() in (".html", ".htm") and _REPORT_MARK in file.read(BLOCK)
 
 
 def _earlier_ids(output: Path, columns: Sequence[str]) -> set[tuple[str, ...]] | None:

@@ -23,6 +23,8 @@ BLOCK = 1 << 18
 HEAD_CHARACTERS = 1 << 16
 GZIP_MAGIC = b"\x1f\x8b"
 _SURE_ENCODING = 0.2
+_TELLING_BYTES = 100
+_ASCII = bytes(range(128))
 
 
 def suffix_of(name: str) -> str:
@@ -147,15 +149,19 @@ class InputFile:
         return encoding
 
     def _telling_bytes(self) -> bytes:
-        """The first stretch that is not ASCII, which can lie deep in an English file."""
+        """The start, and as many lines that are not ASCII as it takes to judge by."""
         with self.open_bytes() as stream:
-            block = stream.read(BLOCK)
-            if b"\0" in block[:4] or not block.isascii():
-                return block
-            while block and block.isascii():
-                block = stream.read(BLOCK)
-            lines = (block + stream.readline(BLOCK)).splitlines(keepends=True)
-            return b"".join(line for line in lines if not line.isascii())
+            start = stream.read(BLOCK) + stream.readline(BLOCK)
+            if b"\0" in start[:4]:
+                return start
+            sample = b"" if start.isascii() else start
+            telling = len(sample.translate(None, _ASCII))
+            while telling < _TELLING_BYTES and (block := stream.read(BLOCK)):
+                if not (block := block + stream.readline(BLOCK)).isascii():
+                    lines = block.splitlines(keepends=True)
+                    sample += b"".join(line for line in lines if not line.isascii())
+                    telling += len(block.translate(None, _ASCII))
+            return sample
 
 
 class _Unpacked(io.RawIOBase):

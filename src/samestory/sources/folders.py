@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from samestory.errors import InputError
-from samestory.sources.files import suffix_of
+from samestory.sources.files import BLOCK, suffix_of
 from samestory.sources.formats import BY_SUFFIX
 from samestory.sources.options import ReadCounts
+
+_REPORT_MARK = b'<body class="report">'
 
 
 def files_in(
@@ -21,7 +24,7 @@ def files_in(
     names = {entry.name for entry in entries}
     for entry in entries:
         path = Path(entry.path)
-        if _is_companion(path, names):
+        if _is_companion(path, names) or is_report(path):
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from files_in(path, counts, name_of)
@@ -31,6 +34,14 @@ def files_in(
             yield path
         else:
             counts.note("empty", f"{name_of(path)} is empty. It was skipped.")
+
+
+def is_report(path: Path) -> bool:
+    """Whether this is a page that `--report` wrote."""
+    if path.suffix.lower() in (".html", ".htm") and path.is_file():
+        with suppress(OSError), path.open("rb") as file:
+            return _REPORT_MARK in file.read(BLOCK)
+    return False
 
 
 def semeval_id(path: Path) -> str | None:

@@ -41,8 +41,6 @@ class ReadOptions:
     """Give each article that comes from a table its `row`, as it was given."""
     output: Path | None = None
     """The run's own output, which is left out where it lies in an input folder."""
-    report: Path | None = None
-    """The run's own report, likewise."""
     download: DownloadOptions = field(default_factory=DownloadOptions)
     advice: Advice = FOR_COMMANDS
     """How messages name the remedies."""

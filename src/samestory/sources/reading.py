@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, groupby, islice
+from itertools import chain, filterfalse, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from samestory.sources.pages.extraction import Page
     from samestory.sources.pages.rules import SiteRules
 
-__all__ = ["ReadCounts", "ReadOptions", "read_articles"]
+__all__ = ["ReadOptions", "read_articles"]
 
 
 def read_articles(
@@ -97,9 +97,8 @@ class _Reader:
         if name == "-" or not Path(name).is_dir():
             return [name]
         self._has_many_files = True
-        own = [p for p in (self._options.output, self._options.report) if p and p.exists()]
-        paths = files_in(Path(name), self._counts)
-        return (path for path in paths if not any(map(path.samefile, own)))
+        paths, output = files_in(Path(name), self._counts), self._options.output
+        return filterfalse(output.samefile, paths) if output and output.exists() else paths
 
     def _extracted(self, items: "Iterator[Article | Page]") -> Iterator[Article]:
         """Pages become articles on all cores. Until one comes, nothing heavy is loaded."""

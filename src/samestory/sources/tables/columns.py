@@ -28,7 +28,7 @@ _SPELLINGS = {
         entradilla bajada subtítulo descrição resumo descrizione sommario opis streszczenie özet
         açıklama samenvatting beschrijving ingress perex ringkasan описание аннотация лид опис
         περιγραφή περίληψη وصف الوصف ملخص الملخص תקציר विवरण सारांश 摘要 描述 概要 要約 요약
-        opening_text einleitung einleitungstext texte_d'ouverture hit_sentence""",
+        hlead opening_text einleitung einleitungstext texte_d'ouverture hit_sentence""",
     "text": """text maintext plain_text full_text body body_text text_body content full_content
         raw_text story_text full_article inhalt volltext artikeltext texte contenu corps texto
         contenido cuerpo conteúdo corpo testo contenuto treść tekst metin içerik inhoud brödtext
@@ -56,6 +56,7 @@ _SPELLINGS = {
         zdroj forrás sursa sumber nguồn источник издание джерело πηγή مصدر المصدر منبع מקור स्रोत
         来源 來源 媒体 出典 출처 언론사""",
 }
+_CLOCK_COLUMNS = "time timeofday uhrzeit zeit heure hora ora tijd godzina saat время 时间"
 _TABLE_COLUMNS = frozenset({"pairid", "id1", "id2", "overall", "story", "problem"})
 
 
@@ -139,6 +140,9 @@ def match_columns(columns: tuple[str, ...], mapping: Mapping[str, str]) -> dict[
     if "article" in map(plain_name, matches["text"]) and len(matches["text"]) > 1:
         # Beside a real body, `article` is a number or a label.
         matches["text"].pop()
+    if "date" in "".join(map(plain_name, matches["published"])):
+        # Beside a date, `publish_time` may be no more than the time of day.
+        matches["published"].sort(key=lambda name: bool(find_clock([name])))
 
     chosen = {field: find_column(columns, name) for field, name in mapping.items() if name}
     for field, candidates in matches.items():
@@ -148,6 +152,12 @@ def match_columns(columns: tuple[str, ...], mapping: Mapping[str, str]) -> dict[
             column = chosen.get(field)
             matches[field] = [] if column is None else [column]
     return matches
+
+
+def find_clock(columns: Iterable[str]) -> list[str]:
+    """The columns that may hold the time of day, where the date stands apart."""
+    clocks = _CLOCK_COLUMNS.split()
+    return [c for c in columns if re.sub("^pub(lish(ed)?|lication)?", "", plain_name(c)) in clocks]
 
 
 def list_columns(columns: Iterable[object]) -> str:

@@ -12,6 +12,9 @@ from samestory.sources.options import DateOrder
 
 _NUMERIC = re.compile(r"(\d{1,4})([-/. ]|\. )(\d\d?)\2(\d{4}|\d\d?)(?!\d)\.?[T,\s]*(.*)")
 _CLOCK = re.compile(r"(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) ?([AP]M)? ?(?:UTC|GMT)?(Z|[-+][\d:]+)?")
+_CLOCK_ALONE = re.compile(
+    r"(\d\d?)(?: ?[h:.] ?(\d\d)|(?= ?[AP]M))(.{0,20}?)(?: Uhr)?", re.IGNORECASE
+)
 _LATE_NUMERIC = re.compile(r"(?<![-/.:\d])\d\d?([-/.])\d\d?\1(\d{4}|\d\d)(?![:\d])")
 _EAST_ASIAN = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일] ?")
 _MAIL = re.compile(
@@ -66,6 +69,13 @@ class DateColumn:
             if len(self._cache) < _CACHED_DATES:
                 self._cache[value] = moment
         return moment
+
+    def at_time(self, day: date, cell: Any) -> date | datetime:
+        """The day with the time from a cell of its own, if that holds one."""
+        if match := _CLOCK_ALONE.fullmatch(str(cell).strip()):
+            with suppress(ValueError):
+                return _checked(self._with_clock(day, f"{match[1]}:{match[2] or '00'}{match[3]}"))
+        return day
 
     def _from_object(self, value: Any) -> date:
         if isinstance(value, datetime):

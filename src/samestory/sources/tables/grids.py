@@ -1,5 +1,6 @@
 """Find the header in a grid of cells, as in a CSV file or a sheet, and name the cells below it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,12 @@ from samestory.sources.tables.cells import is_filled
 from samestory.sources.tables.columns import Row, is_content_column, is_known_column
 
 HEADER_SEARCH_ROWS = 50
+_TOTALS = re.compile(
+    r"((grand |sub)?totals?|total général|sum|summe|gesamt(summe|ergebnis)?) ?:?", re.IGNORECASE
+)
+_LONGEST_TOTALS = len("gesamtergebnis :")
+_AMOUNT = re.compile(r"(?!\d\d?\.\d\d?\.)[-$€£ ]*\d[\d.,'\s]*[%€]?")
+_UNIT = re.compile(r"[-–%$€£#]|[(\[][^\d]{1,20}[)\]]|words|Wörter|mots|EUR|USD|GBP|CHF")
 
 
 class Header(NamedTuple):
@@ -54,6 +61,15 @@ def name_cells(
             counts.note("preamble", f"{place}, row {number} is above the header and was skipped.")
 
     for number, cells in numbered:
+        if not cells:
+            yield f"{place}, row {number}", {}
+            continue
+        is_first = number == header.position + 2
+        if (is_first or _may_open_a_remark(cells[0])) and (
+            remark := _remark(cells, named_width or width, is_first)
+        ):
+            counts.note("remark", f"{place}: {remark} was skipped.")
+            continue
         if len(cells) != width:
             if cells == ["```"]:
                 continue
@@ -80,6 +96,27 @@ def name_cells(
             if not is_filled(row[name]):
                 del row[name]
         yield f"{place}, row {number}", row
+
+
+def _may_open_a_remark(cell: Any) -> bool:
+    return (
+        type(cell) is str
+        and len(cell) <= _LONGEST_TOTALS
+        and (not cell or _TOTALS.fullmatch(cell) is not None)
+    )
+
+
+def _remark(cells: Sequence[Any], width: int, is_first: bool) -> str | None:
+    """What a row is, if it is no part of the table's data."""
+    if not (filled := [str(cell).strip() for cell in cells if is_filled(cell)]):
+        return None
+    if not any(map(is_filled, cells[:width])):
+        return f"the stray cell {filled[0][:60]!r} beside the table"
+    if len(cells) > 1 and _TOTALS.fullmatch(filled[0]) and all(map(_AMOUNT.fullmatch, filled[1:])):
+        return f"the row of totals, {filled[0]!r},"
+    if len(cells) > 1 and is_first and all(map(_UNIT.fullmatch, filled)):
+        return "the row of units below the header"
+    return None
 
 
 def _repeats(cells: Sequence[Any], header: Header) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from itertools import chain, islice
 from typing import Any
 
@@ -16,6 +17,7 @@ from samestory.sources.tables.columns import (
     FIELDS,
     RECORD_COLUMNS,
     Row,
+    find_clock,
     find_column,
     is_own_record,
     list_columns,
@@ -52,6 +54,7 @@ def rows_to_articles(
     for origin, row in chain(first_rows, rows):
         if (layout := layouts.get(tuple(row))) is None:
             layout = layouts[tuple(row)] = _Layout(tuple(row), mapping)
+            dates.clocks.update(dict.fromkeys(layout.clocks))
         given = row.copy() if keep_rows else None
         try:
             article, date_name = layout.take_article(row, origin)
@@ -116,6 +119,7 @@ class _Layout:
         ]
         self.has_content = bool(self.matches["title"] or self.matches["text"])
         self._is_own_record = is_own_record(columns)
+        self.clocks = [] if self._is_own_record else find_clock(columns)
 
     def take_article(self, row: Row, origin: str) -> tuple[Article, str | None]:
         """Move the fields out of the row. The date stays in it, under the name returned."""
@@ -177,6 +181,8 @@ class _Dates:
 
     def __init__(self, options: ReadOptions, counts: ReadCounts) -> None:
         self.waiting: deque[tuple[Article, str | None]] = deque()
+        self.clocks: dict[str, None] = {}
+        """The columns that may hold the time for a date without one."""
         self._column = DateColumn(options.date_order)
         self._advice = options.advice.date_order
         self._counts = counts
@@ -185,7 +191,11 @@ class _Dates:
         """Move the date from `extra` to `published`. False while it is ambiguous."""
         cell = article.extra[name]
         try:
-            set_published(article, self._column.read_as_given(cell))
+            when = self._column.read_as_given(cell)
+            for clock in self.clocks:
+                if not isinstance(when, datetime) and clock != name and clock in article.extra:
+                    when = self._column.at_time(when, article.extra[clock])
+            set_published(article, when)
             del article.extra[name]
         except AmbiguousDateError:
             if self._column.orders:

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from samestory.sources.folders import files_in
 from samestory.sources.formats import Format, detect_format
 from samestory.sources.options import DEFAULT_OPTIONS, ReadCounts, ReadOptions
 from samestory.sources.tables.cells import is_filled
-from samestory.sources.tables.columns import Row
+from samestory.sources.tables.columns import Row, match_columns
 from samestory.sources.tables.delimited import read_delimited
 from samestory.sources.tables.json_rows import read_json
 
@@ -76,10 +77,19 @@ def _read_parquet(file: InputFile) -> Iterator[tuple[str, Row]]:
             schema = pyarrow.schema(fields)
             batches = (batch.cast(schema, safe=False) for batch in table.iter_batches(1024))
             rows = (row for batch in batches for row in batch.to_pylist())
+            dated = match_columns(tuple(schema.names), {})["published"]
             for number, row in enumerate(rows, 1):
+                for name in dated:
+                    row[name] = _day_if_midnight(row[name])
                 yield f"{file.name}, row {number}", row
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise InputError(f"{file.name} cannot be read as Parquet: {error}") from error
+
+
+def _day_if_midnight(cell: Any) -> Any:
+    """A column of timestamps, as pandas and samestory write it, holds a bare date as midnight."""
+    is_day = isinstance(cell, datetime) and cell.time() == time() and not cell.utcoffset()
+    return cell.date() if is_day else cell
 
 
 def _in_microseconds(kind: Any) -> Any:

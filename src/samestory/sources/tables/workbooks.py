@@ -1,28 +1,20 @@
 """Read the tables in xlsx, xls and ods workbooks."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterator
-from functools import reduce
 from itertools import islice
-from operator import itemgetter
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from samestory.errors import InputError
-from samestory.plurals import counted
-from samestory.sources import limits
-from samestory.sources.files import BLOCK, InputFile
+from samestory.sources.files import InputFile
 from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.tables.columns import Row, list_columns
 from samestory.sources.tables.grids import HEADER_SEARCH_ROWS, find_header, name_cells
 from samestory.sources.tables.spreadsheet_text import join_long_cells
-from samestory.sources.zips import open_zip
-
-_SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*><(?:\w+:)?[vif]')
+from samestory.sources.tables.stray_cells import without_gaps
 
 
 def read_workbook(
@@ -46,10 +38,10 @@ def read_workbook(
 
 def _open_sheets(file: InputFile, wanted: str | None, counts: ReadCounts) -> list[CalamineSheet]:
     content = io.BytesIO(file.read_bytes())
+    if zipfile.is_zipfile(content):
+        content = without_gaps(file) or content
+    content.seek(0)
     try:
-        if zipfile.is_zipfile(content):
-            _refuse_stray_cells(file)
-        content.seek(0)
         workbook = CalamineWorkbook.from_filelike(content)
         names = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         if wanted is not None and wanted not in workbook.sheet_names:
@@ -66,28 +58,10 @@ def _open_sheets(file: InputFile, wanted: str | None, counts: ReadCounts) -> lis
     return [sheet for sheet in sheets if sheet.start is not None]
 
 
-def _refuse_stray_cells(file: InputFile) -> None:
-    """calamine holds every cell of a sheet's bounding box, however few are filled."""
-    with open_zip(file) as archive:
-        for name in filter(_SHEET_PART.fullmatch, archive.namelist()):
-            filled, last_row, columns = 0, b"1", {b"A"}
-            with archive.open(name) as part:
-                while chunk := part.read(BLOCK) + part.readline(200):
-                    if cells := _FILLED_CELL.findall(chunk):
-                        filled, last_row = filled + len(cells), cells[-1][1]
-                        columns.update(map(itemgetter(0), cells))
-            last_column = max(columns, key=lambda letters: (len(letters), letters))
-            width = reduce(lambda number, letter: 26 * number + letter - ord("@"), last_column, 0)
-            if width * int(last_row) - filled > max(limits.MAX_EMPTY_CELLS, 9 * filled):
-                raise InputError(
-                    f"{file.name} has a stray cell far from its table: a sheet reaches to row "
-                    f"{int(last_row):,} and column {last_column.decode()}, with only "
-                    f"{counted(filled, 'cell')} filled. Delete that cell, or copy the table to a "
-                    "new workbook."
-                )
-
-
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
     for cells in sheet.iter_rows():
-        # A workbook stores every number as a float, ids included.
-        yield [int(c) if type(c) is float and c.is_integer() else c for c in cells]
+        if cells.count("") == len(cells):
+            yield []
+        else:
+            # A workbook stores every number as a float, ids included.
+            yield [int(c) if type(c) is float and c.is_integer() else c for c in cells]
