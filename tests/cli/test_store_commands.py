@@ -107,7 +107,7 @@ def test_a_story_is_shown_after_its_model_has_moved(tmp_path, run_command):
 
 
 def test_search(command):
-    assert len(json.loads(command("search", "Erdbeben", "--json").stdout)) == 2
+    assert len(json.loads(command("search", "地震", "--json").stdout)) == 2
     assert "Rotterdam" in command("search", "cocoa", "fire").stdout
     assert "The same story" in command("search", EXAMPLES / "a.json").stdout
     assert "No story matches" in command("search", "tennis " * 100).stderr

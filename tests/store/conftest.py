@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from samestory import Store
-from samestory.store.stories import stats
 
 EXAMPLES = Path(__file__).parents[2] / "examples/articles.jsonl"
 
@@ -17,12 +16,6 @@ def examples():
     """The example articles by id, each with its true `story`."""
     rows = map(json.loads, EXAMPLES.read_text(encoding="utf-8").splitlines())
     return {row["id"]: row for row in rows}
-
-
-@pytest.fixture(autouse=True)
-def stats_of_small_stories(monkeypatch):
-    """So that the examples have stories with kept stats, and stories without."""
-    monkeypatch.setattr(stats, "KEPT_FROM_SIZE", 3)
 
 
 @pytest.fixture
@@ -53,7 +46,10 @@ def check():
     """Asserts that all that a store keeps about its stories agrees with its articles."""
 
     def consistent(store):
-        rows = [row for row in store.rows() if row["story"]]
+        outlets = {source: outlet.name for source, outlet in store.outlets().items()}
+        rows = [
+            row | {"source": outlets.get(row["source"])} for row in store.rows() if row["story"]
+        ]
         members = defaultdict(list)
         for row in rows:
             members[row["story"]].append(row)
@@ -63,7 +59,9 @@ def check():
         for story in stories:
             own = members[story.id]
             originals = [row["id"] for row in own if row["copy_of"] is None]
-            assert (story.size, story.independent_reports) == (len(own), len(originals))
+            reports = [row["source"] for row in own if row["copy_of"] is None]
+            reports = len(set(filter(None, reports))) + reports.count(None)
+            assert (story.size, story.independent_reports) == (len(own), reports)
             assert [row["id"] for row in own if row["lead"]] == [story.lead.id]
             assert {row["copy_of"] for row in own} <= {None, *originals}
             assert story.lead.id in originals

@@ -21,8 +21,9 @@ BODIES = [
 def test_one_batch_gives_the_rows_of_cluster(filled, examples, groups):
     expected = list(samestory.cluster(examples.values()).rows())
     assert groups(filled.rows()) == groups(expected)
+    numbered = dict.fromkeys(("story", "storyline", "lead"))
     for row, other in zip(filled.rows(), expected, strict=True):
-        assert row | {"story": None, "lead": None} == other | {"story": None, "lead": None}
+        assert row | numbered == other | numbered
 
 
 @pytest.mark.parametrize("seed", range(3))

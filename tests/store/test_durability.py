@@ -111,12 +111,12 @@ def test_writers_and_readers_at_once(tmp_path, headlines, check):
 )
 def test_a_damaged_index_is_rebuilt(filled, examples, check, damage):
     execute(filled.path, damage)
-    assert len(filled.search("Erdbeben")) == 2
+    assert len(filled.search("地震")) == 2
     execute(filled.path, damage)
     [outcome] = filled.add([examples["a02"] | {"id": "new"}]).outcomes
     assert outcome.story == filled.member("a02").story
     # Adding does not read the word index, so only a search finds its damage.
-    assert len(filled.search("Erdbeben")) == 2
+    assert len(filled.search("地震")) == 2
     check(filled)
 
 

@@ -15,8 +15,9 @@ from samestory.models.folder import BUILT_IN, load_model
 from samestory.models.protocol import Model
 from samestory.progress import track
 from samestory.store import records
+from samestory.store.browse import catalog
 from samestory.store.database.connection import Database
-from samestory.store.database.sql import column, save_setting, setting, value
+from samestory.store.database.sql import IN_LIST, column, listed, save_setting, setting, value
 from samestory.store.ingest.entries import save_encodings
 from samestory.store.search import vectors, words
 from samestory.store.session import Session
@@ -27,7 +28,7 @@ from samestory.stories.strictness import DEFAULT_STRICTNESS
 Result = TypeVar("Result")
 
 _ARTICLES_AT_ONCE = 20_000
-_INDEX_TABLES = ("centres", "cells", "words")
+_INDEX_TABLES = ("centres", "cells", *words.TABLES)
 
 
 class Engine:
@@ -95,6 +96,7 @@ class Engine:
             storylines.update(session)  # for a migrated store, or a new model
             result = work(session, *arguments)
             storylines.update(session)
+            catalog.save(db)
         self._once_current.add(session.model.fingerprint)
         return result
 
@@ -146,7 +148,9 @@ class Engine:
 
 
 def _is_indexed(db: Connection) -> bool:
-    tables = column(db, "SELECT name FROM sqlite_master WHERE name IN (?, ?, ?)", *_INDEX_TABLES)
+    tables = column(
+        db, f"SELECT name FROM sqlite_master WHERE name {IN_LIST}", listed(_INDEX_TABLES)
+    )
     placed = value(db, "SELECT articles FROM tallies WHERE kind = 'all'")
     return len(tables) == len(_INDEX_TABLES) and vectors.size(db) == placed
 
@@ -173,4 +177,4 @@ def _rebuild(session: Session, encode: bool) -> None:
         else:
             encoded = session.decode(np.array(part))
         vectors.add(db, np.array(part), encoded.vectors)
-        words.add(db, articles)
+        words.add(db, session.model, articles)

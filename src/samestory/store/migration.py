@@ -1,6 +1,6 @@
 """From formats 1 and 2, which differ only in their indexes, to format 3.
 
-The articles become one import. The texts, encodings, stories and indexes stay where they are.
+The articles become one import. The texts, encodings and stories stay where they are.
 """
 
 import json
@@ -14,12 +14,14 @@ from samestory.article import Article
 from samestory.outputs.writing import to_json
 from samestory.sources.identity import stable_id
 from samestory.store import records
+from samestory.store.browse import catalog
 from samestory.store.database.schema import create_tables, run_script
 from samestory.store.database.sql import IN_LIST, column, listed, save_setting, setting, value
 from samestory.store.ingest import imports
 from samestory.store.ingest.versions import Version
 from samestory.store.review import queue
-from samestory.store.stories import stats, summaries
+from samestory.store.search import vectors, words
+from samestory.store.stories import summaries
 from samestory.store.stories.membership import follow
 from samestory.stories.precedence import slack_of
 
@@ -78,10 +80,13 @@ def migrate(db: Connection) -> None:
     _place_by_decisions(db)
     stories = column(db, "SELECT id FROM stories")
     summaries.count_facets(db, [], stories)
-    stats.save(db, stories)
     _copy_queue(db, stories)
     _rename_feed_items(db)
     run_script(db, _DROP)
+    catalog.save(db)
+    # Their first use fills them, which takes the model.
+    vectors.create(db)
+    words.create(db)
 
 
 def _make_import(db: Connection) -> None:

@@ -1,21 +1,23 @@
 """What a store's methods return. Times are aware, and in UTC unless an article gave its own."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar, get_args
 
 from samestory.article import Article
-from samestory.notebook import overview_table, table
+from samestory.notebook import Results, overview_table, table
 from samestory.plurals import counted
+from samestory.stories.headlines import Headline
 from samestory.stories.precedence import Certainty, earliest
 from samestory.stories.results import article_overview, headline_of, story_caption
 
 Item = TypeVar("Item")
 ArticleId = str | int
 Facet = Literal["source", "lang"]
-Order = Literal["size", "growth", "recent"]
+Order = Literal["size", "outlets", "growth", "recent"]
+SearchOrder = Literal["relevance", Order]
 Status = Literal["added", "updated", "unchanged", "superseded", "problem"]
 ReviewKind = Literal["merge", "member", "link"]
 ImportKind = Literal["add", "upload", "poll", "migration"]
@@ -223,6 +225,11 @@ class StorySummary:
     """Its articles in equal steps from `first` to `last`."""
     dated: bool
     """False if no article has a date, so that `first` and `last` are times of adding."""
+    storyline: int = field(kw_only=True)
+    keys: list[int] = field(kw_only=True, compare=False)
+    """Those of its articles in the period, or of those that match a search. The best first."""
+    shown: Headline | None = field(default=None, kw_only=True)
+    """Its headline for a reader in whose language `lead` is not."""
 
     @property
     def days(self) -> str:
@@ -233,12 +240,21 @@ class StorySummary:
 
     @property
     def headline(self) -> str:
-        return headline_of(self.lead)
+        return self.shown.text if self.shown else headline_of(self.lead)
+
+    @property
+    def note(self) -> str | None:
+        """A gloss or translation of a headline that the reader cannot read, marked as such."""
+        return self.shown.note if self.shown else None
 
     def to_dict(self) -> dict[str, Any]:
+        shown = self.shown
         return {
             "story": self.id,
+            "storyline": self.storyline,
             "headline": self.headline,
+            **({"gloss": shown.gloss, "translation": shown.translation} if shown else {}),
+            "outlets": len(self.sources),
             "size": self.size,
             "independent_reports": self.independent_reports,
             "lead": self.lead.id,
@@ -311,11 +327,18 @@ class Hit:
     """`same` story as the query, a `related` one, or one that has the query's `words`."""
     relevance: float
     """From 0 to 1."""
+    matching: int = 0
+    """How many of the story's articles have the words."""
+    words: list[str] = field(default_factory=list)
+    """Those that matched, as `article` spells them."""
+    passage: str | None = None
+    """Where its text has one that its title lacks."""
 
     def to_dict(self) -> dict[str, Any]:
         best = {"id": self.article.id, "title": headline_of(self.article), "url": self.article.url}
         found = {"match": self.match, "relevance": self.relevance, "article": best}
-        return self.story.to_dict() | found
+        words = {"matching": self.matching, "words": self.words, "passage": self.passage}
+        return self.story.to_dict() | found | words
 
     def __repr__(self) -> str:
         return f"Hit({self.story!r}, match={self.match!r}, relevance={self.relevance})"
@@ -326,6 +349,15 @@ class Hit:
     def overview(self) -> dict[str, Any]:
         found = {"match": self.match, "best article": headline_of(self.article)}
         return self.story.overview() | found
+
+
+class Hits(Results[Hit]):
+    """A page of a search. Any `related` hits follow the last match."""
+
+    total = 0
+    """How many stories match, on all pages and without the `related` ones."""
+    names: Sequence[str] = ()
+    """The words with a capital that were taken for names, and so were not translated."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,37 +8,40 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from samestory.article import Article
 from samestory.errors import MissingModelError
 from samestory.models.protocol import Model
 from samestory.notebook import Results
+from samestory.sources.identity import is_url
 from samestory.sources.objects import ArticleLike, to_article, to_articles
 from samestory.sources.options import DEFAULT_OPTIONS
+from samestory.sources.outlets import Outlet, read_outlets
 from samestory.store import records
-from samestory.store.browse import listing, rows
-from samestory.store.browse.listing import Filter, Names
+from samestory.store.browse import catalog, coverage, listing, outlets, rows, samples
+from samestory.store.browse.filters import Filter, Names, ranked
+from samestory.store.browse.samples import Summary
 from samestory.store.database.connection import Database
-from samestory.store.database.sql import column, setting
+from samestory.store.database.sql import column, save_setting, setting
 from samestory.store.ingest import imports
 from samestory.store.ingest.imports import Source
-from samestory.store.ingest.versions import unpack
+from samestory.store.ingest.versions import unpack, url_hash
 from samestory.store.results import (
     Added,
     ArticleId,
     Decision,
-    Facet,
-    Hit,
+    Hits,
     Import,
     Member,
     Order,
     Page,
     ReviewItem,
     ReviewKind,
+    SearchOrder,
     StoredArticle,
     StoryDetail,
     StorySummary,
@@ -50,12 +53,21 @@ from samestory.store.review import history, queue
 from samestory.store.storylines import reading as storylines
 from samestory.store.storylines.results import Context, Storyline, StorylineDetail
 from samestory.stories.coverage import Coverage
+from samestory.stories.headlines import Headline, headlines_for, reader_language
 from samestory.stories.strictness import check_strictness
+from samestory.stories.tables import table_rows
+from samestory.stories.units import Per
 
 if TYPE_CHECKING:
     from samestory.store.engine import Engine
+    from samestory.store.search.searching import Search
 
-_COVERAGES_KEPT = 16
+Result = TypeVar("Result")
+
+_WITH_URL = (
+    "SELECT key FROM versions JOIN articles USING (key) "
+    "WHERE url_hash = ? AND +story ORDER BY key DESC LIMIT 1"
+)
 
 
 class Store:
@@ -81,7 +93,6 @@ class Store:
         self.path = Path(path)
         self.database = Database(self.path, create)
         self._given = model, strictness
-        self._coverages: dict[tuple[Any, ...], Coverage] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -202,18 +213,35 @@ class Store:
         self,
         query: ArticleLike,
         *,
+        order: SearchOrder = "relevance",
         limit: int = 20,
-        since: datetime | None = None,
-        until: datetime | None = None,
-        lang: Names = None,
-        source: Names = None,
-        min_size: int = 1,
-    ) -> list[Hit]:
-        """The stories, in all languages, that match some words or an article. The best first."""
-        from samestory.store.search import searching
+        offset: int = 0,
+        reader: str | None = None,
+        loose: bool = True,
+        **filters: Any,
+    ) -> Hits:
+        """The stories, in all languages, that match a query, a headline or an article.
 
-        where = Filter(since, until, lang, source, min_size)
-        return Results(self._engine.read(searching.search, to_article(query), where, limit))
+        `loose` adds a few `related` ones after the last. Filters are those of `stories`.
+        """
+        hits = self._searching(query, filters, lambda s: s.page(order, limit, offset, loose))
+        stories = self.for_reader([hit.story for hit in hits], reader)
+        hits[:] = [replace(hit, story=story) for hit, story in zip(hits, stories, strict=True)]
+        return hits
+
+    def mentions(self, query: str, **filters: Any) -> dict[date, int]:
+        """How many articles match a query on each day that has any, in UTC."""
+        return self._searching(query, filters, lambda search: search.mentions())
+
+    def _searching(
+        self, query: ArticleLike, filters: dict[str, Any], ask: Callable[["Search"], Result]
+    ) -> Result:
+        from samestory.store.search.searching import Search
+
+        wanted, where = query if isinstance(query, str) else to_article(query), Filter(**filters)
+        if isinstance(wanted, str) and is_url(wanted.strip()):
+            wanted = self.article_at(wanted.strip()) or wanted
+        return self._engine.read(lambda session: ask(Search(session, wanted, where)))
 
     def stories(
         self,
@@ -222,18 +250,29 @@ class Store:
         until: datetime | None = None,
         lang: Names = None,
         source: Names = None,
+        group: Names = None,
         min_size: int = 1,
         max_size: int | None = None,
         order: Order = "size",
         limit: int = 20,
         offset: int = 0,
+        reader: str | None = None,
     ) -> Page[StorySummary]:
-        """The stories that ran between two times, and have all the languages and outlets named."""
-        where = Filter(since, until, lang, source, min_size, max_size)
-        with self.database.reading() as db:
-            return listing.list_stories(db, where, order, limit, offset)
+        """The stories that have, within a period, all the languages, outlets and groups named.
 
-    def story(self, id: int) -> StoryDetail:
+        Only their articles in the period count. Headlines are in the `reader`'s language.
+        """
+        where = Filter(since, until, lang, source, min_size, max_size, group)
+        return self._list(where, order, limit, offset, reader)
+
+    def _list(
+        self, where: Filter, order: Order, limit: int, offset: int, reader: str | None
+    ) -> Page[StorySummary]:
+        with self.database.reading() as db:
+            found = listing.list_stories(db, where, order, limit, offset)
+        return replace(found, items=self.for_reader(found.items, reader))
+
+    def story(self, id: int, *, reader: str | None = None) -> StoryDetail:
         """One story in full. The id of a story that was merged away gives the one it is now in.
 
         Without the store's model there are no related stories, and a warning is logged.
@@ -241,12 +280,37 @@ class Store:
         from samestory.store.search import searching
 
         try:
-            return self._engine.read(searching.story_with_related, id)
+            story = self._engine.read(searching.story_with_related, id)
         except MissingModelError as error:
             with self.database.reading() as db:
                 story = listing.story_detail(db, id)
             logging.getLogger("samestory").warning("Related stories are left out, as %s", error)
-            return story
+        others = self.for_reader([hit.story for hit in story.related], reader)
+        related = [replace(hit, story=s) for hit, s in zip(story.related, others, strict=True)]
+        return replace(self.for_reader([story], reader)[0], related=related)
+
+    def for_reader(self, stories: Sequence[Summary], reader: str | None) -> list[Summary]:
+        """The stories with headlines in a language, or else with glosses."""
+        reader = reader and reader_language(reader)
+        if not reader or all(story.lead.lang == reader for story in stories):
+            return list(stories)
+        model = self._glossing_model()
+        with self.database.reading() as db:
+            return samples.with_headlines(db, stories, model, reader)
+
+    def headlines(self, articles: Sequence[Article], reader: str | None) -> list[Headline]:
+        """Each article's own headline, with a gloss where the reader needs one."""
+        foreign = [[article] for article in articles if reader and article.lang != reader]
+        shown = iter(headlines_for(foreign, self._glossing_model(), reader) if foreign else ())
+        return [next(shown) if reader and a.lang != reader else Headline.of(a) for a in articles]
+
+    def _glossing_model(self) -> Model:
+        """Keywords and glosses come from the texts alone, so any model will do."""
+        from samestory.models.folder import load_model
+
+        with suppress(MissingModelError):
+            return self.model
+        return load_model()
 
     def storylines(
         self,
@@ -288,6 +352,12 @@ class Store:
             [article] = records.articles(db, [records.key_of(db, id)], whole=True).values()
         return article
 
+    def article_at(self, url: str) -> StoredArticle | None:
+        """The stored article with this URL, if there is one."""
+        with self.database.reading() as db:
+            keys = column(db, _WITH_URL, url_hash(url if "://" in url else f"https://{url}"))
+            return next(iter(records.articles(db, keys, whole=True).values()), None)
+
     def versions(self, id: ArticleId) -> list[Article]:
         """The article as each row, item or page gave it, before any cleaning. The oldest first."""
         with self.database.reading() as db:
@@ -299,21 +369,61 @@ class Store:
         with self.database.reading() as db:
             return records.members(db, "a.key = ?", records.key_of(db, id))[0]
 
-    def rows(self, **filters: Any) -> Iterator[dict[str, Any]]:
-        """A row for each article, as `cluster` writes them. Filters are those of `stories`."""
+    def rows(
+        self,
+        query: ArticleLike | None = None,
+        *,
+        per: Per | str = Per.ARTICLE,
+        order: SearchOrder | None = None,
+        limit: int | None = None,
+        reader: str | None = None,
+        **filters: Any,
+    ) -> Iterator[dict[str, Any]]:
+        """The rows that `cluster` writes, of the first `limit` stories of a list or a search.
+
+        With no argument they are in the order of adding. Filters are those of `stories`.
+        """
         with suppress(MissingModelError):
             self._link_storylines()
+        per, where, leads = Per(per), Filter(**filters), dict[int, int]()
+        is_all = per is Per.ARTICLE and where == Filter() and query is None and limit is None
+        if query is not None:
+            ids, leads = self._searching(
+                query, filters, lambda s: (s.ranked(order or "relevance", limit), s.leads())
+            )
         with self.database.reading() as db:
-            yield from rows.article_rows(db, Filter(**filters))
+            if is_all and not (order or reader):
+                yield from rows.article_rows(db)
+                return
+            if query is None:
+                known = catalog.catalog(db)
+                ids = ranked(where.choose(known)[0], where.period(known).ranking(order), limit)
+            leads = {} if per is Per.ARTICLE else leads
+            stories = rows.stories(db, ids.tolist(), where, leads, per is Per.STORYLINE)
+            yield from table_rows(stories, per, self._glossing_model(), reader)
+            if is_all:
+                yield from rows.article_rows(db, problems_only=True)
 
     def totals(self) -> Totals:
         with self.database.reading() as db:
             return listing.totals(db)
 
-    def tallies(self, by: Facet, *, limit: int = 100) -> list[Tally]:
-        """The outlets or languages, those with the most stories first."""
+    def tallies(self, by: str, *, limit: int = 100, **filters: Any) -> list[Tally]:
+        """The outlets, languages or groups, those with the most stories first."""
         with self.database.reading() as db:
-            return listing.tallies(db, by, limit)
+            return listing.tallies(db, by, limit, Filter(**filters))
+
+    def outlets(self) -> dict[str, Outlet]:
+        """The outlet that each source belongs to."""
+        with self.database.reading() as db:
+            return dict(catalog.catalog(db).outlets.by_source)
+
+    def set_outlets(self, table: str | Path | Iterable[Outlet]) -> None:
+        """Replace the table of outlets, which gives them aliases and groups. It may be empty."""
+        packed = outlets.pack(read_outlets(table) if isinstance(table, str | Path) else table)
+        with self.database.writing() as db:
+            save_setting(db, "outlets", packed)
+            catalog.mark_changed(db)
 
     @property
     def revision(self) -> int:
@@ -384,39 +494,40 @@ class Store:
             return history.labelled_pairs(db)
 
     def coverage(
-        self,
-        by: Facet = "source",
-        *,
-        names: Sequence[str] = (),
-        top: int = 12,
-        since: datetime | None = None,
-        until: datetime | None = None,
-        min_size: int = 1,
+        self, by: str = "source", *, names: Sequence[str] = (), top: int = 12, **filters: Any
     ) -> Coverage:
-        """How much the outlets or languages named, or else the largest, cover the same stories."""
-        where = Filter(since, until, min_size=min_size)
-        with self.database.reading() as db:
-            key = (setting(db, "revision"), by, tuple(names), top, where)
-            if (found := self._coverages.get(key)) is None:
-                found = listing.coverage(db, by, names, top, where)
-                kept = self._coverages if len(self._coverages) < _COVERAGES_KEPT else {}
-                self._coverages = {**kept, key: found}
-        return found
+        """How much the names given, or else the largest, cover the same stories.
 
-    def shared_stories(
-        self, by: Facet, a: str, b: str, *, limit: int = 20, offset: int = 0, **filters: Any
-    ) -> Page[StorySummary]:
-        """The stories that two outlets or languages both cover. Filters are those of `stories`."""
-        return self.stories(limit=limit, offset=offset, **{**filters, listing.facet(by): (a, b)})
+        `by` is `source`, `lang` or a column of the table of outlets. Filters are as in `stories`.
+        """
+        with self.database.reading() as db:
+            return coverage.coverage(db, by, names, top, Filter(**filters))
+
+    def coverage_rows(
+        self, by: str = "source", *, names: Sequence[str] = (), top: int = 12, **filters: Any
+    ) -> Iterator[dict[str, Any]]:
+        """A row for each story that they cover, and a column with each one's articles on it."""
+        with self.database.reading() as db:
+            yield from coverage.story_rows(db, by, names, top, Filter(**filters))
+
+    def shared_stories(self, by: str, a: str, b: str, **options: Any) -> Page[StorySummary]:
+        """The stories that two of them both cover. Options are those of `stories`."""
+        return self.stories(**options | coverage.having(by, a, b))
 
     def missed_stories(
-        self, by: Facet, name: str, *, limit: int = 20, offset: int = 0, **filters: Any
+        self,
+        by: str,
+        name: str,
+        *,
+        limit: int = 20,
+        offset: int = 0,
+        reader: str | None = None,
+        **filters: Any,
     ) -> Page[StorySummary]:
-        """The largest stories that an outlet or a language did not cover."""
+        """The stories that one of them did not cover, those in the most outlets first."""
         with self.database.reading() as db:
-            without = by, listing.known_name(db, by, name)
-            where = Filter(**filters, without=without)
-            return listing.list_stories(db, where, "size", limit, offset)
+            without = by, coverage.known_name(catalog.catalog(db), by, name)
+        return self._list(Filter(**filters, without=without), "outlets", limit, offset, reader)
 
 
 def _listed(ids: ArticleId | Iterable[ArticleId]) -> list[ArticleId]:

@@ -8,12 +8,12 @@ from samestory.article import Article
 Certainty = Literal["certain", "tie", "unknown"]
 Report = TypeVar("Report", bound=Article)
 
-_REST_OF_THE_DAY = 24 * 3600 - 1
+REST_OF_THE_DAY = 24 * 3600 - 1
 
 
 def slack_of(article: Article) -> int:
     """How many seconds after `published` it may have come out."""
-    return 0 if article.has_time else _REST_OF_THE_DAY
+    return 0 if article.has_time else REST_OF_THE_DAY
 
 
 def earliest(articles: Sequence[Report]) -> tuple[list[Report], Certainty]:

@@ -1,7 +1,7 @@
 """Pages, files and refusals as HTTP responses."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
 from samestory.outputs.writing import write_rows
+from samestory.web.reader import reader_of
 from samestory.web.rendering import address, render
 
 Format = Literal["csv", "xlsx", "jsonl", "parquet"]
@@ -23,8 +24,9 @@ def is_api(request: Request) -> bool:
 def page(request: Request, template: str, status: int = 200, **values: Any) -> Response:
     given = {name: request.query_params.getlist(name) for name in request.query_params}
     parameters = {name: list(filter(None, found)) for name, found in given.items()}
-    html = render(template, path=request.scope["path"], parameters=parameters, **values)
-    return HTMLResponse(html, status)
+    context = {"request": request, "path": request.scope["path"], "parameters": parameters}
+    html = render(template, **context | {"reader": reader_of(request)} | values)
+    return HTMLResponse(html, status, {"Vary": "Accept-Language, Cookie"})
 
 
 def see(path: str, **query: Any) -> Response:
@@ -32,10 +34,15 @@ def see(path: str, **query: Any) -> Response:
     return RedirectResponse(address(path, query), 303)
 
 
-def table_file(name: str, rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> Response:
+def table_file(
+    name: str,
+    rows: Iterable[dict[str, Any]],
+    columns: Sequence[str],
+    settings: Mapping[str, Any] | None = None,
+) -> Response:
     folder = TemporaryDirectory(prefix="samestory-", ignore_cleanup_errors=True)
     path = Path(folder.name, name)
-    write_rows(rows, path, columns)
+    write_rows(rows, path, columns, settings=settings, for_excel=True)
     return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
 
 

@@ -1,45 +1,70 @@
-"""A few articles of each story, to show beside its lead."""
+"""A few articles of each story: to show beside its lead, and to give it a reader's headline."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from sqlite3 import Connection
+from typing import TypeVar
+
+import numpy as np
 
 from samestory.article import Article
+from samestory.models.protocol import Model, Rows
 from samestory.store import records
-from samestory.store.database.connection import Database
-from samestory.store.database.sql import column
+from samestory.store.browse.catalog import Catalog, catalog
+from samestory.store.browse.filters import Filter, articles_of
+from samestory.store.results import StorySummary
+from samestory.stories.headlines import headlines_for
+
+Summary = TypeVar("Summary", bound=StorySummary)
 
 _SPREAD = 6
-# It looks at only some of a story's articles, so that a large story costs no more than a small one.
-_SOME = "SELECT -merit, key, copy_of > 0, source, lang FROM articles WHERE story = ? LIMIT 24"
-_FIRST_OF = """
-    SELECT key FROM facets f CROSS JOIN articles a ON a.story = f.story
-    WHERE f.story = ? AND f.kind = ? AND f.name = ?
-        AND a.time = coalesce(f.earliest, a.time) AND f.name = iif(f.kind = 'lang', lang, source)
-    LIMIT 1
-"""
+_CONSIDERED = 24
 
 
 def samples(
-    database: Database, stories: Sequence[int], lang: Sequence[str], source: Sequence[str]
-) -> list[list[Article]]:
-    """For each story, the first of each language and outlet named, and a spread of others."""
-    named = [("lang", name) for name in lang] + [("source", name) for name in source]
-    with database.reading() as db:
-        keys = [_spread(db, story) for story in stories]
-        for story, own in zip(stories, keys, strict=True):
-            for kind, name in named:
-                own += column(db, _FIRST_OF, story, kind, name)
-        found = records.headlines(db, [key for own in keys for key in own])
-    return [[found[key] for key in own] for own in keys]
+    db: Connection, stories: Sequence[StorySummary], where: Filter
+) -> list[tuple[list[Article], list[Article]]]:
+    """For each story, the best article of each name in the filter, and a spread of others."""
+    known = catalog(db)
+    named = [mask for masks in where.named(known).values() for mask in masks]
+    keys = [
+        (
+            [k for mask in named for k in known.keys[rows[mask[rows]][:1]].tolist()],
+            _spread(known, rows),
+        )
+        for rows in (known.rows_of(story.keys) for story in stories)
+    ]
+    found = records.headlines(db, [key for pair in keys for own in pair for key in own])
+    return [([found[k] for k in wanted], [found[k] for k in others]) for wanted, others in keys]
 
 
-def _spread(db: Connection, story: int) -> list[int]:
+def with_headlines(
+    db: Connection, stories: Sequence[Summary], model: Model, reader: str
+) -> list[Summary]:
+    known = catalog(db)
+    is_readable = articles_of(known, "lang", reader)
+    foreign = {}
+    for story in stories:
+        if story.lead.lang != reader:
+            rows = known.rows_of(story.keys)
+            readable = known.keys[rows[is_readable[rows]][:_SPREAD]].tolist()
+            foreign[story.id] = story.lead, {*_spread(known, rows), *readable} - {story.lead.key}
+    found = records.articles(db, [key for _, keys in foreign.values() for key in keys])
+    members = [[lead, *map(found.__getitem__, keys)] for lead, keys in foreign.values()]
+    shown = dict(zip(foreign, headlines_for(members, model, reader), strict=True))
+    return [replace(story, shown=shown.get(story.id)) for story in stories]
+
+
+def _spread(known: Catalog, rows: Rows) -> list[int]:
     """Reports before reprints, and the best of each outlet and language before any second."""
-    outlets: dict[str | None, int] = {}
-    languages: dict[str | None, int] = {}
-    ranked = []
-    for place, (_, key, is_copy, source, lang) in enumerate(sorted(db.execute(_SOME, (story,)))):
-        outlets[source] = outlets.get(source, 0) + 1
-        languages[lang] = languages.get(lang, 0) + 1
-        ranked.append((is_copy, outlets[source], languages[lang], place, key))
-    return [entry[-1] for entry in sorted(ranked)[:_SPREAD]]
+    rows = rows[:_CONSIDERED]
+    turns = []
+    for by in ("lang", "source"):
+        seen: Counter[int] = Counter()
+        turns.append([0] * len(rows))
+        for place, label in enumerate(known.labels(by).by_origin[known.origin[rows]].tolist()):
+            seen[label] += 1
+            turns[-1][place] = seen[label]
+    chosen = rows[np.lexsort([*turns, known.is_copy[rows]])[:_SPREAD]]
+    return list(map(int, known.keys[chosen]))

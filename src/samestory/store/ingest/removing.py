@@ -43,7 +43,7 @@ def remove(session: Session, ids: list[ArticleId], before: datetime | None) -> i
         "AND NOT EXISTS (SELECT 1 FROM import_rows WHERE import = imports.id)",
         (listed(set(touched)),),
     )
-    stories = _delete_articles(db, keys)
+    stories = _delete_articles(session, keys)
     summaries.recount(db, stories)
     queue.forget(db, versions, stories)
     _purge_words(db, len(keys), now=bool(ids))
@@ -62,7 +62,7 @@ def remove_import(session: Session, id_: int) -> Undone:
     versions = listed(column(db, query, own))
     spared = sorted(set(column(db, f"SELECT key FROM versions WHERE key {IN_LIST}", listed(keys))))
 
-    stories = _delete_articles(db, set(keys).difference(spared))
+    stories = _delete_articles(session, set(keys).difference(spared))
     summaries.recount(db, stories)
     restored = 0
     for start in range(0, len(spared), _ARTICLES_AT_ONCE):
@@ -95,12 +95,12 @@ def _restored(db: Connection, keys: list[int]) -> Iterator[Entry]:
             yield Entry(key, ids[-1], result.id_is_given, added[0], article, article)
 
 
-def _delete_articles(db: Connection, keys: Collection[int]) -> set[int]:
+def _delete_articles(session: Session, keys: Collection[int]) -> set[int]:
     """Returns the stories that they were in."""
-    chosen = listed(keys)
+    db, chosen = session.db, listed(keys)
     query = f"SELECT key, story FROM articles WHERE key {IN_LIST} AND +story"
     stories = dict(db.execute(query, (chosen,)))
-    saving.unindex(db, list(stories))
+    saving.unindex(session, list(stories))
     for table in ("articles", "texts", "encodings", "placements"):
         db.execute(f"DELETE FROM {table} WHERE key {IN_LIST}", (chosen,))
     db.execute(f"DELETE FROM pair_labels WHERE a {IN_LIST} OR b {IN_LIST}", (chosen, chosen))

@@ -45,7 +45,7 @@ def save(session: Session, entries: list[Entry], restoring: bool = False) -> lis
     last_key = value(db, "SELECT coalesce(max(key), 0) FROM articles")
 
     formers = {key: Place(*place) for key, *place in db.execute(_PLACES, [_keys(entries)])}
-    unindex(db, list(formers))
+    unindex(session, list(formers))
     free = set() if restoring else _free_to_move(db, formers, restripped)
     staying = {key: place for key, place in formers.items() if key in articles and key not in free}
     leaving = {key: place for key, place in formers.items() if key not in staying}
@@ -79,11 +79,15 @@ def save(session: Session, entries: list[Entry], restoring: bool = False) -> lis
     return events.since(db, before, arrivals, plan.merges)
 
 
-def unindex(db: Connection, keys: list[int]) -> None:
+def unindex(session: Session, keys: list[int]) -> None:
     """Take articles that are in stories out of the word index and the vector index."""
-    keys = sorted(keys)
+    db, keys = session.db, sorted(keys)
     for start in range(0, len(keys), _ARTICLES_AT_ONCE):
-        words.remove(db, records.articles(db, keys[start : start + _ARTICLES_AT_ONCE], whole=True))
+        words.remove(
+            db,
+            session.model,
+            records.articles(db, keys[start : start + _ARTICLES_AT_ONCE], whole=True),
+        )
     vectors.remove(db, np.array(keys, np.int64))
 
 
@@ -122,7 +126,7 @@ def _index_and_group(
         stored.save_texts(db, entries)
         stored.save_encodings(db, articles, encodings)
         vectors.add(db, keys, lead_vectors)
-        words.add(db, articles)
+        words.add(db, session.model, articles)
 
     # SQLite works on one core, so it has that while the others group. Grouping needs no database.
     with ThreadPoolExecutor(1) as beside:

@@ -1,11 +1,10 @@
-"""Finds the stories that match some words, an article or another story."""
+"""Finds and ranks the stories that match a query, a headline, an article or another story."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import compress, islice
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+from sqlite3 import Connection
 
 import numpy as np
 
@@ -14,196 +13,249 @@ from samestory.cleaning.articles import clean
 from samestory.cleaning.characters import repair_line
 from samestory.cleaning.cues import size
 from samestory.errors import InputError
-from samestory.models.protocol import Encoded, Rows
-from samestory.models.vectors import unit
+from samestory.models.protocol import Rows
 from samestory.store import records
 from samestory.store.browse import listing
-from samestory.store.browse.listing import Filter
-from samestory.store.database.sql import IN_LIST, listed
-from samestory.store.results import Hit, StoryDetail
-from samestory.store.search import vectors, words
+from samestory.store.browse.catalog import catalog
+from samestory.store.browse.filters import Filter, ranked
+from samestory.store.database.sql import IN_LIST, column, listed
+from samestory.store.results import Hit, Hits, SearchOrder, StoryDetail, StorySummary
+from samestory.store.search import similar, words
+from samestory.store.search.matching import Found, Matcher
+from samestory.store.search.query import (
+    AnyOf,
+    Query,
+    Words,
+    as_words,
+    has_operator,
+    parse,
+    parts_of,
+)
+from samestory.store.search.similar import Similar
 from samestory.store.session import Session
 
-_MOST_WORDS = 8
-_LONGEST_WORDS = 80
-_FEWEST_WORDS_OF_A_HEADLINE = 4
-_CANDIDATES = 200
-_CANDIDATES_READ = 40
-_LEAST_COSINE_OF_WORDS = 0.15
-_LATEST_WITH_THE_WORDS = 500
-_SPELLINGS = 24
-_SAME_WORD = 0.56
-# "Hong" is only half of 香港, but it stands for it in many articles.
-_PART_OF_A_NAME = 0.42
-_OFTEN = 3
-_LEAST_COSINE_OF_AN_ARTICLE = 0.2
-_RELATED_BELOW = 2.75
-_RELATED_SHOWN = 6
-_JUDGED = 8
+_LONGEST_HEADLINE = 300
+_FEWEST_TERMS_OF_A_HEADLINE = 4
+# With this many words outside its quotes and dashes, a text is a headline even if it parses.
+_SURELY_A_HEADLINE = 6
+_LONGEST_LIST_OF_WORDS = 8
+_LOOSER_SHOWN = 6
+_EXCERPT_REACH = 90
 
 
-@dataclass(frozen=True)
-class _Match:
-    key: int
-    kind: Literal["same", "related", "words"]
-    relevance: float
+class Search:
+    """The stories that match one query within some filters."""
 
+    def __init__(self, session: Session, wanted: str | Article, where: Filter) -> None:
+        self._session, self._where = session, where
+        self._catalog = known = catalog(session.db)
+        self._period = where.period(known)
+        self._matcher = Matcher(session)
+        self._query, article = _interpret(session.db, wanted)
+        [self._found] = self._matcher.find([self._query])
+        self._terms = self._matcher.terms(q.text) if isinstance(q := self._query, Words) else []
+        if article is None and len(self._terms) >= _FEWEST_TERMS_OF_A_HEADLINE:
+            published = None if isinstance(wanted, str) else wanted.published
+            article = Article(title=_text_of(wanted), published=published)
+            if not len(self._found.keys) and len(article.title.split()) > _LONGEST_LIST_OF_WORDS:
+                _cleaned(Article(text=article.title))
+        self._similar = list(similar.like_article(session, article)) if article else None
 
-def search(session: Session, query: Article, where: Filter, limit: int) -> list[Hit]:
-    text = repair_line(" ".join(filter(None, (query.title, query.description, query.text))))
-    distinct = dict.fromkeys(text.split())
-    text = " ".join(distinct)
-    if query.problem or len(distinct) > _MOST_WORDS or size(text) > _LONGEST_WORDS:
-        if (query := clean(query)).problem:
-            raise InputError(f"There is nothing to search for: {query.problem}.")
-        return _hits(session, _like(session, query, session.model.encode([query])), where, limit)
-    if not any(map(str.isalnum, text)):
-        return []
-    query = Article(title=text, published=query.published)
-    encoded = session.model.encode([query])
-    matches = list(_with_words(session, query, encoded, where))
-    # A word or two say too little to be the same story as anything.
-    if len(_terms(session, query)) >= _FEWEST_WORDS_OF_A_HEADLINE:
-        matches += _like(session, query, encoded)
-    return _hits(session, matches, where, limit)
+        self.stories, meets = where.choose(known, self._found.matches)
+        self._rows = np.flatnonzero(meets & self.stories[known.story])
+        self._in_title = self._matcher.title_share(self._found)[
+            np.searchsorted(self._found.keys, known.keys[self._rows])
+            if len(self._rows) < len(self._found.keys)
+            else slice(None)
+        ]
+        self._same = self._best(s for s in self._similar or () if s.kind == "same")
+        self.stories[list(self._same)] = True
+
+    def ranked(self, order: SearchOrder, most: int | None = None) -> Rows:
+        if order != "relevance":
+            return ranked(self.stories, self._period.ranking(order), most)
+        first = self._relevance.copy()
+        for place, story in enumerate(reversed(self._same)):
+            first[story] = 2 + place
+        return ranked(self.stories, [first, *self._period.ranking("size")], most)
+
+    def page(self, order: SearchOrder, limit: int, offset: int, loose: bool) -> Hits:
+        limit, offset = listing.window(limit, offset)
+        total = int(self.stories.sum())
+        hits = Hits(self._hits(self.ranked(order, offset + limit)[offset:].tolist()))
+        if loose and offset + limit > total:
+            looser = list(self._looser().items())[max(offset - total, 0) : offset + limit - total]
+            hits += _similar_hits(self._session.db, dict(looser), self._where)
+        hits.total, hits.names = total, self._matcher.names
+        return hits
+
+    def summaries(self, stories: list[int]) -> list[StorySummary]:
+        """Each has its best matching article for a lead."""
+        known, chosen = self._catalog, np.zeros_like(self.stories)
+        chosen[stories] = True
+        own = chosen[known.story[self._rows]]
+        preference = dict(zip(self._rows[own].tolist(), self._in_title[own].tolist(), strict=True))
+        return listing.summaries(self._session.db, stories, self._period, preference)
+
+    def leads(self) -> dict[int, int]:
+        """The key of each story's best matching article, which on a tie is its own lead."""
+        known, rows = self._catalog, self._rows
+        best = np.lexsort([known.merit[rows], ~known.is_copy[rows], self._in_title])
+        leads = dict(
+            zip(known.story[rows[best]].tolist(), known.keys[rows[best]].tolist(), strict=True)
+        )
+        own = column(
+            self._session.db,
+            f"SELECT lead FROM stories WHERE id {IN_LIST} ORDER BY id",
+            listed(leads),
+        )
+        in_title = dict(zip(known.keys[rows].tolist(), self._in_title.tolist(), strict=True))
+        for story, lead in zip(sorted(leads), own, strict=True):
+            if in_title.get(lead) == in_title[leads[story]]:
+                leads[story] = lead
+        return leads
+
+    def mentions(self) -> dict[date, int]:
+        """The matching articles on each day that has any, in UTC."""
+        rows = self._rows[self._catalog.timed[self._rows]]
+        times = self._catalog.time[rows].astype("datetime64[s]")
+        days, counts = np.unique(times.astype("datetime64[D]"), return_counts=True)
+        return dict(zip(days.tolist(), counts.tolist(), strict=True))
+
+    @cached_property
+    def _matching(self) -> Rows:
+        return np.bincount(self._catalog.story[self._rows], minlength=len(self.stories))
+
+    @cached_property
+    def _relevance(self) -> np.ndarray:
+        """Half is for the words that the best title has, and half for how much was written."""
+        story, best = self._catalog.story[self._rows], np.zeros(len(self.stories))
+        np.maximum.at(best, story, self._in_title)
+        weight = np.bincount(story, 0.25 + 0.75 * self._in_title, len(best))
+        return (best + weight / (weight + 4)) / 2
+
+    def _hits(self, stories: list[int]) -> list[Hit]:
+        same = records.articles(self._session.db, [s.key for s in self._same.values()])
+        hits = []
+        for story in self.summaries(stories):
+            count = int(self._matching[story.id])
+            if best := self._same.get(story.id):
+                hit = Hit(story, same[best.key], "same", round(best.relevance, 3), count)
+            else:
+                hit = Hit(story, story.lead, "words", round(self._relevance[story.id], 3), count)
+            hits.append(_with_words(hit, self._matcher, self._found))
+        return hits
+
+    def _looser(self) -> dict[int, Similar]:
+        """Stories related to an article, or near in meaning to some words and with one of them."""
+        if self._similar is not None:
+            found = self._similar
+        elif isinstance(self._query, Words) and len(self._terms) > 1:
+            has_one = np.any([self._matcher.having(term) for term in self._terms], 0)
+            near = similar.near_words(self._session, self._query.text)
+            found = [s for s in near if has_one[self._catalog.rows_of([s.key])].any()]
+        else:
+            return {}
+        best = [pair for pair in self._best(found).items() if not self.stories[pair[0]]]
+        return dict(best[:_LOOSER_SHOWN])
+
+    def _best(self, found: Iterable[Similar]) -> dict[int, Similar]:
+        return _best_of_stories(self._session.db, found, self._where)
 
 
 def story_with_related(session: Session, id_: int) -> StoryDetail:
-    db = session.db
-    story = listing.story_detail(db, id_)
-    lead = session.decode(np.array([story.lead.key]))
-    keys = _candidates(session, lead, np.array([m.article.key for m in story.members]))
-    encoded = session.decode(keys, first=lead.records()).fast
-    hits = _hits(session, _scored(session, keys, encoded), Filter(), _RELATED_SHOWN)
-    return replace(story, related=[replace(hit, match="related") for hit in hits])
+    story = listing.story_detail(session.db, id_)
+    found = similar.like_story(session, story.lead.key, np.array(story.keys))
+    best = list(_best_of_stories(session.db, found, Filter()).items())[:_LOOSER_SHOWN]
+    return replace(story, related=_similar_hits(session.db, dict(best), Filter()))
 
 
-def _like(session: Session, query: Article, encoded: Encoded) -> Iterator[_Match]:
-    keys = _candidates(session, encoded)
-    if session.guest is None:
-        return _scored(session, keys, session.decode(keys, first=encoded.records()))
-    articles = records.articles(session.db, keys, whole=True)
-    return _scored(session, keys, session.guest.encode([query, *map(articles.__getitem__, keys)]))
+def _interpret(db: Connection, wanted: str | Article) -> tuple[Query, Article | None]:
+    """The words to match, and the article to compare with if it is more than a few words."""
+    text = _text_of(wanted)
+    is_typed = isinstance(wanted, str)
+    article = Article(text=wanted) if isinstance(wanted, str) else wanted
+    is_long = article.problem or size(text) > _LONGEST_HEADLINE
+    if not is_long and (not is_typed or _is_stored_headline(db, text)):
+        is_long = bool(article.title and (article.text or article.description))
+        if not is_long:
+            return as_words(text), None
+    try:
+        query = parse(text) if is_typed else None
+    except InputError:
+        if not is_long and (has_operator(text) or len(text.split()) < _SURELY_A_HEADLINE):
+            raise
+        query = None
+    if query and (has_operator(text) and (not is_long or text.count(" OR ") > 1)):
+        return query, None
+    if is_long:
+        return AnyOf(()), _cleaned(article)
+    if (
+        query
+        and sum(len(p.text.split()) for p in parts_of(query) if isinstance(p, Words))
+        < _SURELY_A_HEADLINE
+    ):
+        return query, None
+    return as_words(text), None
 
 
-def _candidates(session: Session, query: Encoded, apart_from: Rows | tuple[()] = ()) -> Rows:
-    count = _CANDIDATES + len(apart_from)
-    _, keys = vectors.nearest(session.db, query.vectors, count, _LEAST_COSINE_OF_AN_ARTICLE)
-    return keys[~np.isin(keys, apart_from)][:_CANDIDATES]
+def _cleaned(article: Article) -> Article:
+    if (article := clean(article)).problem:
+        raise InputError(f"There is nothing to search for: {article.problem}.")
+    return article
 
 
-def _scored(session: Session, keys: Rows, encoded: Encoded) -> Iterator[_Match]:
-    """`encoded` has the query, then the keys. A slow judge is asked only about the best links."""
-    left, right, fast = np.zeros(len(keys), np.int64), np.arange(1, len(keys) + 1), encoded.fast
-    overall, links = fast.score(left, right).overall, fast.link(left, right)
-    if fast is not encoded:
-        best = np.argsort(-links, kind="stable")[:_JUDGED]
-        links[best] = encoded.link(left[best], right[best])
-    for key, score, link in zip(keys.tolist(), overall.tolist(), links.tolist(), strict=True):
-        if link >= session.strictness:
-            yield _Match(key, "same", (4 - score) / 3)
-        elif score < _RELATED_BELOW:
-            yield _Match(key, "related", (4 - score) / 3)
+def _text_of(wanted: str | Article) -> str:
+    parts = [wanted] if isinstance(wanted, str) else [wanted.title, wanted.description, wanted.text]
+    return repair_line(" ".join(filter(None, parts)))
 
 
-def _with_words(
-    session: Session, query: Article, encoded: Encoded, where: Filter
-) -> Iterator[_Match]:
-    """The articles that hold all the query's words, as they are spelt or in another language."""
-    as_spelt = words.all_of([word] for word in query.title.split() if any(map(str.isalnum, word)))
-    spellings, near = _spellings(session, query, encoded)
-    wanted = f"({as_spelt}) OR ({words.all_of(spellings)})" if spellings else as_spelt
-    in_title = _holding(session, f"title: ({wanted})", where)
-    sure = near | in_title | _holding(session, as_spelt, where)
-    keys = np.array(sorted(sure | _holding(session, wanted, where)), np.int64)
-    rows = unit(session.decode(keys, first=encoded.records()).vectors)
-    for key, cosine in zip(keys.tolist(), (rows[1:] @ rows[0]).clip(0, 1).tolist(), strict=True):
-        # A translation may be a different word in a third language.
-        if key in sure or cosine >= _LEAST_COSINE_OF_WORDS:
-            yield _Match(key, "words", 0.7 * cosine + 0.3 * (key in in_title))
+def _is_stored_headline(db: Connection, text: str) -> bool:
+    """Whether it is the whole title of an article, as "Apple to buy Beats -sources" may be."""
+    if len(text.split()) < _FEWEST_TERMS_OF_A_HEADLINE:
+        return False
+    keys = words.with_phrases(db, [text], in_title=True)[-_LOOSER_SHOWN:]
+    return any(text in article.title for article in records.headlines(db, keys).values())
 
 
-def _spellings(
-    session: Session, query: Article, encoded: Encoded
-) -> tuple[list[list[str]], set[int]]:
-    """How the nearest articles spell each of the query's words, and those that have them all."""
-    terms = sorted(_terms(session, query))
-    _, near = vectors.nearest(session.db, encoded.vectors, _CANDIDATES, _LEAST_COSINE_OF_WORDS)
-    read = _varied(session, near) if terms else []
-    shared = {key: _shared(session, query, article).items() for key, article in read}
-    uses = Counter(pair for pairs in shared.values() for pair in pairs)
-    # Evidence also pairs names that only sound alike, which is too loose for a word alone.
-    rows = unit(session.model.encode(Article(title=w) for pair in uses for w in pair).vectors)
-    least = [_SAME_WORD if count < _OFTEN else _PART_OF_A_NAME for count in uses.values()]
-    good = sorted(compress(uses, np.vecdot(rows[::2], rows[1::2]) >= least), key=lambda p: -uses[p])
-    spellings = [[term, *[b for a, b in good if a == term][:_SPELLINGS]] for term in terms]
-    return spellings, {key for key, pairs in shared.items() if len(pairs & good) >= len(terms)}
+def _best_of_stories(db: Connection, found: Iterable[Similar], where: Filter) -> dict[int, Similar]:
+    """Each passing story's most similar article in the period. The best story comes first."""
+    if not (by_key := {each.key: each for each in found}):
+        return {}
+    known = catalog(db)
+    rows = known.rows_of(sorted(by_key, key=lambda key: -by_key[key].relevance))
+    rows = rows[where.period(known).holds[rows] & where.choose(known)[0][known.story[rows]]]
+    stories, best = known.story[rows].tolist(), dict[int, Similar]()
+    for story, key in zip(stories, known.keys[rows].tolist(), strict=True):
+        best.setdefault(story, by_key[key])
+    # Of stories that match about as well, people look for the one that was much reported.
+    order = sorted(best, key=lambda s: -best[s].relevance - 0.02 * np.log(stories.count(s)))
+    return {story: best[story] for story in order}
 
 
-def _terms(session: Session, query: Article) -> set[str]:
-    """The query's words as the model sees them: without the commonest, and with names whole."""
-    return set(_shared(session, query, query))
-
-
-def _shared(session: Session, query: Article, article: Article) -> dict[str, str]:
-    """How the article spells each of the query's words that it has."""
-    spellings: dict[str, str] = {}
-    for matches in session.model.explain(query, article).shared.values():
-        for match in matches:
-            ones, others = re.split("[ ·・-]", match.a), re.split("[ ·・-]", match.b)
-            others = others if len(others) == len(ones) else [match.b] * len(ones)
-            spellings.update(zip(ones, others, strict=True))
-    return spellings
-
-
-def _varied(session: Session, keys: Rows) -> list[tuple[int, Article]]:
-    """The nearest few, taking from each language in turn."""
-    query = f"SELECT key, lang FROM articles WHERE key {IN_LIST}"
-    languages = dict(session.db.execute(query, (listed(keys),)))
-    seen: Counter[str | None] = Counter()
-    turn = {}
-    for key in keys.tolist():
-        turn[key] = seen[languages.get(key)]
-        seen[languages.get(key)] += 1
-    chosen = sorted(turn, key=turn.__getitem__)[:_CANDIDATES_READ]
-    return list(records.articles(session.db, chosen, whole=True).items())
-
-
-def _holding(session: Session, query: str, where: Filter) -> set[int]:
-    condition, parameters = where.sql()
-    rows = session.db.execute(
-        "SELECT a.key FROM words CROSS JOIN articles a ON a.key = words.rowid "
-        f"CROSS JOIN stories s ON s.id = a.story WHERE words MATCH ? AND {condition} "
-        "ORDER BY words.rowid DESC LIMIT ?",
-        [query, *parameters, _LATEST_WITH_THE_WORDS],
-    )
-    return {key for (key,) in rows}
-
-
-def _hits(session: Session, matches: Iterable[_Match], where: Filter, limit: int) -> list[Hit]:
-    """Each story once. The same story comes first, then those with the words, then the related."""
-    db, matches = session.db, list(matches)
-    condition, parameters = where.sql()
-    rows = db.execute(
-        "SELECT a.key, s.id FROM articles a CROSS JOIN stories s ON s.id = a.story "
-        f"WHERE a.key {IN_LIST} AND {condition}",
-        [listed(match.key for match in matches), *parameters],
-    )
-    story_of = dict(rows)
-    matches = [match for match in matches if match.key in story_of]
-    support = Counter(story_of[match.key] for match in matches)
-
-    def rank(match: _Match) -> tuple[int, float]:
-        # Of stories that match about as well, people look for the one that was much reported.
-        bonus = (0.1 if match.kind == "words" else 0.02) * np.log(support[story_of[match.key]])
-        return ("same", "words", "related").index(match.kind), -match.relevance - bonus
-
-    best: dict[int, _Match] = {}
-    for match in sorted(matches, key=rank):
-        best.setdefault(story_of[match.key], match)
-    best = dict(islice(best.items(), listing.window(limit, 0)[0]))
-    articles = records.articles(db, [match.key for match in best.values()])
+def _similar_hits(db: Connection, best: dict[int, Similar], where: Filter) -> list[Hit]:
+    articles = records.articles(db, [found.key for found in best.values()])
+    stories = listing.summaries(db, list(best), where.period(catalog(db)))
     return [
-        Hit(story, articles[match.key], match.kind, round(match.relevance, 3))
-        for story, match in zip(listing.summaries(db, list(best)), best.values(), strict=True)
+        Hit(story, articles[found.key], "related", round(found.relevance, 3))
+        for story, found in zip(stories, best.values(), strict=True)
     ]
+
+
+def _with_words(hit: Hit, matcher: Matcher, found: Found) -> Hit:
+    """With the words that matched, and the passage of the first that the title lacks."""
+    key = hit.article.key
+    if not (hit.matching and (marks := matcher.marks(found, key))):
+        return hit
+    title = hit.article.title
+    passage = None
+    if unseen := [mark for mark in marks if mark.text.lower() not in title.lower()]:
+        text, (start, end, _) = matcher.text(key), unseen[0]
+        before = text[max(start - _EXCERPT_REACH, 0) : start].rpartition("\n")[2]
+        after = text[end : end + _EXCERPT_REACH].partition("\n")[0]
+        if len(before) == _EXCERPT_REACH:
+            before = f"…{before.split(' ', 1)[-1]}"
+        if len(after) == _EXCERPT_REACH:
+            after = f"{after.rsplit(' ', 1)[0]}…"
+        passage = before + text[start:end] + after
+    return replace(hit, words=matcher.words(found, key), passage=passage)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from samestory.models.protocol import Rows
 from samestory.store.database.sql import IN_LIST, column, listed
 from samestory.store.review import queue
-from samestory.store.stories import stats
 from samestory.stories.extending import Groups
 from samestory.stories.leads import best_of_each, originals
 
@@ -61,7 +60,6 @@ def refresh(db: Connection, stories: Collection[int]) -> None:
     if len(members):
         _mark_copies(db, members)
         _save(db, members, _leads(db, members))
-        stats.save(db, stories)
     queue.settle(db, stories)
 
 

@@ -73,6 +73,6 @@ def cell(request: Request, query: Annotated[CellQuery, Query()], site: CurrentSi
         query=query,
         pair=pair,
         found=found,
-        cards=cards(store, found, names.get("lang", ()), names.get("source", ())),
+        cards=cards(store, found, **names),
         pager=Pager.of(query.page, found),
     )

@@ -1,13 +1,14 @@
 """What the pages that list a store's stories have in common."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
 from samestory.article import Article
+from samestory.store.browse.filters import Filter
 from samestory.store.browse.samples import samples
-from samestory.store.results import Facet, Page, StorySummary
+from samestory.store.results import Page, StorySummary
 from samestory.store.store import Store
 from samestory.web.cards import Card, varied
 
@@ -30,7 +31,7 @@ def window(number: int) -> dict[str, Any]:
     return {"limit": PER_PAGE, "offset": (number - 1) * PER_PAGE}
 
 
-def offered(store: Store, by: Facet) -> list[str]:
+def offered(store: Store, by: str) -> list[str]:
     """The outlets or languages that a form suggests, those with the most stories first."""
     return [tally.name for tally in store.tallies(by, limit=_NAMES_OFFERED)]
 
@@ -38,7 +39,7 @@ def offered(store: Store, by: Facet) -> list[str]:
 def card(story: StorySummary, others: Sequence[Article] = ()) -> Card:
     return Card(
         id=story.id,
-        lead=story.lead,
+        lead=story.shown.article if story.shown else story.lead,
         others=list(others),
         size=story.size,
         independent=story.independent_reports,
@@ -47,21 +48,15 @@ def card(story: StorySummary, others: Sequence[Article] = ()) -> Card:
         span=story.last - story.first if story.dated else None,
         timeline=story.timeline,
         recent=story.recent,
+        headline=story.shown,
     )
 
 
 def cards(
-    store: Store,
-    stories: Page[StorySummary],
-    lang: Sequence[str] = (),
-    source: Sequence[str] = (),
-    matches: Mapping[int, Article] | None = None,
+    store: Store, stories: Sequence[StorySummary] | Page[StorySummary], **names: Any
 ) -> list[Card]:
-    """Each card shows the article that matched a search, and those of the names asked for."""
-    sampled = samples(store.database, [story.id for story in stories], lang, source)
-    made = []
-    for story, candidates in zip(stories, sampled, strict=True):
-        wanted = [a for a in candidates if a.lang in lang or a.source in source]
-        match = [matches[story.id]] if matches else []
-        made.append(card(story, varied(story.lead, match, wanted, candidates)))
-    return made
+    """Each card shows an article of each language, outlet or group that a filter names."""
+    with store.database.reading() as db:
+        sampled = samples(db, list(stories), Filter(**names))
+    made = map(card, stories)
+    return [replace(c, others=varied(c.lead, *own)) for c, own in zip(made, sampled, strict=True)]

@@ -33,14 +33,13 @@ def stories(
     store, where = site.store, query.where()
     if not (totals := store.totals()).articles:
         return page(request, "empty.html", totals=totals)
-    growing, matches, cause = [], {}, ""
+    growing, cause = [], ""
     if query.q:
         try:
             hits = _search(request, site, query, **window(query.page))
         except (InputError, HTTPException) as error:
             hits, cause = Page([], 0), getattr(error, "detail", str(error))
         found = Page([hit.story for hit in hits], hits.total, hits.exact)
-        matches = {hit.story.id: hit.article for hit in hits}
     else:
         found = store.stories(order=query.order, **window(query.page), **where)
         if query.order != "growth":
@@ -59,7 +58,7 @@ def stories(
         totals=totals,
         query=query,
         found=found,
-        cards=cards(store, found, query.lang, query.source, matches),
+        cards=cards(store, found, **where),
         pager=Pager.of(query.page, found),
         growing=sorted(growing, key=lambda story: -story.recent),
         languages=offered(store, "lang"),

@@ -29,23 +29,6 @@ CREATE TABLE IF NOT EXISTS stories (
     last REAL NOT NULL,
     heat REAL NOT NULL
 );
-CREATE INDEX stories_by_size ON stories (size, last, first);
-CREATE INDEX stories_by_last ON stories (last, size, first);
-CREATE INDEX stories_by_heat ON stories (heat, size, last, first);
-
--- What a list shows of a large story, ready to read. A story without a row is worked out.
-CREATE TABLE story_stats (
-    story INTEGER PRIMARY KEY,
-    languages TEXT NOT NULL,
-    sources TEXT NOT NULL,
-    times BLOB NOT NULL
-);
-CREATE TRIGGER story_saved AFTER INSERT ON stories BEGIN
-    DELETE FROM story_stats WHERE story = new.id;
-END;
-CREATE TRIGGER story_removed AFTER DELETE ON stories BEGIN
-    DELETE FROM story_stats WHERE story = old.id;
-END;
 
 -- A story's languages and outlets. The first report of each lies from `earliest` to `latest`.
 CREATE TABLE facets (
