@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import threading
+import time
 from contextlib import ExitStack, contextmanager
 from http.server import ThreadingHTTPServer
 
@@ -90,6 +91,25 @@ def doubtful(serve, examples, tmp_path):
     return serve()
 
 
+@pytest.fixture
+def finished():
+    """Follows an upload to its last page, with the columns as they were recognised."""
+
+    def follow(client, started):
+        answer = client.get(started.headers["Location"], follow_redirects=True)
+        if "Check the columns" in (answer := settled(client, answer)).text:
+            answer = settled(client, client.post(answer.url, follow_redirects=True))
+        return answer.text
+
+    def settled(client, answer):
+        while "data-running" in answer.text:
+            time.sleep(0.05)
+            answer = client.get(answer.url, follow_redirects=True)
+        return answer
+
+    return follow
+
+
 class Outlet(QuietHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
@@ -100,6 +120,7 @@ class Outlet(QuietHandler):
 def outlet(examples, monkeypatch):
     """Serves the first examples as /0 and /1. `outlet.reading` makes it the archive too."""
     monkeypatch.setattr("samestory.sources.web.connection.getproxies", dict)
+    monkeypatch.setenv("no_proxy", "*")  # for the process that adds uploads
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), Outlet)) as server:
         server.asked, server.routes = [], {}
         for number, article in enumerate(examples[:2]):

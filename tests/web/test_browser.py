@@ -1,10 +1,10 @@
 """Each page's main task in a real browser."""
 
 import csv
-import re
 from urllib.parse import urlencode
 
 import pytest
+from browsing import click, visit
 from playwright.sync_api import expect
 
 import samestory
@@ -21,7 +21,10 @@ PAGES = [
     "review",
     "coverage",
     "coverage/stories?by=lang&a=en&b=zh",
-    "add?options=1",
+    "add",
+    "imports",
+    "imports/1?take_back=1",
+    "stories/1/merge?q=fire",
 ]
 # Text below WCAG's 4.5:1, and controls that a screen reader could not name.
 FAULTS = """() => {
@@ -45,21 +48,6 @@ FAULTS = """() => {
     .filter((node) => node.checkVisibility() && (faint(node) || unnamed(node)))
     .map((node) => node.outerHTML);
 }"""
-
-
-def visit(page, client, path=""):
-    page.goto(f"{client.base_url}{path}")
-
-
-def click(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name).first.click()
-
-
-def press(page, key):
-    page.wait_for_function("() => document.activeElement.matches('.doubt, .empty')")
-    with page.expect_navigation():
-        page.keyboard.press(key)
 
 
 def test_search_and_filters_live_in_the_url(page, shared_server):
@@ -130,36 +118,6 @@ def test_compare_marks_clashes(page, shared_server):
     assert {"Izmir", "Oaxaca"} <= set(page.locator(".text mark.clash").all_inner_texts())
 
 
-def test_review_from_the_keyboard(page, doubtful):
-    store = doubtful.store
-    before, second = store.totals().stories, store.review()[1]
-    visit(page, doubtful, "review")
-    expect(page.locator(".doubt").first).to_be_focused()
-    page.keyboard.press("j")
-    press(page, "m" if second.other else "d")
-    assert store.decisions()[0].kind == ("merge" if second.other else "detach")
-    assert store.totals().stories != before
-    expect(page.locator(".doubt").nth(1)).to_be_focused()
-    press(page, "u")
-    expect(page.get_by_role("status")).to_contain_text("undone")
-    assert store.totals().stories == before
-    press(page, "r")
-    assert [decision.kind for decision in store.decisions()] == ["confirm"]
-
-
-def test_splitting_a_story_and_undoing_it(page, serve, examples):
-    client = serve(examples)
-    story = client.store.story(1)
-    visit(page, client, "stories/1")
-    click(page, "Split…", "link")
-    for place in (0, 1):
-        page.get_by_role("checkbox").nth(place).check()
-    click(page, "Move to a new story")
-    assert client.store.story(client.store.decisions()[0].other).size == 2
-    click(page, "Undo")
-    expect(page.locator(".counts")).to_contain_text(f"{story.size} articles")
-
-
 def test_a_cell_of_the_heat_map_opens_the_shared_stories(page, shared_server):
     visit(page, shared_server, "coverage")
     click(page, "Languages", "link")
@@ -184,70 +142,6 @@ def test_any_outlet_can_be_put_on_the_heat_map(page, shared_server):
     expect(page.get_by_role("alert")).to_contain_text("Nobody")
     assert page.get_by_role("rowheader").all_inner_texts()[:2] == small
     expect(page.get_by_role("rowheader")).to_have_count(12)
-
-
-def test_an_empty_store_offers_the_examples(page, serve):
-    client = serve()
-    for path in ("review", "coverage", "add", ""):
-        visit(page, client, path)
-    click(page, "Load the examples")
-    click(page, "See the stories", "link")
-    expect(page.locator(".title")).to_contain_text("40 articles")
-
-
-def test_dropping_a_file_and_pasting_urls(page, serve, outlet):
-    visit(page, serve(reading=outlet.reading, allow_private=True), "add")
-    dropped = page.evaluate_handle(
-        "rows => { const d = new DataTransfer(); d.items.add(new File([rows], 'my news.csv'));"
-        "return d }",
-        "id,title\n007,Ferry to Skarvoy resumes after repair\n008,404 Not Found\n",
-    )
-    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
-    page.get_by_label("paste the URLs").fill(f"{outlet.url}/0\n{outlet.url}/1\n{outlet.url}/gone")
-    click(page, "Add")
-    expect(page.locator("#job")).to_contain_text("2 rows had a problem")
-    expect(page.locator(".problems bdi").first).to_have_text("my news.csv, row 3")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Download the results").click()
-    rows = list(csv.DictReader(download.value.path().read_text("utf-8").splitlines()))
-    assert [bool(row["story"]) for row in rows] == [True, False, True, True, False]
-    assert (rows[0]["id"], rows[2]["story"]) == ("007", rows[3]["story"])
-
-
-def test_unusual_columns_and_dates_are_named_on_the_page(page, serve):
-    client = serve()
-    content = b"c1,c2\nFerry to Skarvoy resumes after repair,01/02/2025\n"
-    file = {"name": "odd.csv", "mimeType": "text/csv", "buffer": content}
-    visit(page, client, "add")
-    page.get_by_label("Drop files here").set_input_files(file)
-    click(page, "Add")
-    click(page, "add it again", "link")
-    page.get_by_label("Drop files here").set_input_files(file)
-    page.get_by_label("Headline column").fill("c1")
-    page.get_by_label("Date column").fill("c2")
-    page.get_by_label("01/02/2025 is").select_option(label="1 February")
-    click(page, "Add")
-    click(page, "See the stories", "link")
-    expect(page.locator(".story")).to_contain_text("1 Feb 2025")
-
-
-def test_urls_alone_are_added(page, serve, outlet):
-    visit(page, serve(reading=outlet.reading, allow_private=True), "add")
-    page.get_by_label("paste the URLs").fill(f"{outlet.url}/0")
-    click(page, "Add")
-    click(page, "See the stories", "link")
-    page.get_by_label("Search in any language").fill(f"{outlet.url}/0")
-    click(page, "Search")
-    expect(page.locator(".story")).to_have_count(1)
-
-
-def test_a_broken_file_is_named_with_its_row(page, serve):
-    visit(page, serve(), "add")
-    content = b'{"title": "Ferry to Skarvoy resumes"}\n{"title": oops}\n'
-    file = {"name": "broken.jsonl", "mimeType": "text/plain", "buffer": content}
-    page.get_by_label("Drop files here").set_input_files(file)
-    click(page, "Add")
-    expect(page.get_by_role("alert")).to_have_text(re.compile(r"^broken\.jsonl, line 2"))
 
 
 def test_signing_in_leads_on_to_the_page_asked_for(page, serve):
@@ -276,6 +170,8 @@ def test_article_text_stays_text(page, serve, hostile, tmp_path):
     paths = [
         "",
         "stories/1?mode=split",
+        "stories/1",
+        "stories/1/merge",
         "coverage",
         f"article?{urlencode({'id': a})}",
         *(f"{path}?{urlencode({'a': a, 'b': b, 'q': a})}" for path in ("", "compare")),

@@ -1,7 +1,5 @@
 """Every address here is one of the tests' own servers on loopback."""
 
-import time
-
 import pytest
 from starlette.requests import Request
 
@@ -11,13 +9,6 @@ from samestory.web.guard import Guard
 from samestory.web.settings import Settings
 
 TOKEN = "correct-horse-battery"
-
-
-def finished(client, started):
-    """The page of an upload, once it has ended."""
-    while "data-running" in (text := client.get(started.headers["Location"]).text):
-        time.sleep(0.05)
-    return text
 
 
 @pytest.mark.parametrize("settings", [{"host": "0.0.0.0"}, {"other_names": ("news.example",)}])
@@ -95,7 +86,7 @@ def test_every_answer_has_the_strict_policy(shared_server, path):
     assert headers["X-Content-Type-Options"] == "nosniff"
 
 
-def test_a_path_in_a_request_is_never_read(serve, outlet, tmp_path):
+def test_a_path_in_a_request_is_never_read(serve, outlet, tmp_path, finished):
     secret = tmp_path / "secret.txt"
     secret.write_text("The harbour master of Skarvoy keeps the key under the third buoy.")
     client = serve(reading=outlet.reading, allow_private=True)
@@ -115,7 +106,7 @@ def test_a_path_in_a_request_is_never_read(serve, outlet, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["../../kept.txt", "{folder}/kept.txt", "..", "é" * 400 + ".txt"])
-def test_an_uploads_name_is_only_a_label(serve, tmp_path, name):
+def test_an_uploads_name_is_only_a_label(serve, tmp_path, name, finished):
     (tmp_path / "kept.txt").write_text("kept")
     client, upload = serve(), (name.format(folder=tmp_path), "Ferry to Skarvoy resumes today")
     assert "Done" in finished(client, client.post("/add", files={"files": upload}))
@@ -123,7 +114,7 @@ def test_an_uploads_name_is_only_a_label(serve, tmp_path, name):
     assert len(client.store) == 1
 
 
-def test_nothing_is_downloaded_from_a_private_address(serve, outlet):
+def test_nothing_is_downloaded_from_a_private_address(serve, outlet, finished):
     client = serve(reading=outlet.reading)
     for url in (f"{outlet.url}/0", f"http://localhost:{outlet.server_port}/0"):
         answer = client.post("/api/compare", json={"a": {"url": url}, "b": "Izmir"})
