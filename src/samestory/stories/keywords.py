@@ -61,7 +61,9 @@ def keywords_of(members: Sequence[Read], profile: Profile, lang: str | None) -> 
     if len(readable) < min(KEYWORDS, len(words)):
         readable = [(term, spelt or term.text) for term, spelt in words]
     texts = "\n".join(f"{m.article.title}\n{m.article.text}" for m in members)
-    return _phrases(readable[: 2 * KEYWORDS], texts)[:KEYWORDS]
+    found = _phrases(readable[: 2 * KEYWORDS], texts)
+    # The second half of a compound is a term too, and adds nothing beside the whole.
+    return [k for k in found if not any(o.endswith(k) and o != k for o in found)][:KEYWORDS]
 
 
 def gloss_of(shown: Read, members: Sequence[Read], profile: Profile) -> str | None:
