@@ -21,6 +21,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from threading import Event
 
@@ -110,39 +111,58 @@ def pages(data, work):
             print(f"{name:<28}", *cells, f"{large:6.1f} ms")
 
 
+def upload(client, path):
+    """The seconds from sending a file to its last page, and that page's heading."""
+    start = time.perf_counter()
+    files = {"files": (path.name, path.read_bytes())}
+    page = client.post("/add", files=files, follow_redirects=True)
+    while (choosing := "Check the columns" in page.text) or "data-running" in page.text:
+        time.sleep(0 if choosing else 0.5)
+        page = client.request("POST" if choosing else "GET", page.url, follow_redirects=True)
+    return time.perf_counter() - start, re.search(r"<h2>(.+?)</h2>", page.text)[1]
+
+
 def load(data, work):
-    """Clients read and compare for as long as an upload of the Telegram stream is being added."""
+    """The Telegram stream is uploaded alone, and then while clients read and compare."""
     stream, ended = data / "stream/telegram.jsonl.gz", Event()
     with gzip.open(stream, "rt", encoding="utf-8") as file:
         articles = [json.loads(line) for line in file]
     reads = ["/", "/?q=Apple", "/stories/1", "/review", "/coverage", "/api/stories", "/api/review"]
+    with serving(shutil.copy(store_of(data, work, 40_000), work / "alone.db")) as client:
+        alone, state = upload(client, stream)
+    print(f"Alone: {state} after {alone:.1f} s.")
     with serving(shutil.copy(store_of(data, work, 40_000), work / "load.db")) as client:
+        for path in reads:
+            client.get(path).raise_for_status()
 
         def visit(number):
+            # httpx would take as much of the machine as the server does.
+            connection = HTTPConnection(client.base_url.host, client.base_url.port)
             chance, answers = random.Random(number), []
             while not ended.is_set():
-                pair = dict(zip("ab", chance.sample(articles, 2), strict=True))
+                pair = json.dumps(dict(zip("ab", chance.sample(articles, 2), strict=True)))
+                path, start = chance.choice(reads), time.perf_counter()
                 if len(answers) % 2:
-                    answers.append(client.post("/api/compare", json=pair))
+                    path = "/api/compare"
+                    connection.request("POST", path, pair, {"Content-Type": "application/json"})
                 else:
-                    answers.append(client.get(chance.choice(reads)))
+                    connection.request("GET", path)
+                answer = connection.getresponse()
+                answer.read()
+                answers.append((time.perf_counter() - start, answer.status, path))
+            connection.close()
             return answers
 
-        start = time.perf_counter()
-        job = client.post("/add", files={"files": (stream.name, stream.read_bytes())})
         with ThreadPoolExecutor(CLIENTS) as pool:
             visits = pool.map(visit, range(CLIENTS))
             try:
-                while "data-running" in (page := client.get(job.headers["Location"]).text):
-                    time.sleep(0.5)
+                loaded, state = upload(client, stream)
             finally:
                 ended.set()
-            answers = [answer for own in visits for answer in own]
-    times = sorted(answer.elapsed.total_seconds() for answer in answers)
-    state = re.search(r"<h2>(\w+)", page)[1]
-    print(f"{state} after {time.perf_counter() - start:.0f} s.")
-    print(f"Statuses: {dict(Counter(answer.status_code for answer in answers))}")
-    print(f"Median {statistics.median(times):.2f} s, longest {times[-1]:.2f} s")
+            times, statuses, paths = zip(*sorted(a for own in visits for a in own), strict=True)
+    print(f"Under load: {state} after {loaded:.1f} s, {loaded / alone:.1f} times as long.")
+    print(f"Statuses: {dict(Counter(statuses))}")
+    print(f"Median wait {statistics.median(times):.2f} s, longest {times[-1]:.2f} s ({paths[-1]})")
 
 
 def report(data, work):

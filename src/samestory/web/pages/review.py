@@ -9,11 +9,13 @@ from pydantic import BaseModel
 from samestory.article import Article
 from samestory.errors import ConflictError, InputError, NotFoundError
 from samestory.models.evidence import Clash, Match
-from samestory.store.results import Decision, ReviewKind
+from samestory.store.results import Decision, ReviewKind, StoredArticle
 from samestory.store.review.history import PAIR_COLUMNS
 from samestory.store.store import Store
+from samestory.stories.headlines import Headline
 from samestory.web.pages.listing import PER_PAGE, Pager, window
 from samestory.web.queries import Count, Id, PageNumber
+from samestory.web.reader import Reader
 from samestory.web.rendering import address
 from samestory.web.responses import Format, page, see, table_file
 from samestory.web.settings import MAX_BATCH
@@ -81,7 +83,9 @@ class Findings:
 
 
 @router.get("/review")
-def queue(request: Request, query: Annotated[QueueQuery, Query()], site: CurrentSite) -> Response:
+def queue(
+    request: Request, query: Annotated[QueueQuery, Query()], site: CurrentSite, reader: Reader
+) -> Response:
     store = site.store
     seen, place = store.revision, (query.page - 1) * PER_PAGE
     if query.at:
@@ -96,6 +100,7 @@ def queue(request: Request, query: Annotated[QueueQuery, Query()], site: Current
         query=query,
         seen=seen,
         items=items,
+        glossed=glossed(store, [article for i in items for article in (i.a, i.b)], reader),
         here=place % PER_PAGE,
         findings=[Findings.of(store, *map(store.article, (i.a.ref, i.b.ref))) for i in items],
         pager=Pager.of(place // PER_PAGE + 1 if items.items else 1, items),
@@ -128,6 +133,11 @@ def decision_named(store: Store, id: int | None) -> Decision | None:
     """The decision just made, unless it has been undone since."""
     latest = store.decisions(limit=_DECISIONS_SEARCHED) if id else []
     return next((decision for decision in latest if decision.id == id), None)
+
+
+def glossed(store: Store, articles: list[StoredArticle], reader: str) -> dict[int, Headline]:
+    """Each article's headline for the reader, by its key."""
+    return dict(zip((a.key for a in articles), store.headlines(articles, reader), strict=True))
 
 
 def _carry_out(store: Store, action: Action, choice: Choice) -> Decision:

@@ -11,8 +11,9 @@ from pydantic import Field
 from samestory.errors import InputError, NotFoundError
 from samestory.store.results import Member, Page, StorySummary
 from samestory.web.pages.listing import PER_PAGE, Pager, card
-from samestory.web.pages.review import Findings, Outcome, Place, decision_named
+from samestory.web.pages.review import Findings, Outcome, Place, decision_named, glossed
 from samestory.web.queries import Count, Id, PageNumber, Words
+from samestory.web.reader import Reader
 from samestory.web.responses import page
 from samestory.web.site import CurrentSite
 from samestory.web.spread import Spread
@@ -38,10 +39,14 @@ class StoryQuery(Place, Outcome):
 
 @router.get("/stories/{id}")
 def story(
-    request: Request, id: Id, query: Annotated[StoryQuery, Query()], site: CurrentSite
+    request: Request,
+    id: Id,
+    query: Annotated[StoryQuery, Query()],
+    site: CurrentSite,
+    reader: Reader,
 ) -> Response:
     store = site.store
-    seen, found = store.revision, store.story(id)
+    seen, found = store.revision, store.story(id, reader=reader)
     reports, reprints = _folded(found.members)
     if original := next((m for m in reports if m.article.key == query.reprints_of), None):
         reports, reprints = reprints[original.article.key], defaultdict(list)
@@ -66,6 +71,7 @@ def story(
         spread=Spread.of([member.article for member in found.members if member.dated]),
         around=store.context(found.id),
         reports=shown,
+        glossed=glossed(store, [m.article for m in (*shown, *found.first_reports[:4])], reader),
         reprints=reprints,
         most_folded=_REPRINTS_FOLDED,
         original=original,
@@ -84,17 +90,17 @@ def story(
 
 
 @router.get("/stories/{id}/merge")
-def merge(request: Request, id: Id, site: CurrentSite, q: Words = "") -> Response:
+def merge(request: Request, id: Id, site: CurrentSite, reader: Reader, q: Words = "") -> Response:
     """Finds the story to merge this one with: by words, by its number or by its address."""
     store, words, cause = site.store, q.strip(), ""
-    seen, found = store.revision, store.story(id)
+    seen, found = store.revision, store.story(id, reader=reader)
     others: list[StorySummary] = []
     if named := _NAMES_A_STORY.fullmatch(words):
         with suppress(NotFoundError):
-            others.append(store.story(int(named[1])))
+            others.append(store.story(int(named[1]), reader=reader))
     try:
         if not (named and others and named[1] != words):
-            hits = site.search(words, PER_PAGE, 0).items if words else found.related
+            hits = site.search(words, PER_PAGE, 0, reader=reader).items if words else found.related
             others += [hit.story for hit in hits]
     except InputError as error:
         cause = str(error)
