@@ -29,6 +29,7 @@ from samestory.web.responses import is_api, refusal
 from samestory.web.settings import MAX_BODY_BYTES
 from samestory.web.site import Site
 from samestory.web.static_files import TypedFiles
+from samestory.web.turns import Turns
 
 _CAUSES_SHOWN = 3
 _STATUSES = ((NotFoundError, 404), (ConflictError, 409), (InputError, 400))
@@ -68,7 +69,7 @@ def create_app(site: Site) -> ASGIApp:
     ):
         app.include_router(pages.router, include_in_schema=False)
     app.mount("/static", TypedFiles(directory=STATIC))
-    return Guard(app, site.settings)
+    return Guard(Turns(app), site.settings)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
