@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from statistics import median
 
 from samestory.article import Article
 from samestory.errors import InputError
@@ -17,8 +18,11 @@ _LINES_TO_JUDGE = 20
 _TITLE_LINES = 6
 _FEWEST_HEADLINES = 3
 _LONGEST_HEADLINE = 200
+_USUAL_HEADLINE = 130
+_LONGEST_ARTICLE = 100
+"""In lines."""
 _BULLET = re.compile(r"^([-*•]|\d{1,4}[.)])\s+")
-_UNFINISHED_OR_SENTENCE = re.compile(r"((?<![A-Z.])\.|[。।۔,，;:])[\"'”’»」)]?$")
+_UNFINISHED_OR_SENTENCE = re.compile(r"((?<![A-Z.])\.|[。।۔።፡།។။։,，;:]) ?[\"'”’»」)]?$")
 _SENTENCE_BREAK = re.compile(r"[^\W\dA-Z]{4}\. \S|[。।]\w")
 _RULE = re.compile(r"^[ \t]*[-=_]{3,}[ \t]*$", re.MULTILINE)
 # These also stand between the sections or the pages of one article.
@@ -33,8 +37,9 @@ _BYLINE = re.compile(
 )
 _APPENDIX = re.compile(
     r"About |Über |À propos|(Media |Press )?[cC]ontacts?\b|(Presse)?[kK]ontakt\b|Notes? (to|for) "
+    r"|.*://"
 )
-_THAI_OR_LAO = re.compile("[\u0e00-\u0eff]")
+_NO_FULL_STOPS = re.compile("[\u0e00-\u0fff]")  # Thai, Lao and Tibetan
 _LONGEST_PARAGRAPH = 1000
 
 
@@ -84,7 +89,8 @@ def several_articles(text: str, name: str, counts: ReadCounts) -> list[tuple[str
         return [(f"{name}, line {n}", {"title": _BULLET.sub("", t)}) for n, t in lines.items()]
 
     for divider in (_RULE, _TITLE_LABEL):
-        if parts := _headed_parts(text, divider):
+        is_labelled = divider is _RULE or divider.match(text.lstrip())
+        if is_labelled and (parts := _headed_parts(text, divider)):
             counts.note(
                 "divided", f"{name} was read as {len(parts):,} articles, each under its headline."
             )
@@ -108,10 +114,18 @@ def _is_headline(line: str) -> bool:
     return len(line) <= _LONGEST_HEADLINE and not _UNFINISHED_OR_SENTENCE.search(line.strip())
 
 
+def _stands_alone(line: str) -> bool:
+    return _is_headline(line) and not (line[:1].islower() or _SENTENCE_BREAK.search(line))
+
+
 def _headed_parts(text: str, divider: re.Pattern[str]) -> list[tuple[str, str]]:
     """The headline and the body of each part, if there are several and all have both."""
     parts = [part.strip().partition("\n")[::2] for part in divider.split(text) if part.strip()]
-    are_articles = all(body and _is_headline(t) and not _APPENDIX.match(t) for t, body in parts)
+    are_articles = all(
+        body and _is_headline(title) and not _APPENDIX.match(title) for title, body in parts
+    )
+    # Subheads in capitals stand under a headline that is not.
+    are_articles &= len({title.isupper() for title, _ in parts}) == 1
     return parts if len(parts) > 1 and are_articles else []
 
 
@@ -120,12 +134,14 @@ def _are_headlines(lines: list[str]) -> bool:
         return False
     lines = lines[:1000]
     bullets = [bool(_BULLET.match(line)) for line in lines[1:]]
-    # An article has a byline, leads up to its list, or ends with a full stop, which Thai lacks.
+    is_short = len(lines) < _LONGEST_ARTICLE
+    # An article has a byline, leads up to its list, or opens or ends with a sentence.
     if (
         any(map(_BYLINE.match, lines[1:3]))
         or (not all(bullets) and 2 * sum(bullets) > len(bullets))
-        or (len(lines) < _LINES_TO_JUDGE and not _is_headline(lines[-1]))
-        or (_THAI_OR_LAO.search(lines[0]) and len(lines) < _LINES_TO_JUDGE)
+        or (is_short and not (_is_headline(lines[1]) and _is_headline(lines[-1])))
+        or (is_short and _NO_FULL_STOPS.search(lines[1]))
+        or median(map(len, lines)) > _USUAL_HEADLINE
     ):
         return False
     lines = [_BULLET.sub("", line) for line in lines]
@@ -143,10 +159,12 @@ def _may_be_several(text: str, lines: list[str]) -> bool:
     is_a_list = all(
         len(line) <= _LONGEST_HEADLINE and not _SENTENCE_BREAK.search(line) for line in lines
     )
+    is_a_story = _is_headline(lines[0]) and not any(map(_is_headline, lines[1:]))
     bylines = _BYLINE.findall(text)
     return (
         headlines >= _FEWEST_HEADLINES
-        or (is_a_list and len(lines) > (1 if _is_headline(lines[0]) and not headlines else 3))
+        or (len(lines) > 1 and 3 * sum(map(_stands_alone, lines)) >= 2 * len(lines))
+        or (is_a_list and not is_a_story and len(lines) > _FEWEST_HEADLINES)
         or len(bylines) > len(set(bylines))
         or any(len(sign.findall(text)) > 1 for sign in (_BREAK, _TITLE_LABEL))
         or any(_headed_parts(text, divider) for divider in (_BREAK, _BLANK_LINE))
