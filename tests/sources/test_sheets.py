@@ -8,14 +8,14 @@ from python_calamine import CalamineWorkbook
 from samestory.errors import InputError
 from samestory.outputs.writing import write_rows
 from samestory.sources.files import InputFile
-from samestory.sources.options import ReadCounts
+from samestory.sources.options import ReadCounts, ReadOptions
 from samestory.sources.reading import read_articles
 from samestory.sources.tables.stray_cells import without_gaps
 
 
 def read(path):
     counts = ReadCounts()
-    return list(read_articles([path], counts=counts)), counts.notes()
+    return list(read_articles([path], ReadOptions(offline=True), counts)), counts.notes()
 
 
 def xlsx(path, cells):
@@ -138,3 +138,10 @@ def test_a_report_in_a_folder_is_no_article(tmp_path):
     (tmp_path / "a.csv").write_text("title\nRain")
     (tmp_path / "old.html").write_text('<html><body class="report"><p>1 story</p></body></html>')
     assert [a.title for a in read(tmp_path)[0]] == ["Rain"]
+
+
+def test_an_empty_row_below_the_header_hides_no_pairs(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        "pair_id,link1,link2\n\n1_2,http://a.test/1,http://a.test/2"
+    )
+    assert [a.id for a in read_articles([path], ReadOptions(offline=True))] == ["1", "2"]

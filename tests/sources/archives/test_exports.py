@@ -142,12 +142,14 @@ def test_bold_type_tells_a_factiva_headline_from_its_section(read):
     assert (first.title, first.extra["section"]) == ("Dyke holds", parts[0])
 
 
-def test_europresse_by_its_classes(read):
+@pytest.mark.parametrize("joint", ["</span><br>", "</span>", "<br>1er mars 2024</span>"])
+def test_europresse_by_its_classes(read, joint):
     record = """<article><header><span class="DocPublicationName">Le Phare (site web)</span><br>
     <span class="DocHeader">vendredi 1er mars 2024 - 15:32 UTC +0100 412 mots</span><p>PORTS</p>
     <p class="sm-margin titreArticleVisu">Grève</p><p class="docAuthors">Ann Holm</p></header>
     <section><p>Le port</p><p>Il reste <mark>fermé</mark>.</p></section><aside><p>Photo.</p></aside>
     <footer><span>news·20240301·PH·7</span><div>Certificat émis le 2 mai</div></footer></article>"""
+    record = record.replace("</span><br>", joint)
     first, second = read("a.html", f"<html><body>{record * 2}</body></html>")
     assert first == second
     assert (first.id, first.title) == ("news·20240301·PH·7", "Grève")
@@ -228,6 +230,7 @@ def test_an_export_without_empty_lines(read, layout):
         ("nexis uni en", "Length: about as far as the eye can see."),
         ("factiva tagged", "LA Times reporters were there."),
         ("factiva tagged", "BY THE NUMBERS"),
+        ("factiva en", "Copyright law changed in 2024, he said."),
     ],
 )
 def test_a_paragraph_that_begins_like_a_label_is_text(read, layout, last):
@@ -269,3 +272,21 @@ def test_factiva_in_any_language_and_europresse_with_bare_numbers(read):
 def test_an_article_that_numbers_documents_is_no_export(read):
     text = "Leaked files\n\nDocument 1 of 12\n\nMarch 5, 2024\n\nThe first is a memo."
     assert [a.text for a in read("a.txt", text)] == [text]
+
+
+def test_an_outlets_home_page_is_no_articles_url(read):
+    first, second = read(
+        "a.txt", "\n\n".join(paragraphs("nexis en", [*BODY, "URL: http://a.test"]))
+    )
+    assert first.id != second.id
+    assert (first.url, first.extra["home_page"]) == (None, "http://a.test")
+
+
+def test_a_headline_over_two_lines_in_word(read):
+    document, content = docx.Document(), io.BytesIO()
+    document.add_heading("The dyke\nholds")
+    for part in paragraphs("nexis uni de")[1:]:
+        document.add_paragraph(part)
+    document.save(content)
+    first = read("a.docx", content.getvalue())[0]
+    assert (first.title, first.source) == ("The dyke holds", "Küstenbote")

@@ -48,7 +48,11 @@ class _HtmlLines:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._open.append(self._open[-1].union([tag], attributes.get("class", "").lower().split()))
-        if tag == "br":
+        # Europresse's style sheet alone puts the outlet on a line of its own.
+        follows_outlet = "docheader" in self._open[-1] and "docpublicationname" in (
+            self._marks or ()
+        )
+        if tag == "br" or follows_outlet:
             self._end_line()
         elif _HTML_BLOCKS.fullmatch(tag):
             self.close()
@@ -83,7 +87,11 @@ def docx_lines(file: InputFile) -> list[Line]:
         body = docx.Document(io.BytesIO(file.read_bytes())).element.body
     except Exception as error:  # from zipfile, zlib, lxml or python-docx, with no common base
         raise InputError(f"{file.name} cannot be read as a Word document: {error}.") from error
-    return [line for element in body.iter(qn("w:p")) for line in _paragraph(element.text)]
+    texts = (
+        _spaced(paragraph.text) if (paragraph.style or "").startswith("Heading") else paragraph.text
+        for paragraph in body.iter(qn("w:p"))
+    )
+    return [line for text in texts for line in _paragraph(text)]
 
 
 def rtf_lines(file: InputFile) -> list[Line]:

@@ -25,6 +25,7 @@ _HINTS = (
     b"ProQuest",
 )
 _DESK = re.compile(r": \[[^\]]*\]$")  # ProQuest adds the desk or the edition
+_HOME_PAGE = re.compile(r"(https?://)?[^/?]+/?")
 _NO_VALUE = re.compile(
     r"(None available|Nicht verfügbar|Keine verfügbar|Non disponible|Not available"
     r"|No Headline In Original)\.?",
@@ -59,6 +60,9 @@ def export_rows(lines: list[Line], layout: Layout, name: str, counts: ReadCounts
             row.setdefault("published", date_in(info))
         if "source" in row and layout.name == "ProQuest":
             row["source"] = row["source"].partition(";")[0].strip()  # the town follows
+        if _HOME_PAGE.fullmatch(row.get("url", "")):
+            # As a URL it would give all of the outlet's articles one id.
+            row["home_page"] = row.pop("url")
         if "title" in row:
             row["title"] = _DESK.sub("", row["title"].replace("\n", " "))
         yield {key: row[key] for key in FIELDS if key in row} | row

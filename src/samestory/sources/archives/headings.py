@@ -124,7 +124,7 @@ def _factiva_headline(lines: list[Line]) -> Row:
         is_marked = any(mark == BOLD or mark.endswith("headline") for mark in line.marks)
         return is_marked, not _BYLINE.match(line.text), min(_words(line), _WORDS_OF_A_HEADLINE)
 
-    if not (lines := [line for line in lines if line.marks.isdisjoint(("factivalogo", "djrlogo"))]):
+    if not (lines := [line for line in lines if line.text not in ("Factiva", "Dow Jones")]):
         return {}
     position = lines.index(max(lines, key=merit))
     row = {"title": lines[position].text, "section": lines[position - 1].text if position else ""}
@@ -156,7 +156,8 @@ def proquest_unfinished(lines: list[Line]) -> bool:
 def europresse(lines: list[Line]) -> Found:
     """The outlet; section, date and page; perhaps a kicker; the headline; perhaps the author."""
     head = lines[:_LINES_OF_A_HEADING]
-    dated = next((n for n, line in enumerate(head) if n and _DATE.search(line.text)), 0)
+    dates = [n for n, line in enumerate(head) if n and _DATE.search(line.text)]
+    dated = min(dates, key=lambda n: "docheader" not in head[n].marks, default=0)
     marked = [n for n, line in enumerate(head) if "titrearticlevisu" in line.marks]
     if not (dated or marked):
         return None

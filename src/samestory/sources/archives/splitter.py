@@ -10,8 +10,8 @@ from samestory.sources.archives.documents import Line
 from samestory.sources.tables.columns import FIELDS, Row, plain_name
 
 COPYRIGHT = re.compile(
-    r"(copyright\b.{0,80}(\d{4}|©)|©|\(c\) ?\S|all rights reserved|alle rechte vorbehalten"
-    r"|tous droits réservés).{0,300}$",
+    r"(copyright\b(?-i:(?! [a-z]+ [a-z]+ )).{0,80}(\d{4}|©)|©|\(c\) ?\S|all rights reserved"
+    r"|alle rechte vorbehalten|tous droits réservés).{0,300}$",
     re.IGNORECASE | re.DOTALL,
 )
 UNREAD_HEADING = "unread heading"
@@ -91,7 +91,8 @@ def _records(lines: list[Line], layout: Layout) -> Iterator[tuple[list[Line], st
         edge = boundary.fullmatch(line.text)
         if edge and layout.unfinished(record):
             continue
-        if edge or layout.opening_mark in line.marks:
+        is_marked = layout.opening_mark in line.marks
+        if edge or (is_marked and not (record and layout.opening_mark in record[-1].marks)):
             yield _paragraphs(record, layout), edge[1] if edge and edge.lastindex else None
             record = []
         if not edge and not noise.fullmatch(line.text):

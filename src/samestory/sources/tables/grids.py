@@ -13,7 +13,8 @@ HEADER_SEARCH_ROWS = 50
 _TOTALS = re.compile(
     r"((grand |sub)?totals?|total général|sum|summe|gesamt(summe|ergebnis)?) ?:?", re.IGNORECASE
 )
-_LONGEST_TOTALS = len("gesamtergebnis :")
+_INITIALS = "tTgGsS"
+"""Those of the words for totals, which spare most rows a closer look."""
 _AMOUNT = re.compile(r"(?!\d\d?\.\d\d?\.)[-$€£ ]*\d[\d.,'\s]*[%€]?")
 _UNIT = re.compile(r"[-–%$€£#]|[(\[][^\d]{1,20}[)\]]|words|Wörter|mots|EUR|USD|GBP|CHF")
 
@@ -52,6 +53,7 @@ def name_cells(
     names = _column_names(header.cells)
     width, last_name = len(names), header.cells[-1] if names else None
     unnamed = [name for name, cell in zip(names, header.cells, strict=True) if not is_filled(cell)]
+    blank = dict.fromkeys((n for n, c in zip(names, header.cells, strict=True) if is_filled(c)), "")
     named_width = max((n for n, c in enumerate(header.cells, 1) if is_filled(c)), default=0)
     numbered = ((number, cells) for number, cells in enumerate(rows, 1) if cells is not None)
     for number, cells in numbered:
@@ -62,12 +64,11 @@ def name_cells(
 
     for number, cells in numbered:
         if not cells:
-            yield f"{place}, row {number}", {}
+            yield f"{place}, row {number}", blank.copy()
             continue
         is_first = number == header.position + 2
-        if (is_first or _may_open_a_remark(cells[0])) and (
-            remark := _remark(cells, named_width or width, is_first)
-        ):
+        is_suspect = is_first or (type(cells[0]) is str and cells[0][:1] in _INITIALS)
+        if is_suspect and (remark := _remark(cells, named_width or width, is_first)):
             counts.note("remark", f"{place}: {remark} was skipped.")
             continue
         if len(cells) != width:
@@ -98,16 +99,10 @@ def name_cells(
         yield f"{place}, row {number}", row
 
 
-def _may_open_a_remark(cell: Any) -> bool:
-    return (
-        type(cell) is str
-        and len(cell) <= _LONGEST_TOTALS
-        and (not cell or _TOTALS.fullmatch(cell) is not None)
-    )
-
-
 def _remark(cells: Sequence[Any], width: int, is_first: bool) -> str | None:
     """What a row is, if it is no part of the table's data."""
+    if not is_first and cells[0] and not _TOTALS.fullmatch(cells[0].strip()):
+        return None
     if not (filled := [str(cell).strip() for cell in cells if is_filled(cell)]):
         return None
     if not any(map(is_filled, cells[:width])):
