@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samestory.cli.options import AsJson, output_option
+from samestory.cli.options import AsJson, ReaderLanguage, output_option
 from samestory.cli.overwriting import guard_output
 from samestory.cli.printing import (
     print_json,
-    print_story,
     printable,
     say,
 )
-from samestory.cli.store_options import MinSize, Since, StorePath, Until
+from samestory.cli.store_options import Groups, MinSize, Since, StorePath, Until
+from samestory.cli.stories import print_summary
 from samestory.plurals import counted
 
 if TYPE_CHECKING:
@@ -24,14 +24,20 @@ if TYPE_CHECKING:
 _MISSED_COLUMNS = ("story", "headline", "size")
 
 
-class By(StrEnum):
-    SOURCE = "source"
-    LANG = "lang"
+class Row(StrEnum):
+    PAIR = "pair"
+    STORY = "story"
 
 
 def coverage(
     db: StorePath,
-    by: Annotated[By, typer.Option(help="Compare outlets or languages.")] = By.SOURCE,
+    by: Annotated[
+        str,
+        typer.Option(
+            metavar="source|lang|COLUMN",
+            help="Compare outlets, languages, or the groups in a column of `outlets`.",
+        ),
+    ] = "source",
     names: Annotated[
         list[str] | None,
         typer.Option(
@@ -46,15 +52,21 @@ def coverage(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="List the largest stories that this outlet or language did not cover.",
+            help="List the stories that this outlet or language did not cover.",
         ),
     ] = None,
     since: Since = None,
     until: Until = None,
+    group: Groups = None,
     min_size: MinSize = 1,
+    per: Annotated[
+        Row,
+        typer.Option(help="A row for each pair, or for each story with a column for each name."),
+    ] = Row.PAIR,
+    reader: ReaderLanguage = None,
     as_json: AsJson = False,
     output: Annotated[
-        Path | None, output_option("Write a row for each pair of them to a file.")
+        Path | None, output_option("Write the rows to a .jsonl, .csv, .parquet or .xlsx file.")
     ] = None,
 ) -> None:
     """Show how much outlets or languages cover the same stories, and who is first.
@@ -62,31 +74,46 @@ def coverage(
     Example: samestory coverage --db news.db --by lang
     """
     from samestory.outputs.writing import check_output, write_rows
+    from samestory.store.browse.coverage import STORY_COLUMNS
     from samestory.store.store import Store
     from samestory.stories.coverage import COLUMNS
 
     check_output(output)
     guard_output(output, [db])
     top = top or (100 if output or as_json else 10)
-    span: dict[str, Any] = {"since": since, "until": until}
+    where: dict[str, Any] = {"since": since, "until": until, "min_size": min_size, "group": group}
+    compared: dict[str, Any] = {"names": names or (), "top": top, **where}
     with Store(db, create=False) as store:
+        if by not in ("source", "lang") and not any(
+            by in o.groups for o in store.outlets().values()
+        ):
+            cause = "It is source, lang, or a column of the table that `samestory outlets` loaded."
+            raise typer.BadParameter(cause, param_hint="--by")
+        settings = store.table_settings(None, by=by, **where)
+        if per is Row.STORY and not missed:
+            table = store.coverage_rows(by, **compared)
+            if as_json and not output:
+                print_json(list(table))
+            else:
+                write_rows(table, output, STORY_COLUMNS, ".csv", settings=settings)
+            return
         if missed:
-            page = store.missed_stories(by.value, missed, limit=top, min_size=min_size, **span)
+            page = store.missed_stories(by, missed, limit=top, reader=reader, **where)
             rows = [story.to_dict() for story in page]
         else:
-            found = store.coverage(by.value, names=names or (), top=top, min_size=min_size, **span)
+            found = store.coverage(by, **compared)
             rows = list(found.rows())
     if output:
-        write_rows(rows, output, _MISSED_COLUMNS if missed else COLUMNS)
+        write_rows(rows, output, _MISSED_COLUMNS if missed else COLUMNS, settings=settings)
     elif as_json:
         print_json(rows)
     elif missed:
         for story in page:
-            print_story(story)
+            print_summary(story)
     elif rows:
         _print_matrix(found)
     if not rows:
-        say("It missed no story." if missed else f"There are not two of {by.value} to compare.")
+        say("It missed no story." if missed else f"There are not two of {by} to compare.")
 
 
 def _print_matrix(found: "Coverage") -> None:

@@ -19,6 +19,7 @@ from samestory.cli.compare import compare
 from samestory.cli.coverage import coverage
 from samestory.cli.evaluate import evaluate
 from samestory.cli.help import Command, Group
+from samestory.cli.outlets import outlets
 from samestory.cli.printing import say
 from samestory.cli.review import review
 from samestory.cli.score import score
@@ -42,7 +43,19 @@ app = typer.Typer(
 )
 for command in (compare, score, cluster, collect):
     app.command(cls=Command)(command)
-for command in (add, watch, search, stories, storylines, review, coverage, imports, remove, serve):
+for command in (
+    add,
+    watch,
+    search,
+    stories,
+    storylines,
+    review,
+    coverage,
+    outlets,
+    imports,
+    remove,
+    serve,
+):
     app.command(cls=Command, rich_help_panel="A store of stories")(command)
 app.add_typer(evaluate, name="evaluate", cls=Group)
 app.add_typer(train, name="train", cls=Group)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from samestory.cli.options import model_option
+from samestory.cli.options import model_option, output_option
 from samestory.cli.times import parse_time
 
 
@@ -35,9 +35,9 @@ Strictness = Annotated[
 ]
 Since = Annotated[
     datetime | None,
-    time_option("Only stories still reported after a date (2025-05-12) or within an age (24h)."),
+    time_option("Count only articles from a date (2025-05-12) or within an age (24h)."),
 ]
-Until = Annotated[datetime | None, time_option("Only stories that began by this time.", time.max)]
+Until = Annotated[datetime | None, time_option("Count only articles up to this time.", time.max)]
 Languages = Annotated[
     list[str] | None,
     typer.Option(
@@ -48,6 +48,18 @@ Languages = Annotated[
 ]
 Sources = Annotated[
     list[str] | None, typer.Option("--source", help="Only stories of this outlet. Repeatable.")
+]
+Groups = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--group", help="Only stories of a group of `outlets`, such as country=UK. Repeatable."
+    ),
+]
+RowsFile = Annotated[
+    Path | None, output_option("Write the stories' rows to a .jsonl, .csv, .parquet or .xlsx file.")
+]
+TopOrAll = Annotated[
+    int | None, typer.Option("--top", min=1, help="How many stories. A file gets all by default.")
 ]
 MinSize = Annotated[int, typer.Option(min=1, help="Only stories of at least this many articles.")]
 Top = Annotated[int, typer.Option(min=1, help="How many to print.")]

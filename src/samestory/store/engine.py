@@ -151,7 +151,7 @@ def _is_indexed(db: Connection) -> bool:
     tables = column(
         db, f"SELECT name FROM sqlite_master WHERE name {IN_LIST}", listed(_INDEX_TABLES)
     )
-    placed = value(db, "SELECT articles FROM tallies WHERE kind = 'all'")
+    placed = value(db, "SELECT articles FROM totals")
     return len(tables) == len(_INDEX_TABLES) and vectors.size(db) == placed
 
 

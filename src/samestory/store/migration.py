@@ -21,7 +21,6 @@ from samestory.store.ingest import imports
 from samestory.store.ingest.versions import Version
 from samestory.store.review import queue
 from samestory.store.search import vectors, words
-from samestory.store.stories import summaries
 from samestory.store.stories.membership import follow
 from samestory.stories.precedence import slack_of
 
@@ -30,6 +29,8 @@ _SET_ASIDE = """
     DROP TABLE IF EXISTS outlines;
     DROP TABLE facets;
     DROP TABLE tallies;
+    ALTER TABLE stories DROP COLUMN reports;
+    ALTER TABLE stories DROP COLUMN heat;
     ALTER TABLE articles RENAME TO old_articles;
     ALTER TABLE decisions RENAME TO old_decisions;
 """
@@ -41,7 +42,7 @@ _COPY = """
         time, dated, 0, length, merit, iif(s.lead IS key, 2, 0), story, story, family, copy_of, link
     FROM old_articles a LEFT JOIN stories s ON s.id = a.story;
 
-    UPDATE tallies SET (articles, stories) = (SELECT total(size), count(*) FROM stories);
+    UPDATE totals SET (articles, stories) = (SELECT total(size), count(*) FROM stories);
 
     INSERT INTO decisions SELECT id, kind, made, story, other, a, b, '', 0, NULL
     FROM old_decisions LEFT JOIN (SELECT decision, a, b, min(rowid) FROM rulings GROUP BY 1)
@@ -79,7 +80,6 @@ def migrate(db: Connection) -> None:
     _flatten_merges(db)
     _place_by_decisions(db)
     stories = column(db, "SELECT id FROM stories")
-    summaries.count_facets(db, [], stories)
     _copy_queue(db, stories)
     _rename_feed_items(db)
     run_script(db, _DROP)

@@ -23,7 +23,7 @@ from samestory.sources.options import DEFAULT_OPTIONS
 from samestory.sources.outlets import Outlet, read_outlets
 from samestory.store import records
 from samestory.store.browse import catalog, coverage, listing, outlets, rows, samples
-from samestory.store.browse.filters import Filter, Names, ranked
+from samestory.store.browse.filters import Filter, Names, names_meant, ranked
 from samestory.store.browse.samples import Summary
 from samestory.store.database.connection import Database
 from samestory.store.database.sql import column, save_setting, setting
@@ -404,6 +404,11 @@ class Store:
             if is_all:
                 yield from rows.article_rows(db, problems_only=True)
 
+    def table_settings(self, query: ArticleLike | None = None, **options: Any) -> dict[str, Any]:
+        """What a table records of how it was made: the store's model, and the options given."""
+        with self.database.reading() as db:
+            return rows.settings(db, query if isinstance(query, str) else None, options)
+
     def totals(self) -> Totals:
         with self.database.reading() as db:
             return listing.totals(db)
@@ -412,6 +417,11 @@ class Store:
         """The outlets, languages or groups, those with the most stories first."""
         with self.database.reading() as db:
             return listing.tallies(db, by, limit, Filter(**filters))
+
+    def names_meant(self, by: str, typed: str) -> list[str]:
+        """The outlets, languages or groups that a filter such as `guardian` stands for."""
+        with self.database.reading() as db:
+            return names_meant(catalog.catalog(db), by, typed)
 
     def outlets(self) -> dict[str, Outlet]:
         """The outlet that each source belongs to."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 COLUMNS = (
     "a",
@@ -60,10 +61,8 @@ class Coverage:
                 yield dict(zip(COLUMNS, (*cells, *order), strict=True))
 
 
-def measure_coverage(
-    names: Sequence[str], reports: Iterable[Sequence[tuple[int, float | None, float | None]]]
-) -> Coverage:
-    """`reports` has, for each name, its stories and from when to when its first report may be."""
+def measure_coverage(names: Sequence[str], reports: Iterable[ArrayLike]) -> Coverage:
+    """`reports` has for each name a row a story: its id, and the span of its first report."""
     tables = [np.array(own, np.float64).reshape(-1, 3) for own in reports]
     stories = [table[:, 0].astype(np.int64) for table in tables]
     shared, earlier, ties = np.zeros((3, len(names), len(names)), np.int64)

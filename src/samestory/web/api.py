@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Response
 
 from samestory.article import Article
 from samestory.comparison import Comparison, compare_pair, score_pairs
@@ -11,6 +11,7 @@ from samestory.outputs.writing import without_surrogates
 from samestory.store.results import Decision, Hit, Page, StorySummary
 from samestory.web import schemas
 from samestory.web.queries import Id
+from samestory.web.responses import stories_file
 from samestory.web.site import CurrentSite, check_batch
 
 router = APIRouter(
@@ -61,31 +62,39 @@ def article(id: str, site: CurrentSite) -> Article:
 
 @router.get("/search", response_model=schemas.Page[schemas.Hit])
 def search_words(query: Annotated[schemas.WordSearch, Query()], site: CurrentSite) -> Page[Hit]:
-    """The stories, in all languages, that match some words. The best first."""
-    return site.search(query.q, query.limit, query.offset, **query.where())
+    """The stories, in all languages, that match a query. The best first."""
+    return site.search(query.q, **query.options())
 
 
 @router.post("/search", response_model=schemas.Page[schemas.Hit])
 def search_article(query: schemas.ArticleSearch, site: CurrentSite) -> Page[Hit]:
     """The stories, in all languages, that match an article. The best first."""
-    [wanted] = site.insisting(query.query)
-    return site.search(wanted, query.limit, query.offset, **query.where())
+    return site.search(site.stored_or_downloaded(query.query), **query.options())
 
 
 @router.get("/stories", response_model=schemas.Page[schemas.Story])
 def stories(query: Annotated[schemas.StoryQuery, Query()], site: CurrentSite) -> Page[StorySummary]:
-    """The largest, the fastest-growing or the latest stories."""
+    """The largest, most widely covered, fastest-growing or latest stories."""
     paging: dict[str, Any] = {"order": query.order, "limit": query.limit, "offset": query.offset}
-    return site.store.stories(**paging, **query.where())
+    return site.store.stories(**paging, **query.where(), reader=query.reader)
+
+
+@router.get("/rows", response_class=Response)
+def rows(query: Annotated[schemas.RowsQuery, Query()], site: CurrentSite) -> Response:
+    """A list or a search as a file, with a row per article, story, storyline or day."""
+    options = query.model_dump(include={"per", "order", "limit", "reader"}) | query.where()
+    return stories_file(site.store, query.format, query.q, **options)
 
 
 @router.get("/stories/{id}")
 def story(
-    id: Id, paging: Annotated[schemas.Paging, Query()], site: CurrentSite
+    id: Id, paging: Annotated[schemas.OneStory, Query()], site: CurrentSite
 ) -> schemas.StoryDetail:
     """One story in full. The id of a story that was merged away gives the one it is now in."""
     revision = site.store.revision
-    found = schemas.StoryDetail.model_validate(site.store.story(id), from_attributes=True)
+    found = schemas.StoryDetail.model_validate(
+        site.store.story(id, reader=paging.reader), from_attributes=True
+    )
     found.revision, found.first_reports = revision, found.first_reports[: paging.limit]
     found.members = found.members[paging.offset : paging.offset + paging.limit]
     return found

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from samestory.errors import ConflictError, InputError, NotFoundError, SamestoryError
-from samestory.web import api, imports_api, storylines_api
+from samestory.web import api, imports_api, reader, storylines_api
 from samestory.web.guard import Guard
 from samestory.web.pages import (
     add,
@@ -56,6 +56,7 @@ def create_app(site: Site) -> ASGIApp:
     app.include_router(imports_api.router, dependencies=bearer)
     app.include_router(storylines_api.router, dependencies=bearer)
     for pages in (
+        reader,
         stories,
         story,
         article,

@@ -1,11 +1,16 @@
 """A story as the templates show it, whether it comes from `cluster` or from a store."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from samestory.article import Article
 from samestory.stories.headlines import Headline, headline_of
+
+if TYPE_CHECKING:
+    from samestory.store.results import Hit
 
 OTHERS_SHOWN = 3
 
@@ -24,6 +29,14 @@ class Card:
     recent: int = 0
     headline: Headline | None = None
     """For a reader. `lead` is then the article that it comes from."""
+    hit: "Hit | None" = None
+
+    def pieces(self, text: str) -> list[str]:
+        """The text, cut so that every second piece is a word that matched."""
+        if not (self.hit and self.hit.words):
+            return [text]
+        words = "|".join(map(re.escape, sorted(self.hit.words, key=len, reverse=True)))
+        return re.split(f"(?<![a-z])({words})(?![a-z])", text, flags=re.IGNORECASE)
 
 
 @dataclass(slots=True)

@@ -55,6 +55,7 @@ class Filters(BaseModel):
     )
     lang: Names = []
     source: Names = []
+    group: Names = Field([], description="Groups of the table of outlets, as `country=UK`.")
     min_size: Count = 1
 
     @model_validator(mode="before")
@@ -73,4 +74,5 @@ class Filters(BaseModel):
     def where(self) -> dict[str, Any]:
         """The arguments for the store's methods."""
         names = {"lang": self.lang or None, "source": self.source or None}
+        names["group"] = self.group or None
         return self.period() | names | {"min_size": self.min_size}

@@ -11,7 +11,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
 from samestory.outputs.writing import write_rows
-from samestory.web.reader import reader_of
+from samestory.sources.objects import ArticleLike
+from samestory.store.store import Store
+from samestory.stories.tables import table_columns
+from samestory.web.reader import OFFERED, reader_of
 from samestory.web.rendering import address, render
 
 Format = Literal["csv", "xlsx", "jsonl", "parquet"]
@@ -25,7 +28,9 @@ def page(request: Request, template: str, status: int = 200, **values: Any) -> R
     given = {name: request.query_params.getlist(name) for name in request.query_params}
     parameters = {name: list(filter(None, found)) for name, found in given.items()}
     context = {"request": request, "path": request.scope["path"], "parameters": parameters}
-    html = render(template, **context | {"reader": reader_of(request)} | values)
+    html = render(
+        template, **context | {"reader": reader_of(request), "readers": [*OFFERED]} | values
+    )
     return HTMLResponse(html, status, {"Vary": "Accept-Language, Cookie"})
 
 
@@ -44,6 +49,13 @@ def table_file(
     path = Path(folder.name, name)
     write_rows(rows, path, columns, settings=settings, for_excel=True)
     return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))
+
+
+def stories_file(store: Store, format: str, query: ArticleLike | None, **options: Any) -> Response:
+    """The options are those of `Store.rows`."""
+    columns = table_columns(options["per"], options["reader"])
+    settings = store.table_settings(query, **options)
+    return table_file(f"stories.{format}", store.rows(query, **options), columns, settings)
 
 
 def refusal(request: Request, status: int, cause: str) -> Response:

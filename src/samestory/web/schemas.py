@@ -5,9 +5,19 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, Field, WithJsonSchema
 
-from samestory.store.results import ArticleId, DecisionKind, Event, Order, ReviewKind, Status
+from samestory.store.results import (
+    ArticleId,
+    DecisionKind,
+    Event,
+    Order,
+    ReviewKind,
+    SearchOrder,
+    Status,
+)
 from samestory.stories.precedence import Certainty
+from samestory.stories.units import Per
 from samestory.web.queries import Count, Filters, Id, Words
+from samestory.web.responses import Format
 from samestory.web.settings import MAX_BATCH, MAX_PAGE_SIZE
 from samestory.web.site import text_or_url
 
@@ -62,15 +72,41 @@ class Paging(Strict):
     offset: Count = 0
 
 
-class StoryQuery(Filters, Paging):
+class Reading(Strict):
+    reader: Words | None = Field(None, description="The language for headlines, such as `en`.")
+
+
+class OneStory(Paging, Reading):
+    pass
+
+
+class StoryQuery(Filters, Paging, Reading):
     order: Order = "size"
 
 
-class WordSearch(Filters, Paging):
-    q: Words
+class Searching(Filters, Paging, Reading):
+    order: SearchOrder = "relevance"
+    loose: bool = Field(True, description="Add a few `related` hits after the last match.")
+
+    def options(self) -> dict[str, Any]:
+        return (
+            self.model_dump(include={"limit", "offset", "order", "loose", "reader"}) | self.where()
+        )
 
 
-class ArticleSearch(Filters, Paging):
+class RowsQuery(Filters, Reading):
+    q: Words | None = None
+    per: Per = Per.ARTICLE
+    order: SearchOrder | None = None
+    limit: Count | None = Field(None, description="How many stories. By default all.")
+    format: Format = "jsonl"
+
+
+class WordSearch(Searching):
+    q: Words = Field(description='Words, "a phrase", OR, -word, (), title:, source:, lang:.')
+
+
+class ArticleSearch(Searching):
     query: ArticleIn
 
 
@@ -140,7 +176,9 @@ class Article(BaseModel):
 
 class Story(BaseModel):
     id: int
+    storyline: int
     headline: str
+    note: str | None = Field(description="A marked gloss or translation, for a `reader`.")
     size: int
     independent_reports: int
     lead: Article
@@ -156,8 +194,11 @@ class Story(BaseModel):
 class Hit(BaseModel):
     story: Story
     article: Article
-    match: Literal["same", "related", "words"]
+    match: Literal["same", "related", "words"] = Field(description="`total` leaves out `related`.")
     relevance: float
+    matching: int = Field(description="How many of the story's articles have the words.")
+    words: list[str] = Field(description="Those that matched, as `article` spells them.")
+    passage: str | None
 
 
 class Member(BaseModel):

@@ -66,10 +66,17 @@ class Site:
                 raise HTTPException(403, f"{article.url} {cause}. {advice}.")
         return articles
 
+    def stored_or_downloaded(self, given: ArticleLike) -> ArticleLike:
+        """What to search by: a text as it is, and for a URL the store's article if it has one."""
+        if isinstance(given, str):
+            return given
+        [article] = to_articles([given], self.reading, ReadCounts())
+        stored = article.url and is_blank(article) and self.store.article_at(article.url)
+        return stored or self.insisting(given)[0]
+
     def search(self, wanted: ArticleLike, limit: int, offset: int, **where: Any) -> Page[Hit]:
-        end = offset + limit
-        hits = self.store.search(wanted, limit=end + 1, **where)
-        return Page(hits[offset:end], min(len(hits), end), exact=len(hits) <= end)
+        hits = self.store.search(wanted, limit=limit, offset=offset, **where)
+        return Page(hits, hits.total)
 
     def _downloaded(self, articles: Iterable[Article]) -> Iterator[Article]:
         if self.reading.offline:

@@ -120,6 +120,11 @@ class Catalog:
             self._labels[by] = Labels.of(names)
         return self._labels[by]
 
+    def articles_by(self, by: str) -> dict[str, int]:
+        names, by_origin = self.labels(by)
+        counts = np.bincount(by_origin, self.articles_by_origin, len(names))
+        return dict(zip(names[1:], map(int, counts[1:]), strict=True))
+
     def counts(self, by: str, rows: Rows) -> dict[str, int]:
         """Articles by language, outlet or group, the most first."""
         names, by_origin = self.labels(by)

@@ -102,22 +102,11 @@ class Filter:
     """A story must have no article with this language, source or group."""
 
     def period(self, catalog: Catalog) -> Period:
-        since, until = (time and to_seconds(time) for time in (self.since, self.until))
+        since, until = (None if time is None else to_seconds(time) for time in (self.since, self.until))
         if since is not None and until is not None and since > until:
             start, end = (f"{time:%Y-%m-%d %H:%M}" for time in (self.since, self.until))
             raise InputError(f"The period ends ({end}) before it begins ({start}).")
         return _period(catalog, since, until)
-
-    @property
-    def facets(self) -> list[tuple[str, str]]:
-        languages = [("lang", language_code(name)) for name in _each(self.lang)]
-        return languages + [("source", name) for name in _each(self.source)]
-
-    def sql(self) -> tuple[str, list[Any]]:
-        since, until = (time and to_seconds(time) for time in (self.since, self.until))
-        bounds = {"s.last >= ?": since, "s.first <= ?": until, "s.size >= ?": self.min_size}
-        bounds = {term: bound for term, bound in bounds.items() if bound is not None}
-        return " AND ".join(bounds), [*bounds.values()]
 
     def named(self, catalog: Catalog) -> dict[str, list[Mask]]:
         """For each kind of name, the articles of each name."""

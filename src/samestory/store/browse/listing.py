@@ -9,8 +9,7 @@ import numpy as np
 from samestory.models.protocol import Rows
 from samestory.store import records
 from samestory.store.browse.catalog import Catalog, catalog
-from samestory.store.browse.filters import Filter as Filter
-from samestory.store.browse.filters import Period, ranked
+from samestory.store.browse.filters import Filter, Period, ranked
 from samestory.store.database.sql import IN_LIST, LARGEST_ID, listed, to_time, value
 from samestory.store.results import Order, Page, StoryDetail, StorySummary, Tally, Totals
 from samestory.store.stories.membership import resolve

@@ -1,6 +1,8 @@
 """A store's stories as tables, and the rows of an import with their stories beside them."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
@@ -12,7 +14,7 @@ from samestory.store import records
 from samestory.store.browse import listing
 from samestory.store.browse.catalog import catalog
 from samestory.store.browse.filters import Filter, Period
-from samestory.store.database.sql import IN_LIST, column, listed
+from samestory.store.database.sql import IN_LIST, column, listed, setting
 from samestory.store.ingest.versions import unpack
 from samestory.store.storylines.membership import storyline_of
 from samestory.stories.headlines import Headline
@@ -27,6 +29,17 @@ def article_rows(db: Connection, problems_only: bool = False) -> Iterator[dict[s
     found = db.execute(f"SELECT key FROM articles WHERE {condition} ORDER BY key")
     while keys := [key for (key,) in found.fetchmany(_ROWS_AT_ONCE)]:
         yield from map(_rows_of(db, keys).__getitem__, keys)
+
+
+def settings(db: Connection, query: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    """A model's folder goes by its own name, without the user's path."""
+    made = {
+        "model": Path(setting(db, "model") or "loaded").name,
+        "model_fingerprint": setting(db, "fingerprint"),
+        "strictness": setting(db, "strictness"),
+    }
+    asked = {name: given for name, given in {"query": query, **options}.items() if given}
+    return made | {n: v.isoformat() if isinstance(v, datetime) else v for n, v in asked.items()}
 
 
 def stories(

@@ -66,5 +66,5 @@ def _spread(known: Catalog, rows: Rows) -> list[int]:
         for place, label in enumerate(known.labels(by).by_origin[known.origin[rows]].tolist()):
             seen[label] += 1
             turns[-1][place] = seen[label]
-    chosen = rows[np.lexsort([*turns, known.is_copy[rows]])[:_SPREAD]]
+    chosen = rows[np.lexsort(np.vstack([turns, known.is_copy[rows]]))[:_SPREAD]]
     return list(map(int, known.keys[chosen]))

@@ -16,7 +16,7 @@ def snapshot(db: Connection, stories: Collection[int]) -> dict[int, set[str]]:
     languages: dict[int, set[str]] = {
         story: set() for story in column(db, f"SELECT id FROM stories WHERE id {IN_LIST}", chosen)
     }
-    query = f"SELECT story, name FROM facets WHERE story {IN_LIST} AND +kind = 'lang'"
+    query = f"SELECT DISTINCT story, lang FROM articles WHERE story {IN_LIST} AND lang NOT NULL"
     for story, lang in db.execute(query, (chosen,)):
         languages[story].add(lang)
     return languages

@@ -44,7 +44,7 @@ def remove(session: Session, ids: list[ArticleId], before: datetime | None) -> i
         (listed(set(touched)),),
     )
     stories = _delete_articles(session, keys)
-    summaries.recount(db, stories)
+    summaries.refresh(db, stories)
     queue.forget(db, versions, stories)
     _purge_words(db, len(keys), now=bool(ids))
     return len(keys)
@@ -63,13 +63,13 @@ def remove_import(session: Session, id_: int) -> Undone:
     spared = sorted(set(column(db, f"SELECT key FROM versions WHERE key {IN_LIST}", listed(keys))))
 
     stories = _delete_articles(session, set(keys).difference(spared))
-    summaries.recount(db, stories)
+    summaries.refresh(db, stories)
     restored = 0
     for start in range(0, len(spared), _ARTICLES_AT_ONCE):
         if entries := list(_restored(db, spared[start : start + _ARTICLES_AT_ONCE])):
             saving.save(session, entries, restoring=True)
             restored += len(entries)
-    summaries.recount(db, parting.drop_joins(session, f"version {IN_LIST}", versions))
+    summaries.refresh(db, parting.drop_joins(session, f"version {IN_LIST}", versions))
     queue.take_back(db, versions)
     storylines.take_back(db, versions)
     _purge_words(db, 0, now=True)

@@ -67,11 +67,10 @@ def save(session: Session, entries: list[Entry], restoring: bool = False) -> lis
     causes = {places[e.key].story or 0: e.version for e in reversed(entries) if e.key in places}
     joins = [join._replace(version=causes.get(story)) for story, join in plan.joins]
     membership.add_joins(db, joins, last_key)
-    moved = membership.regroup(db, {part for join in joins for part in join[:2]})
+    membership.regroup(db, {part for join in joins for part in join[:2]})
 
     shrunk = {*plan.merges, *(place.story or 0 for place in formers.values())}
-    summaries.count_facets(db, [*articles, *moved], shrunk)
-    summaries.count_facets(db, [], languages.mend_strays(db, changed))
+    languages.mend_strays(db, changed)
     summaries.refresh(db, changed | shrunk)
     if plan.sample and not restoring:
         near_misses.record(session, plan.sample, plan.near_misses, causes, list(staying))

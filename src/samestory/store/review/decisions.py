@@ -63,7 +63,7 @@ def merge(session: Session, one: int, another: int, seen: int | None) -> Decisio
     )
     add_joins(db, [Join(one, another, yielding, number)], setting(db, "last_article"))
     regroup(db, stories)
-    summaries.recount(db, stories)
+    summaries.refresh(db, stories)
     return _decision(db, number)
 
 
@@ -96,7 +96,7 @@ def split(session: Session, story: int | None, ids: list[ArticleId], seen: int |
         f"INSERT INTO placements SELECT key, ?, part FROM articles {chosen}", (number, listed(keys))
     )
     db.execute(f"UPDATE articles SET part = ?, story = ? {chosen}", (other, other, listed(keys)))
-    summaries.recount(db, (story, other))
+    summaries.refresh(db, (story, other))
     leads = value(db, _LEAD, story), value(db, _LEAD, other)
     db.execute("UPDATE decisions SET a = ?, b = ? WHERE id = ?", (*leads, number))
     _label(db, number, _spanning(db, story, other), same=False)
@@ -162,7 +162,7 @@ def undo(session: Session, number: int | None, seen: int | None) -> Decision:
     stories |= parting.drop_joins(session, "decision = ?", decision.id)
     for split_, part in db.execute(_SPLITS_TO_TAKE_BACK).fetchall():
         stories |= _take_back_split(db, split_, part)
-    summaries.recount(db, stories)
+    summaries.refresh(db, stories)
     return _decision(db, decision.id)
 
 

@@ -178,7 +178,8 @@ class Matcher:
         at_home = self._lang == usage.argmax()
         if sense.may_be_name and (equivalent & ~at_home).any() and self._is_name(sense.text):
             return spelt | (inflected & at_home)
-        return spelt | inflected | (equivalent & ~self._own_languages(sense.text)[self._lang])
+        abroad: Mask = ~self._own_languages(sense.text)[self._lang]
+        return spelt | inflected | (equivalent & abroad)
 
     def _usage(self, word: str) -> NDArray[np.float64]:
         """By language, the share of the store's articles that have the word."""

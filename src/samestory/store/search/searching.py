@@ -41,6 +41,7 @@ _SURELY_A_HEADLINE = 6
 _LONGEST_LIST_OF_WORDS = 8
 _LOOSER_SHOWN = 6
 _EXCERPT_REACH = 90
+_DAY = 24 * 3600
 
 
 class Search:
@@ -118,9 +119,11 @@ class Search:
     def mentions(self) -> dict[date, int]:
         """The matching articles on each day that has any, in UTC."""
         rows = self._rows[self._catalog.timed[self._rows]]
-        times = self._catalog.time[rows].astype("datetime64[s]")
-        days, counts = np.unique(times.astype("datetime64[D]"), return_counts=True)
-        return dict(zip(days.tolist(), counts.tolist(), strict=True))
+        days = (self._catalog.time[rows] // _DAY).astype(np.int64)
+        counts = np.bincount(days - (first := days.min() if len(days) else 0))
+        used = np.flatnonzero(counts)
+        dates = (used + first).astype("datetime64[D]")
+        return dict(zip(dates.tolist(), counts[used].tolist(), strict=True))
 
     @cached_property
     def _matching(self) -> Rows:

@@ -1,6 +1,6 @@
 """Keeps up what is known of a story without reading its articles."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from sqlite3 import Connection
 
 import numpy as np
@@ -16,37 +16,6 @@ _MEMBER = np.dtype(
     [(name, np.int64) for name in ("story", "key", "part", "family", "copy_of", "dated", "slack")]
     + [(name, np.float64) for name in ("length", "time", "merit", "standing")]
 )
-# An article's part in how fast its story grows falls by a factor of e in this many seconds.
-_COOLING = 12 * 3600
-
-
-def count_facets(db: Connection, gained: Iterable[int], shrunk: Collection[int]) -> None:
-    """Count the articles that stories gained, and count again the stories that lost any."""
-    db.execute(f"DELETE FROM facets WHERE story {IN_LIST}", (listed(shrunk),))
-    for condition, parameters in (
-        (f"story {IN_LIST}", [listed(shrunk)]),
-        (f"key {IN_LIST} AND +story NOT {IN_LIST}", [listed(gained), listed(shrunk)]),
-    ):
-        for kind in ("lang", "source"):
-            db.execute(
-                f"INSERT INTO facets SELECT story, '{kind}', {kind}, count(*), "
-                "min(time) FILTER (WHERE dated), min(time + slack) FILTER (WHERE dated) "
-                "FROM articles "
-                f"WHERE {condition} AND +story NOT NULL AND {kind} NOT NULL "
-                f"GROUP BY +story, {kind} "
-                "ON CONFLICT DO UPDATE SET articles = articles + excluded.articles, "
-                + ", ".join(
-                    f"{end} = coalesce(min({end}, excluded.{end}), {end}, excluded.{end})"
-                    for end in ("earliest", "latest")
-                ),
-                parameters,
-            )
-
-
-def recount(db: Connection, stories: Collection[int]) -> None:
-    """Work out again all that is kept about stories whose members changed in any way."""
-    count_facets(db, [], stories)
-    refresh(db, stories)
 
 
 def refresh(db: Connection, stories: Collection[int]) -> None:
@@ -75,8 +44,8 @@ def _leads(db: Connection, members: NDArray[np.void]) -> Rows:
 def _forget(db: Connection, stories: Collection[int], remaining: Rows) -> None:
     """Take the stories out of the totals, and drop those that have no article left."""
     db.execute(
-        "UPDATE tallies SET (articles, stories) = (SELECT articles + ? - total(size), "
-        f"stories + ? - count(*) FROM stories WHERE id {IN_LIST}) WHERE kind = 'all'",
+        "UPDATE totals SET (articles, stories) = (SELECT articles + ? - total(size), "
+        f"stories + ? - count(*) FROM stories WHERE id {IN_LIST})",
         (len(remaining), len(np.unique(remaining)), listed(stories)),
     )
     gone = listed(np.setdiff1d(list(stories), remaining))
@@ -102,12 +71,9 @@ def _save(db: Connection, members: NDArray[np.void], leads: Rows) -> None:
     columns = (
         groups.labels,
         groups.sizes,
-        np.add.reduceat(members["copy_of"] == 0, starts, dtype=np.int64),
         leads,
         np.minimum.reduceat(np.where(counted, times, np.inf), starts),
         np.maximum.reduceat(np.where(counted, times, -np.inf), starts),
-        # All articles cool alike, so the order of these sums holds as time passes.
-        np.logaddexp.reduceat(np.where(counted, times / _COOLING, -np.inf), starts),
     )
     rows = zip(*(cells.tolist() for cells in columns), strict=True)
-    db.executemany("INSERT OR REPLACE INTO stories VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT OR REPLACE INTO stories VALUES (?, ?, ?, ?, ?)", rows)

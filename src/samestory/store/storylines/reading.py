@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from datetime import datetime
-from math import nan
+from math import inf, nan
 from sqlite3 import Connection
 from typing import Any
 
 from samestory.errors import InputError
 from samestory.store import records
-from samestory.store.browse.listing import Filter, page, window
+from samestory.store.browse.catalog import catalog
+from samestory.store.browse.filters import Filter
+from samestory.store.browse.listing import page, window
 from samestory.store.database.sql import IN_LIST, column, listed, to_time, value
 from samestory.store.results import Page
 from samestory.store.stories import membership as stories
@@ -22,9 +24,7 @@ _DAY = 24 * 3600
 _AROUND = 3
 _ORDERS = {"size": "size DESC, last DESC", "recent": "last DESC, size DESC"}
 _MEMBERS = "storyline_members m JOIN stories s ON s.id = m.story"
-_WITH_FACET = (
-    "SELECT storyline FROM facets JOIN storyline_members USING (story) WHERE kind = ? AND name = ?"
-)
+_WITH_STORIES = f"id IN (SELECT storyline FROM storyline_members WHERE story {IN_LIST})"
 _MOVED = f"SELECT {stories.story_of('moves.story')} FROM moves"
 
 
@@ -38,12 +38,17 @@ def list_storylines(
 ) -> Page[Storyline]:
     if order not in _ORDERS:
         raise InputError(f"The order must be size or recent, and is {order!r}.")
-    condition, parameters = replace(where, lang=None, source=None).sql()
-    for pair in where.facets:
-        condition += f" AND +id IN ({_WITH_FACET})"
-        parameters += pair
-    chosen = f"FROM storylines s WHERE stories >= ? AND {condition}"
-    parameters = [window(min_stories, 0)[0], *parameters]
+    known = catalog(db)
+    period = where.period(known)
+    needed = [period.holds & mask for masks in where.named(known).values() for mask in masks]
+    needed = needed or ([] if period.is_whole else [period.holds])
+    condition = " AND ".join(["size BETWEEN ? AND ?", *[_WITH_STORIES] * len(needed)])
+    chosen = f"FROM storylines WHERE stories >= ? AND {condition}"
+    parameters: list[Any] = [
+        *window(min_stories, where.min_size),
+        min(where.max_size or inf, 2**62),
+    ]
+    parameters += [listed(known.stories_of(mask).nonzero()[0]) for mask in needed]
     query = f"SELECT id {chosen} ORDER BY {_ORDERS[order]}, first DESC LIMIT ? OFFSET ?"
     ids = column(db, query, *parameters, *window(limit, offset))
     return page(db, summaries(db, ids), chosen, parameters, offset)

@@ -134,7 +134,7 @@ def _holders(db: Connection, ids: Rows, profiles: Profiles, fresh: Rows, collect
 
 
 def _collection(db: Connection) -> int:
-    return int(value(db, "SELECT stories FROM tallies WHERE kind = 'all'"))
+    return int(value(db, "SELECT stories FROM totals"))
 
 
 def _label(session: Session, storylines: Collection[int]) -> None:

@@ -36,6 +36,13 @@ def offered(store: Store, by: str) -> list[str]:
     return [tally.name for tally in store.tallies(by, limit=_NAMES_OFFERED)]
 
 
+def groups_offered(store: Store) -> list[str]:
+    named = {
+        f"{c}={group}" for each in store.outlets().values() for c, group in each.groups.items()
+    }
+    return sorted(named)[:_NAMES_OFFERED]
+
+
 def card(story: StorySummary, others: Sequence[Article] = ()) -> Card:
     return Card(
         id=story.id,

@@ -1,88 +1,114 @@
-"""The list of stories, and their rows as a file."""
+"""The list of stories, a search's hits, and their rows as a file."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import AfterValidator
 
 from samestory.errors import InputError
-from samestory.store.results import Hit, Order, Page
-from samestory.stories.results import COLUMNS, DETAILS
+from samestory.sources.objects import ArticleLike
+from samestory.store.results import Page, SearchOrder
+from samestory.stories.units import Per
 from samestory.web.guard import is_from_own_page
-from samestory.web.pages.listing import Pager, cards, offered, window
+from samestory.web.pages.listing import Pager, cards, groups_offered, offered, window
 from samestory.web.queries import Filters, PageNumber, Words
-from samestory.web.responses import Format, page, see, table_file
+from samestory.web.reader import Reader
+from samestory.web.responses import Format, page, see, stories_file
 from samestory.web.site import CurrentSite, Site, text_or_url
 
 _GROWING_SHOWN = 6
-_HITS_DOWNLOADED = 10_000
 
 router = APIRouter()
 
 
 class StoriesQuery(Filters):
     q: Annotated[Words, AfterValidator(str.strip)] = ""
-    order: Order = "size"
+    order: SearchOrder | None = None
+    per: Per = Per.ARTICLE
     page: PageNumber = 1
+
+    @property
+    def ordered_by(self) -> Any:
+        default = "relevance" if self.q else "outlets"
+        return default if self.order in (None, "relevance") else self.order
 
 
 @router.get("/")
 def stories(
-    request: Request, query: Annotated[StoriesQuery, Query()], site: CurrentSite
+    request: Request, query: Annotated[StoriesQuery, Query()], site: CurrentSite, reader: Reader
 ) -> Response:
-    store, where = site.store, query.where()
+    store = site.store
     if not (totals := store.totals()).articles:
         return page(request, "empty.html", totals=totals)
-    growing, cause = [], ""
-    if query.q:
-        try:
-            hits = _search(request, site, query, **window(query.page))
-        except (InputError, HTTPException) as error:
-            hits, cause = Page([], 0), getattr(error, "detail", str(error))
-        found = Page([hit.story for hit in hits], hits.total, hits.exact)
-    else:
-        found = store.stories(order=query.order, **window(query.page), **where)
-        if query.order != "growth":
-            rising = store.stories(order="growth", limit=_GROWING_SHOWN, **where)
-            growing = [story for story in rising if story.recent > 1]
-    if not (found.items or cause) and query.page > 1:
-        return see(
-            "/",
-            **{n: request.query_params.getlist(n) for n in request.query_params} | {"page": None},
-        )
+    shown: dict[str, Any] = {"found": Page([], 0), "cards": [], "growing": [], "cause": ""}
+    shown |= {"names": [], "outlets_meant": {}}
+    try:
+        shown |= _hits(request, site, query, reader) if query.q else _list(site, query, reader)
+        shown["outlets_meant"] = {name: store.names_meant("source", name) for name in query.source}
+    except (InputError, HTTPException) as error:
+        shown["cause"] = getattr(error, "detail", str(error))
+    if not (shown["cards"] or shown["cause"]) and query.page > 1:
+        given = {name: request.query_params.getlist(name) for name in request.query_params}
+        return see("/", **given | {"page": None})
     return page(
         request,
         "stories.html",
-        400 if cause else 200,
-        cause=cause,
+        400 if shown["cause"] else 200,
         totals=totals,
         query=query,
-        found=found,
-        cards=cards(store, found, **where),
-        pager=Pager.of(query.page, found),
-        growing=sorted(growing, key=lambda story: -story.recent),
+        pager=Pager.of(query.page, shown["found"]),
         languages=offered(store, "lang"),
         outlets=offered(store, "source"),
+        groups=groups_offered(store),
+        **shown,
     )
 
 
 @router.get("/download/stories.{format}")
 def download(
-    request: Request, format: Format, query: Annotated[StoriesQuery, Query()], site: CurrentSite
+    request: Request,
+    format: Format,
+    query: Annotated[StoriesQuery, Query()],
+    site: CurrentSite,
+    reader: Reader,
 ) -> Response:
-    rows = site.store.rows(**query.where())
-    if query.q:
-        found = {hit.story.id for hit in _search(request, site, query, _HITS_DOWNLOADED, 0)}
-        rows = (row for row in rows if row["story"] in found)
-    return table_file(f"stories.{format}", rows, (*COLUMNS, *DETAILS))
+    wanted = _wanted(request, site, query) if query.q else None
+    options = {"per": query.per, "order": query.ordered_by, "reader": reader}
+    return stories_file(site.store, format, wanted, **options, **query.where())
 
 
-def _search(
-    request: Request, site: Site, query: StoriesQuery, limit: int, offset: int
-) -> Page[Hit]:
-    given = text_or_url(query.q)
+def _list(site: Site, query: StoriesQuery, reader: str) -> dict[str, Any]:
+    store, where = site.store, query.where()
+    found = store.stories(order=query.ordered_by, reader=reader, **window(query.page), **where)
+    rising = store.stories(order="growth", limit=_GROWING_SHOWN, **where)
+    growing = sorted((story for story in rising if story.recent > 1), key=lambda s: -s.recent)
+    return {
+        "found": found,
+        "cards": cards(store, found, **where),
+        "growing": [] if query.order == "growth" else store.for_reader(growing, reader),
+    }
+
+
+def _hits(request: Request, site: Site, query: StoriesQuery, reader: str) -> dict[str, Any]:
+    store, where, wanted = site.store, query.where(), _wanted(request, site, query)
+    hits = store.search(
+        wanted, order=query.ordered_by, reader=reader, **window(query.page), **where
+    )
+    made = cards(store, [hit.story for hit in hits], **where)
+    return {
+        "found": Page(hits, hits.total),
+        "cards": [replace(card, hit=hit) for card, hit in zip(made, hits, strict=True)],
+        "names": hits.names,
+    }
+
+
+def _wanted(request: Request, site: Site, query: StoriesQuery) -> ArticleLike:
+    if (given := text_or_url(query.q)) == query.q:
+        return query.q
+    if stored := site.store.article_at(query.q):
+        return stored
     # A link on another site must not make this server download anything.
-    if given != query.q and not is_from_own_page(request):
+    if not is_from_own_page(request):
         raise HTTPException(403, "Press Search to download this page and look for its story.")
-    [wanted] = site.insisting(given)
-    return site.search(wanted, limit, offset, **query.where())
+    return site.insisting(given)[0]

@@ -23,44 +23,11 @@ CREATE INDEX merged_by_story ON merged (story);
 CREATE TABLE IF NOT EXISTS stories (
     id INTEGER PRIMARY KEY,
     size INTEGER NOT NULL,
-    reports INTEGER NOT NULL,
     lead INTEGER NOT NULL,
     first REAL NOT NULL,
-    last REAL NOT NULL,
-    heat REAL NOT NULL
+    last REAL NOT NULL
 );
 
--- A story's languages and outlets. The first report of each lies from `earliest` to `latest`.
-CREATE TABLE facets (
-    story INTEGER NOT NULL,
-    kind TEXT NOT NULL,
-    name TEXT NOT NULL COLLATE NOCASE,
-    articles INTEGER NOT NULL,
-    earliest REAL,
-    latest REAL,
-    PRIMARY KEY (story, kind, name)
-) WITHOUT ROWID;
-CREATE INDEX facets_by_name ON facets (kind, name, story, earliest, latest);
-
-CREATE TABLE tallies (
-    kind TEXT NOT NULL,
-    name TEXT NOT NULL COLLATE NOCASE,
-    articles INTEGER NOT NULL,
-    stories INTEGER NOT NULL,
-    PRIMARY KEY (kind, name)
-) WITHOUT ROWID;
-INSERT INTO tallies VALUES ('all', '', 0, 0);
-
-CREATE TRIGGER facet_added AFTER INSERT ON facets BEGIN
-    INSERT INTO tallies VALUES (new.kind, new.name, new.articles, 1)
-    ON CONFLICT (kind, name) DO UPDATE SET articles = articles + new.articles, stories = stories + 1;
-END;
-CREATE TRIGGER facet_changed AFTER UPDATE ON facets BEGIN
-    UPDATE tallies SET articles = articles + new.articles - old.articles
-    WHERE kind = old.kind AND name = old.name;
-END;
-CREATE TRIGGER facet_removed AFTER DELETE ON facets BEGIN
-    UPDATE tallies SET articles = articles - old.articles, stories = stories - 1
-    WHERE kind = old.kind AND name = old.name;
-    DELETE FROM tallies WHERE kind = old.kind AND name = old.name AND stories = 0;
-END;
+-- One row: how many stories there are, and how many articles in them.
+CREATE TABLE totals (articles INTEGER NOT NULL, stories INTEGER NOT NULL);
+INSERT INTO totals VALUES (0, 0);
