@@ -1,24 +1,34 @@
-"""Storylines: accuracy on three sets, the share of `cluster`'s time, and the largest, to read.
+"""Storylines: accuracy on three sets, their cost, and the largest, to read.
 
-python benchmarks/storylines.py DATA [--parts accuracy cost largest]
+python benchmarks/storylines.py DATA [--parts accuracy cost store largest]
 """
 
 import argparse
 import time
 import zlib
 from collections import defaultdict
+from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
+from fastapi.testclient import TestClient
 
 import samestory
 from samestory.cleaning.collection import clean_collection
 from samestory.evaluation.stories import score_stories
+from samestory.sources.options import ReadOptions
+from samestory.store.storylines import updating
+from samestory.stories.details import Details
 from samestory.stories.grouping import group
 from samestory.stories.storylines.linking import link_stories
 from samestory.stories.storylines.profiles import profile_stories
 from samestory.training.storylines.datasets import KEYWORDS, UNKNOWN, by_story, majority, matcher
 from samestory.training.storylines.run import bcubed
+from samestory.web.app import create_app
+from samestory.web.settings import Settings
+from samestory.web.site import Site
 
 
 def read(path):
@@ -28,6 +38,19 @@ def read(path):
 def placed(articles):
     placements = samestory.cluster(articles).placements
     return [p.story for p in placements], [p.storyline for p in placements]
+
+
+def by_day(articles):
+    in_order = sorted(articles, key=lambda article: article.published)
+    return [list(day) for _, day in groupby(in_order, lambda article: article.published.date())]
+
+
+def stored(articles):
+    with TemporaryDirectory() as folder, samestory.Store(Path(folder, "news.db")) as store:
+        for day in by_day(articles):
+            store.add(day)
+        rows = {row["id"]: row for row in store.rows()}
+    return [[rows[a.id][level] for a in articles] for level in ("story", "storyline")]
 
 
 def show(name, stories, storylines):
@@ -62,12 +85,11 @@ def accuracy(data):
         show(name, *(score_stories(found, gold).bcubed for found in placed(articles)))
 
     articles, gold = ten_affairs(data)
-    ones = np.ones(len(gold), np.int64)
-    levels = [np.array([n or -1 - row for row, n in enumerate(f)]) for f in placed(articles)]
-    show(
-        f"ten affairs: {(gold != UNKNOWN).sum():,} headlines among {len(gold):,}",
-        *(bcubed(np.unique(found, return_inverse=True)[1], gold, ones) for found in levels),
-    )
+    name, ones = f"{(gold != UNKNOWN).sum():,} of {len(gold):,} headlines", np.ones(len(gold), int)
+    for how, levels in (("", placed(articles)), (", added day by day", stored(articles))):
+        numbers = (np.array([n or -1 - row for row, n in enumerate(found)]) for found in levels)
+        dense = (np.unique(found, return_inverse=True)[1] for found in numbers)
+        show(f"ten affairs, {name}{how}", *(bcubed(found, gold, ones) for found in dense))
 
 
 def cost(data):
@@ -83,9 +105,12 @@ def cost(data):
         ("headlines", headlines),
     ):
         start = time.process_time()
-        encoded = model.encode(a for a in clean_collection(articles) if not a.problem)
+        kept = [article for article in clean_collection(articles) if not article.problem]
+        encoded = model.encode(kept)
         rows = np.random.default_rng(0).permutation(len(encoded.days))
-        story = np.unique(group(encoded, rows).story, return_inverse=True)[1]
+        story = np.unique(
+            group(encoded, rows, details=Details.of(kept)).story, return_inverse=True
+        )[1]
         grouped = time.process_time()
         link_stories(profile_stories(encoded, rows, story))
         linking = time.process_time() - grouped
@@ -93,6 +118,56 @@ def cost(data):
             f"| {len(articles):,} {name} | {story.max() + 1:,} "
             f"| {1e6 * linking / len(articles):.0f} | {linking / (grouped - start):.0%} |",
             flush=True,
+        )
+
+
+def store(data):
+    """The share of `add`, and the time of the slowest pages in a store of all the headlines."""
+    spent, update = [], updating.update
+
+    def timed(*arguments, **options):
+        start = time.process_time()
+        events = update(*arguments, **options)
+        spent.append(time.process_time() - start)
+        return events
+
+    def add(name, target, batches):
+        start, count = time.process_time(), sum(map(len, batches))
+        spent.clear()
+        for batch in batches:
+            target.add(batch)
+        share = sum(spent) / (time.process_time() - start - sum(spent))
+        print(f"| {count:,} {name} | {1e6 * sum(spent) / count:.0f} | {share:.0%} |", flush=True)
+
+    print("| added | storylines, µs of CPU an article | share of the rest |")
+    print("| --- | ---: | ---: |")
+    days = by_day(read(data / "stream" / "headlines.jsonl.gz"))
+    with TemporaryDirectory() as folder, patch.object(updating, "update", timed):
+        with samestory.Store(Path(folder, "warm.db")) as target:
+            target.add(days[0][:200])
+            target.add(days[0][200:400])
+        with samestory.Store(Path(folder, "telegram.db")) as target:
+            add("Telegram, at once", target, [read(data / "stream" / "telegram.jsonl.gz")])
+        with samestory.Store(Path(folder, "news.db")) as target:
+            tenth = len(days) // 10
+            add("headlines by day, the first", target, days[:tenth])
+            add("headlines by day, the next", target, days[tenth:-tenth])
+            add("headlines by day, the last", target, days[-tenth:])
+            time_pages(target)
+
+
+def time_pages(target):
+    site = Site(target, Settings(reading=ReadOptions(offline=True)))
+    client = TestClient(create_app(site), base_url="http://127.0.0.1")
+    for storyline in target.storylines(limit=5):
+        times = []
+        for _ in range(5):
+            start = time.perf_counter()
+            client.get(f"/storylines/{storyline.id}").raise_for_status()
+            times.append(time.perf_counter() - start)
+        print(
+            f"The page of {storyline.story_count:,} stories and {storyline.size:,} articles "
+            f"({storyline.label}): {1000 * np.median(times):.0f} ms"
         )
 
 
@@ -109,7 +184,7 @@ def largest(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, cost, largest)}
+    parts = {part.__name__: part for part in (accuracy, cost, store, largest)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=["accuracy", "cost"])

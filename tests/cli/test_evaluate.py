@@ -166,3 +166,17 @@ def test_gold_articles_without_ids_get_their_stable_ones(evaluate):
 def test_bad_input_is_named(evaluate, kind, predicted, gold, message):
     with pytest.raises(InputError, match=message):
         evaluate(kind, predicted, gold)
+
+
+def test_either_level_is_measured(evaluate):
+    def recall(gold, *options):
+        result = evaluate("stories", "id,story,storyline\n1,1,1\n2,2,1\n", gold, "--json", *options)
+        return result["level"], result["bcubed"]["recall"]
+
+    both, level = "id,story,storyline\n1,a,x\n2,a,x\n", ("--level", "storyline")
+    assert recall(both) == ("story", 0.5)
+    assert recall(both, *level) == ("storyline", 1)
+    assert recall("id,storyline\n1,x\n2,x\n") == ("storyline", 1)
+    assert recall("id,story\n1,a\n2,a\n", *level) == ("storyline", 1)
+    with pytest.raises(InputError, match="nothing in the column storyline"):
+        evaluate("stories", "id,story\n1,1\n2,2\n", both, *level)

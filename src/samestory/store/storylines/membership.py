@@ -31,12 +31,13 @@ def kept_apart(db: Connection) -> list[tuple[int, int]]:
     return db.execute(f"SELECT x, y FROM ({pairs}) WHERE x != y").fetchall()
 
 
-def merge(db: Connection, targets: Mapping[int, int]) -> None:
+def merge(db: Connection, targets: Mapping[int, int], vacated: bool = False) -> None:
     """Give each of these storylines' stories and ids to its target."""
     pairs = [(target, id_) for id_, target in targets.items()]
     for table in ("storyline_members", "merged_storylines"):
         db.executemany(f"UPDATE {table} SET storyline = ? WHERE storyline = ?", pairs)
-    db.executemany("INSERT OR REPLACE INTO merged_storylines VALUES (?, ?)", targets.items())
+    rows = ((id_, target, vacated) for id_, target in targets.items())
+    db.executemany("INSERT OR REPLACE INTO merged_storylines VALUES (?, ?, ?)", rows)
 
 
 def remember(db: Connection, storylines: Collection[int]) -> None:
@@ -67,13 +68,12 @@ def take_back(db: Connection, versions: str) -> None:
                 merge(db, {id_: joined})
 
 
-def place(db: Connection, story: int, storyline: int) -> bool:
-    """Returns whether that empties the story's former storyline, whose id then goes with it."""
+def place(db: Connection, story: int, storyline: int) -> None:
+    """If that empties the story's former storyline, its id goes along."""
     former = value(db, f"SELECT {storyline_of('?')}", story)
     db.execute("INSERT OR REPLACE INTO storyline_members VALUES (?, ?)", (story, storyline))
-    if emptied := bool(former) and _is_empty(db, former):
-        merge(db, {former: storyline})
-    return emptied
+    if former and _is_empty(db, former):
+        merge(db, {former: storyline}, vacated=True)
 
 
 def follow_stories(db: Connection, changed: Collection[int]) -> set[int]:

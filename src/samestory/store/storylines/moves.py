@@ -29,29 +29,25 @@ def carry_out(session: Session, decision: int, story: int, target: int | None) -
     db = session.db
     origin = value(db, f"SELECT {storyline_of('?')}", story)
     target = target or take_numbers(db, "last_story", 1)[0]
-    emptied = membership.place(db, story, target)
-    db.execute(
-        "INSERT INTO moves VALUES (?, ?, ?, ?, ?)", (decision, story, origin, target, emptied)
-    )
+    membership.place(db, story, target)
+    db.execute("INSERT INTO moves VALUES (?, ?, ?, ?)", (decision, story, origin, target))
     updating.save_again(session, (origin, target))
 
 
 def take_back(session: Session, decision: int) -> None:
     """Does nothing for a decision that is no move."""
     db = session.db
-    query = "DELETE FROM moves WHERE decision = ? RETURNING story, origin, emptied"
-    for part, origin, emptied in db.execute(query, (decision,)).fetchall():
+    query = "DELETE FROM moves WHERE decision = ? RETURNING story, origin"
+    for part, origin in db.execute(query, (decision,)).fetchall():
         story = follow(db, part)
         later = (
             f"SELECT min(decision) FROM moves WHERE decision > ? AND {story_of('moves.story')} = ?"
         )
         if following := value(db, later, decision, story):
             # The story stays where the later move put it, and goes back further with that one.
-            change = "UPDATE moves SET origin = ?, emptied = ? WHERE decision = ?"
-            db.execute(change, (origin, emptied, following))
+            db.execute("UPDATE moves SET origin = ? WHERE decision = ?", (origin, following))
         elif present := value(db, f"SELECT {storyline_of('?')}", story):
-            if emptied and origin != present:
-                db.execute("DELETE FROM merged_storylines WHERE id = ?", (origin,))
+            db.execute("DELETE FROM merged_storylines WHERE id = ? AND vacated", (origin,))
             home = value(db, f"SELECT {storyline_now('?1')}", origin)
             membership.place(db, story, home)
             updating.save_again(session, {present, home})

@@ -13,7 +13,12 @@ _HEAD = [
     ("vector", "i1", (DIMENSIONS,)),
 ]
 _TERM = np.dtype(
-    [("ids", "<u4"), ("weights", "<f2"), ("counts", "<u2"), ("names", "u1"), ("kinds", "u1")]
+    [
+        ("ids", "<u4"),
+        ("weights", "<f2"),
+        ("counts", "<u2"),
+        *((name, "u1") for name in ("names", "unusual", "kinds")),
+    ]
 )
 _PACKED = np.dtype([*_HEAD, ("term", _TERM, (TERMS,))])
 

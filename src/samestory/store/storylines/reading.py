@@ -85,8 +85,7 @@ def detail(db: Connection, id_: int) -> StorylineDetail:
     ids, apart = [entry.story for entry in entries], stories.kept_apart(db)
     query = "SELECT profile FROM json_each(?) CROSS JOIN story_profiles ON story = value"
     pairs = [
-        (ids[one], ids[other])
-        for one, other in fragments(days, unpack(column(db, query, listed(ids)))["vector"])
+        (ids[one], ids[other]) for one, other in fragments(unpack(column(db, query, listed(ids))))
     ]
     cells = db.execute(
         "SELECT date(time, 'unixepoch'), lang, count(*) FROM storyline_members "

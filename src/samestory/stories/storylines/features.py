@@ -14,11 +14,12 @@ OF_THE_PAIR = (
     *("outside_cosine", "best_match", "second_match", "third_match", "best_name", "best_word"),
     *("best_rarity", "best_is_name", "best_is_core", "shared_terms", "shared_names", "evidence"),
     *("word_commonness", "name_commonness", "dated", "gap", "distance", "collection"),
+    *("unusual_cosine", "unusual_name_cosine", "best_unusual", "unusual_evidence", "word_evidence"),
 )
 OF_EACH_SIDE = (
     *("covered", "names_covered", "top_covered", "lone_name", "lone_place", "lone_word"),
     *("name_mass", "place_mass", "word_commonness", "name_commonness", "top_weight"),
-    *("coherence", "vector_coherence", "terms", "stories", "story_size", "span"),
+    *("coherence", "vector_coherence", "terms", "stories", "story_size", "span", "unusual"),
 )
 FEATURES = (
     *OF_THE_PAIR,
@@ -79,6 +80,7 @@ def pair_features(
         best = second = third = best_name = best_word = 0.0
         best_rarity = best_is_name = best_is_core = 0.0
         shared = shared_names = evidence = common_words = common_names = 0.0
+        unusual = unusual_names = best_unusual = unusual_evidence = word_evidence = 0.0
         i = j = 0
         while i < a["terms"] and j < b["terms"]:
             id_a, id_b = a["ids"][i], b["ids"][j]
@@ -89,6 +91,11 @@ def pair_features(
                 name = max(a["names"][i], b["names"][j]) / 255
                 rate = max(a["frequencies"][i] - a["counts"][i] - b["counts"][j], 0) / others
                 distinct = max(np.log(rate + 0.5 / min(others, _LARGEST_COLLECTION)) / -9, 0.02)
+                oddness = min(a["unusual"][i], b["unusual"][j]) / 255
+                unusual += product * oddness
+                unusual_names += product * oddness * name * (a["kinds"][i] != _PLACE)
+                unusual_evidence += share_a * share_b * oddness * distinct
+                word_evidence += product * (1 - name) * distinct**2
                 plain += product
                 names += product * name
                 places += product * (a["kinds"][i] == _PLACE)
@@ -98,6 +105,7 @@ def pair_features(
                 outside += match
                 if match > best:
                     best_rarity, best_is_name, best_is_core = distinct, name, share_a * share_b
+                    best_unusual = oddness
                 third = max(third, min(second, match))
                 second = max(second, min(best, match))
                 best = max(best, match)
@@ -129,6 +137,9 @@ def pair_features(
             row[21] = np.log1p(max(a["first"] - b["last"], b["first"] - a["last"], 0.0))
             row[22] = np.log1p(abs(a["middle"] - b["middle"]))
         row[23] = np.log(min(others, _LARGEST_COLLECTION))
+        row[24], row[25] = _root(unusual / norms), _root(unusual_names / norms)
+        row[26], row[27] = best_unusual, _root(unusual_evidence)
+        row[28] = _root(word_evidence / norms)
     return rows
 
 
@@ -142,11 +153,12 @@ def _describe(
     """Fill in `OF_EACH_SIDE`. Return the norms of its terms, its rare terms and its vector."""
     squares = rare = names = 1e-9
     covered = names_covered = top = top_covered = lone_name = lone_place = lone_word = 0.0
-    places = common_words = common_names = 0.0
+    places = common_words = common_names = unusual = 0.0
     for at in range(side["terms"]):
         square, name = side["weights"][at] ** 2, side["names"][at] / 255
         is_place, rare_square = side["kinds"][at] == _PLACE, square * rarity[at] ** 2
         squares += square
+        unusual += square * side["unusual"][at] / 255
         rare += rare_square
         names += square * name
         places += square * is_place
@@ -169,6 +181,7 @@ def _describe(
     out[13], out[14] = side["terms"], np.log(min(side["stories"], 500))
     out[15] = np.log(min(side["articles"] / side["stories"], 50))
     out[16] = 0.0 if np.isnan(side["first"]) else np.log1p(side["last"] - side["first"])
+    out[17] = unusual / squares
     return _root(squares), _root(rare), vector
 
 

@@ -13,6 +13,7 @@ VECTOR_LENGTH = 400
 ARTICLES_READ = 12
 """A story's profile comes from at most this many of its articles."""
 _STORIES_AT_ONCE = 4096
+_AVERAGED = ("names", "unusual", "kinds")
 
 PROFILE = np.dtype(
     [
@@ -23,12 +24,13 @@ PROFILE = np.dtype(
         ("stories", np.int32),
         ("articles", np.int32),
         ("mass", np.float32),  # its weight when it is merged with others
-        ("terms", np.int32),  # how many places of the next six are filled, in order of id
+        ("terms", np.int32),  # how many places of the term arrays are filled, in order of id
         ("ids", np.uint32, (TERMS,)),
         ("weights", np.float32, (TERMS,)),  # the mean of its stories' unit vectors
         ("counts", np.int32, (TERMS,)),  # how many of its stories have the term
         ("frequencies", np.int32, (TERMS,)),  # how many stories of the collection have it
         ("names", np.uint8, (TERMS,)),  # how often it is a name or a place, out of 255
+        ("unusual", np.uint8, (TERMS,)),  # how rare it is in the language at large, out of 255
         ("kinds", np.uint8, (TERMS,)),
         ("vector", np.int8, (DIMENSIONS,)),
     ],
@@ -74,7 +76,7 @@ def merge_profiles(profiles: Profiles, group: Rows) -> Profiles:
         merged,
         np.repeat(group, parts["terms"]),
         (parts["weights"] * share)[used],
-        *(parts[name][used] for name in ("ids", "names", "kinds", "counts", "frequencies")),
+        *(parts[name][used] for name in ("ids", *_AVERAGED, "counts", "frequencies")),
     )
     return merged
 
@@ -112,10 +114,20 @@ def _read(profiles: Profiles, encoded: Encoded, rows: Rows, owner: Rows) -> None
     article = np.repeat(np.arange(len(rows)), np.diff(terms.starts))
     weights = terms.weights / np.sqrt(np.bincount(article, terms.weights**2))[article]
     ids = terms.ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
-    names = 255 * ((terms.kinds == TermKind.NAME) | (terms.kinds == TermKind.PLACE))
+    # A headline's capitals tell nothing, so there a new name often passes for a very rare word.
+    unheard = (terms.kinds == TermKind.WORD) & (terms.rarities == 255)
+    names = 255 * ((terms.kinds == TermKind.NAME) | (terms.kinds == TermKind.PLACE) | unheard)
     ones = np.ones(len(ids), np.int32)
     _pool_terms(
-        profiles, owner[article], weights, ids.astype(np.uint32), names, terms.kinds, ones, ones
+        profiles,
+        owner[article],
+        weights,
+        ids.astype(np.uint32),
+        names,
+        terms.rarities,
+        terms.kinds,
+        ones,
+        ones,
     )
     profiles["counts"] = filled(profiles)
     profiles["weights"] = _unit(profiles["weights"])
@@ -138,6 +150,7 @@ def _pool_terms(
     weights: NDArray[np.floating],
     ids: NDArray[np.uint32],
     names: NDArray[np.integer],
+    unusual: NDArray[np.uint8],
     kinds: NDArray[np.uint8],
     counts: NDArray[np.int32],
     frequencies: NDArray[np.int32],
@@ -155,7 +168,7 @@ def _pool_terms(
     profiles["ids"][at], profiles["weights"][at] = ids[firsts[kept]], totals[kept]
     profiles["frequencies"][at] = frequencies[firsts[kept]]
     profiles["counts"][at] = np.bincount(term, counts[order])[kept]
-    for name, values in (("names", names), ("kinds", kinds)):
+    for name, values in zip(_AVERAGED, (names, unusual, kinds), strict=True):
         sums = np.bincount(term, (values * weights)[order])
         profiles[name][at] = np.rint(sums[kept] / (totals[kept] + 1e-12))
 

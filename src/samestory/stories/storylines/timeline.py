@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+
+from samestory.stories.storylines.profiles import VECTOR_LENGTH, Profiles
 
 TURNING_POINTS = 12
 _CANDIDATES = 150
 _LEAST_SHARE = 0.04
-_FRAGMENT_COSINE, _FRAGMENT_DAYS, _FRAGMENT_NEIGHBOURS = 0.55, 2, 60
+_FRAGMENT_LIKENESS, _FRAGMENT_DAYS, _FRAGMENT_NEIGHBOURS = 0.55, 2, 60
 _WORD = re.compile(r"[\u3040-\u9fff]|\w{3,5}")
 
 
@@ -24,8 +25,8 @@ def turning_points(
     # A stray early mention is not the beginning.
     notable = np.flatnonzero(size >= _LEAST_SHARE * size.max())
     start = int(notable[np.argmin(np.nan_to_num(day[notable], nan=np.inf))])
-    others = [at for at in np.argsort(-size, kind="stable")[:_CANDIDATES].tolist() if at != start]
-    rows = [start, *others]
+    largest = np.argsort(-size, kind="stable")[:_CANDIDATES].tolist()
+    rows = [start, *(at for at in largest if at != start and not day[at] < day[start])]
     day, merit = day[rows], size[rows] ** 0.7
     words = [set(_WORD.findall(headlines[at].casefold())) for at in rows]
     reach = max(np.nan_to_num(np.fmax.reduce(day) - np.fmin.reduce(day)) / TURNING_POINTS / 2, 0.1)
@@ -36,22 +37,32 @@ def turning_points(
         closeness = np.nan_to_num(np.exp(-abs(day - day[last]) / reach))
         merit *= (1 - 0.6 * closeness) * (1 - overlap**2 * (0.3 + 0.7 * closeness))
         merit[last] = 0
-        if merit.max() < floor:
+        if merit.max() <= floor:
             break
         chosen.append(int(merit.argmax()))
     return sorted(rows[at] for at in chosen)
 
 
-def fragments(days: Sequence[float], vectors: NDArray[np.int8]) -> list[tuple[int, int]]:
+def fragments(profiles: Profiles) -> list[tuple[int, int]]:
     """Pairs of positions whose stories look like one event, the likeliest first. The stories are
-    in order of time, with the vectors of their profiles. No story is in two pairs."""
-    day, units = np.array(days, float), vectors.astype(np.float32)
-    units /= np.linalg.norm(units, axis=1, keepdims=True) + 1e-9
+    in order of time. No story is in two pairs."""
+    day, units = profiles["first"], profiles["vector"] / np.float32(VECTOR_LENGTH)
+    ids, weights = profiles["ids"], profiles["weights"]
     found: list[tuple[float, int, int]] = []
     for step in range(1, min(len(day), _FRAGMENT_NEIGHBOURS)):
-        cosines = np.vecdot(units[:-step], units[step:])
-        alike = (cosines >= _FRAGMENT_COSINE) & ~(day[step:] - day[:-step] > _FRAGMENT_DAYS)
-        found += [(-cosines[at], at, at + step) for at in np.flatnonzero(alike).tolist()]
+        by_vector = np.vecdot(units[:-step], units[step:])
+        near = ~(day[step:] - day[:-step] > _FRAGMENT_DAYS)
+        one = np.flatnonzero(near & (by_vector >= _FRAGMENT_LIKENESS))
+        pair, own, theirs = np.nonzero(
+            (ids[one, :, None] == ids[one + step, None]) & (weights[one, :, None] > 0)
+        )
+        products = weights[one[pair], own] * weights[one[pair] + step, theirs]
+        likeness = (by_vector[one] + np.bincount(pair, products, len(one))) / 2
+        found += [
+            (-alike, at, at + step)
+            for alike, at in zip(likeness.tolist(), one.tolist(), strict=True)
+            if alike >= _FRAGMENT_LIKENESS
+        ]
     pairs, used = [], set[int]()
     for _, one, other in sorted(found):
         if used.isdisjoint((one, other)):

@@ -16,6 +16,7 @@ from samestory.cleaning.collection import clean_collection
 from samestory.models.protocol import Model, Rows
 from samestory.sources.options import ReadOptions
 from samestory.sources.reading import read_articles
+from samestory.stories.details import Details
 from samestory.stories.grouping import group
 from samestory.stories.storylines.profiles import Profiles, profile_stories
 from samestory.training.examples.corpora import labelled_stream
@@ -54,7 +55,9 @@ def build(model: Model, articles: list[Article], labels: list[str | None]) -> Da
     label starts with `~`, and gives each story an affair of its own."""
     encoded = model.encode(articles)
     rows = np.random.default_rng(0).permutation(len(articles))
-    story = np.unique(group(encoded.fast, rows).story, return_inverse=True)[1]
+    story = np.unique(
+        group(encoded.fast, rows, details=Details.of(articles)).story, return_inverse=True
+    )[1]
     votes: defaultdict[int, Counter[str | None]] = defaultdict(Counter)
     topics: defaultdict[str, set[str]] = defaultdict(set)
     for row, number in zip(rows.tolist(), story.tolist(), strict=True):

@@ -19,8 +19,8 @@ from samestory.training.storylines.sampling import Collection
 
 _HIDDEN = (48, 24)
 _PAIRS_OF_A_SHAPE = 12_000
-# Two stories that are in no known affair are mostly not in one, but some are.
-_WEIGHT_OF_UNKNOWN = 0.15
+# Two stories that are in no known affair are mostly not in one, but many are among headlines.
+_WEIGHT_OF_UNKNOWN = (0.25, 0.04)
 _NOISE, _EMPHASIS = 0.15, 0.9
 _STEPS, _BATCH = 1500, 512
 
@@ -45,6 +45,8 @@ class _Recorder(Linker):
         super().__init__(profiles, len(profiles), scorer or _by_cosine)
         self.follows_labels = scorer is None
         self.affair, self.mass = collection.affair, profiles["mass"].copy()
+        is_dense = collection.shape.startswith("headlines")
+        self.weight_of_unknown = _WEIGHT_OF_UNKNOWN[is_dense]
         self.examples: list[Examples] = []
 
     def score(self, small: Rows, large: Rows) -> Floats:
@@ -55,7 +57,7 @@ class _Recorder(Linker):
             shape=(len(holder), self.affair.max() + 2),
         )
         unknown = np.bincount(holder, shares * ~known, len(holder))
-        labelled = 1 - (1 - _WEIGHT_OF_UNKNOWN) * unknown[small] * unknown[large]
+        labelled = 1 - (1 - self.weight_of_unknown) * unknown[small] * unknown[large]
         targets = ((affairs[small] * affairs[large]).sum(1) / labelled).clip(0, 1)
         features = pair_features(self.profiles, self.rarity, self.collection, small, large)
         # A choice about many articles matters more.

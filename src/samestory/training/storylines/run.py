@@ -16,7 +16,7 @@ from samestory.training.storylines.fitting import Examples, fit, gather
 from samestory.training.storylines.sampling import Collection, draw
 
 ROUNDS = 3
-_WEIGHTS = {"export": 0.3, "shootings stream": 2.0, "headlines stream": 1.5}
+_WEIGHTS = {"export": 0.25, "handful": 0.5, "shootings stream": 2.0, "headlines stream": 1.5}
 
 
 def train(datasets: Mapping[str, Dataset], seed: int = 0, hold_out: bool = False) -> Network:

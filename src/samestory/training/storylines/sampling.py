@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.models.protocol import Rows
+from samestory.models.protocol import Rows, TermKind
 from samestory.stories.storylines.profiles import Profiles, places_in_runs
 from samestory.training.storylines.datasets import UNKNOWN, Dataset, ambiguity
 
@@ -36,6 +36,9 @@ def draw(
         profiles = dataset.profiles[rows]
         if random.random() < 0.12 and shape != "stream":
             profiles["first"] = profiles["last"] = profiles["middle"] = np.nan
+        # Names are often missed, above all in headlines and in scripts without capitals.
+        missed = (profiles["ids"] ^ random.integers(2**32)) % 100 < random.choice([0, 0, 40])
+        profiles["names"][missed & (profiles["kinds"] != TermKind.PLACE)] = 0
         return Collection(f"{source} {shape}", profiles, dataset.affair[rows])
 
     def at_most(count: int) -> Rows:
@@ -68,6 +71,27 @@ def draw(
         rows = at_most(random.choice([4, 20, 150]))
         if np.isin(dataset.affair[rows], chosen).any():
             yield collection("export", np.concatenate([chosen, others]), rows)
+    # In a handful of articles every term is rare, even one that unrelated stories share.
+    labelled = np.flatnonzero(np.isin(dataset.affair, affairs))
+    for _ in range(0 if source == "chronologies" else 25):
+        rows = _namesakes(dataset, labelled, random)
+        present = np.setdiff1d(dataset.affair[rows], UNKNOWN)
+        yield collection("handful", random.permutation(present), rows)
+
+
+def _namesakes(dataset: Dataset, rows: Rows, random: Random) -> Rows:
+    """Some pairs of these rows that share a weighty term, and are near in time."""
+    chosen, profiles = [], dataset.profiles
+    for row in random.choice(rows, random.integers(1, 15)):
+        weights = profiles["weights"][row].astype(float) ** 3
+        term = random.choice(profiles["ids"][row], p=weights / weights.sum())
+        others = rows[(profiles["ids"][rows] == term).any(1)]
+        days = np.nan_to_num(abs(profiles["middle"][others] - profiles["middle"][row]))
+        chosen += [
+            row,
+            *others[np.argsort(days * random.random(len(days)))[: random.integers(2, 5)]],
+        ]
+    return np.unique(chosen)
 
 
 def _unambiguous(dataset: Dataset, affairs: Rows) -> Rows:

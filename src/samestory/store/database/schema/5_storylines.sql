@@ -6,7 +6,11 @@ CREATE TABLE storyline_members (
 CREATE INDEX storyline_members_by_storyline ON storyline_members (storyline);
 
 -- The storyline that each former id now leads to.
-CREATE TABLE merged_storylines (id INTEGER PRIMARY KEY, storyline INTEGER NOT NULL);
+CREATE TABLE merged_storylines (
+    id INTEGER PRIMARY KEY,
+    storyline INTEGER NOT NULL,
+    vacated INTEGER NOT NULL  -- its last story was moved away, and may yet come back
+);
 CREATE INDEX merged_storylines_by_storyline ON merged_storylines (storyline);
 
 -- The stories that a storyline had when an import merged it away, for undoing that import.
@@ -17,8 +21,7 @@ CREATE TABLE moves (
     decision INTEGER PRIMARY KEY,
     story INTEGER NOT NULL,
     origin INTEGER NOT NULL,
-    target INTEGER NOT NULL,
-    emptied INTEGER NOT NULL  -- the story was alone in `origin`, whose id went with it
+    target INTEGER NOT NULL
 );
 
 -- Each write ends by bringing the storylines of these stories up to date.
