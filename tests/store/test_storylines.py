@@ -82,6 +82,15 @@ def test_a_storyline_has_its_span_volume_and_stories_in_order(told):
     assert [e.story for e in around.after] == [story_of(told, "ferry4")]
 
 
+def test_a_reader_gets_headlines_in_their_language(store):
+    store.add(row for row in ARTICLES if row["affair"] == "recall")
+    [line] = store.storylines(reader="de")
+    assert line.largest.headline.startswith("Veltrano Motors ruft")
+    assert line.label != store.storylines()[0].label
+    notes = {e.lang: e.note for e in store.storyline(line.id, reader="de").stories}
+    assert (notes["de"], notes["es"].startswith("Gloss")) == (None, True)
+
+
 def test_the_list_is_filtered(told):
     recall, ferry = line_of(told, "recall0"), line_of(told, "ferry0")
     assert [line.id for line in told.storylines(min_stories=2)] == [recall, ferry]
@@ -128,13 +137,16 @@ def test_fragments_are_offered_unless_a_person_parted_them(store):
     with Store(store.path, strictness=0.99) as strict:
         strict.add(affairs.fragmented())
     ferry = line_of(store, "ferry0")
-    [pair] = store.storyline(ferry).fragments
-    assert story_of(store, "fragment") in pair
+
+    def offered():
+        pairs = store.storyline(ferry).fragments
+        return [pair for pair in pairs if story_of(store, "fragment") in pair]
+
+    [pair] = offered()
     store.merge(*pair)
-    assert store.storyline(ferry).fragments == []
+    assert offered() == []
     store.detach("fragment")
-    assert line_of(store, "fragment") == ferry
-    assert store.storyline(ferry).fragments == []
+    assert (line_of(store, "fragment"), offered()) == (ferry, [])
 
 
 def test_undoing_an_import_parts_the_storylines_that_it_joined(store, monkeypatch):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from samestory.cli.options import AsJson
+from samestory.cli.options import AsJson, ReaderLanguage
 from samestory.cli.printing import print_json, print_styled, printable, say, total_of
 from samestory.cli.store_options import Languages, MovedModel, Since, Sources, StorePath, Top, Until
 from samestory.plurals import counted
@@ -44,6 +44,7 @@ def storylines(
         Literal["size", "recent"], typer.Option(help="The largest or the latest first.")
     ] = "size",
     top: Top = 15,
+    reader: ReaderLanguage = None,
     as_json: AsJson = False,
     model: MovedModel = None,
 ) -> None:
@@ -69,7 +70,7 @@ def storylines(
                 "`samestory review --undo` takes that back."
             )
         elif storyline is not None:
-            found = store.storyline(storyline)
+            found = store.storyline(storyline, reader=reader)
             print_json(found.to_dict()) if as_json else _show(found, everything)
         else:
             page = store.storylines(
@@ -80,6 +81,7 @@ def storylines(
                 min_stories=min_stories,
                 order=order,
                 limit=top,
+                reader=reader,
             )
             if as_json:
                 print_json([each.to_dict() for each in page])
@@ -117,6 +119,8 @@ def _print_entry(entry: "Entry", marked: bool = False) -> None:
     day = entry.first.date().isoformat() if entry.dated else "no date"
     facts = f"{day:10}  {entry.story:>7}  {entry.size:>8,}"
     print(printable(f"{'*' if marked else '':2}{facts}  {entry.headline}"))
+    if entry.note:
+        print_styled(f"{'':{len(facts) + 4}}{entry.note}", "dim")
 
 
 def _print_chart(storyline: "StorylineDetail") -> None:

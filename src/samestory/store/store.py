@@ -51,6 +51,7 @@ from samestory.store.results import (
 )
 from samestory.store.review import history, queue
 from samestory.store.storylines import reading as storylines
+from samestory.store.storylines import wording
 from samestory.store.storylines.results import Context, Storyline, StorylineDetail
 from samestory.stories.coverage import Coverage
 from samestory.stories.headlines import Headline, headlines_for, reader_language
@@ -319,19 +320,23 @@ class Store:
         order: Literal["size", "recent"] = "size",
         limit: int = 20,
         offset: int = 0,
+        reader: str | None = None,
         **filters: Any,
     ) -> Page[Storyline]:
         """The storylines with the most articles, or the latest. Filters are those of `stories`."""
         self._link_storylines()
         with self.database.reading() as db:
             where = Filter(**filters)
-            return storylines.list_storylines(db, where, min_stories, order, limit, offset)
+            found = storylines.list_storylines(db, where, min_stories, order, limit, offset)
+            items = wording.for_reader(db, found.items, self._glossing_model, reader)
+        return replace(found, items=items)
 
-    def storyline(self, id: int) -> StorylineDetail:
+    def storyline(self, id: int, *, reader: str | None = None) -> StorylineDetail:
         """One storyline in full. The id of one that was merged away gives the one it is now in."""
         self._link_storylines()
         with self.database.reading() as db:
-            return storylines.detail(db, id)
+            found = storylines.detail(db, id)
+            return wording.for_reader(db, [found], self._glossing_model, reader)[0]
 
     def context(self, story: int) -> Context:
         """A story's storyline, and what came before and after it there."""

@@ -22,6 +22,8 @@ class Entry:
     turning_point: bool = False
     by_hand: bool = False
     """A person moved it to this storyline."""
+    note: str | None = None
+    """A gloss or a translation of the headline, where a reader needs one."""
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"first": self.first.isoformat()}

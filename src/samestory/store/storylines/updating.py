@@ -11,13 +11,13 @@ from samestory.store import records
 from samestory.store.database.sql import IN_LIST, column, listed, value
 from samestory.store.results import Event, EventKind
 from samestory.store.session import Session
-from samestory.store.storylines import index, membership
-from samestory.stories.headlines import headline_of, headlines_for
+from samestory.store.storylines import index, membership, wording
+from samestory.stories.headlines import headline_of
 from samestory.stories.storylines.linking import Linker
 from samestory.stories.storylines.profiles import Profiles
 
 _STORIES_AT_ONCE = 50_000
-_LEADS_READ, _WORDS_IN_A_LABEL = 9, 4
+_LABELS_AT_ONCE = 500
 
 
 def update(session: Session, linking: bool = False) -> list[Event]:
@@ -138,21 +138,8 @@ def _collection(db: Connection) -> int:
 
 
 def _label(session: Session, storylines: Collection[int]) -> None:
-    """The keywords of the leads of each one's largest stories."""
-    db = session.db
-    largest = (
-        "SELECT lead FROM storyline_members JOIN stories ON id = story WHERE storyline = ? "
-        f"ORDER BY size DESC, id LIMIT {_LEADS_READ}"
-    )
-    several = f"SELECT id FROM storylines WHERE id {IN_LIST} AND +stories > 1"
+    db, several = session.db, f"SELECT id FROM storylines WHERE id {IN_LIST} AND +stories > 1"
     ids = column(db, several, listed(storylines))
-    for at in range(0, len(ids), 500):
-        leads = {id_: column(db, largest, id_) for id_ in ids[at : at + 500]}
-        articles = records.articles(db, [key for own in leads.values() for key in own])
-        found = headlines_for(
-            [[articles[key] for key in own] for own in leads.values()], session.model
-        )
-        labels = (", ".join(headline.keywords[:_WORDS_IN_A_LABEL]) or None for headline in found)
-        db.executemany(
-            "UPDATE storylines SET label = ? WHERE id = ?", zip(labels, leads, strict=True)
-        )
+    for at in range(0, len(ids), _LABELS_AT_ONCE):
+        labels = wording.labels(db, ids[at : at + _LABELS_AT_ONCE], session.model)
+        db.executemany("UPDATE storylines SET label = ?2 WHERE id = ?1", labels.items())

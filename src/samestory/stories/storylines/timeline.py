@@ -64,8 +64,8 @@ def fragments(profiles: Profiles) -> list[tuple[int, int]]:
             if alike >= _FRAGMENT_LIKENESS
         ]
     pairs, used = [], set[int]()
-    for _, one, other in sorted(found):
-        if used.isdisjoint((one, other)):
-            pairs.append((one, other))
-            used.update((one, other))
+    for _, earlier, later in sorted(found):
+        if used.isdisjoint((earlier, later)):
+            pairs.append((earlier, later))
+            used.update((earlier, later))
     return pairs

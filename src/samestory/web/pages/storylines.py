@@ -15,6 +15,7 @@ from samestory.store.storylines.results import Entry, StorylineDetail
 from samestory.web.pages.listing import Pager, window
 from samestory.web.pages.review import decision_named
 from samestory.web.queries import Count, Filters, Id, PageNumber, Words
+from samestory.web.reader import Reader
 from samestory.web.responses import page, see
 from samestory.web.site import CurrentSite
 from samestory.web.timeline import Axis
@@ -53,10 +54,10 @@ class Choice(BaseModel):
 
 @router.get("/storylines")
 def storylines(
-    request: Request, query: Annotated[ListQuery, Query()], site: CurrentSite
+    request: Request, query: Annotated[ListQuery, Query()], site: CurrentSite, reader: Reader
 ) -> Response:
     found = site.store.storylines(
-        min_stories=2, order=query.order, **query.where(), **window(query.page)
+        min_stories=2, order=query.order, reader=reader, **query.where(), **window(query.page)
     )
     if not found.items and query.page > 1:
         return see("/storylines", **dict(request.query_params) | {"page": None})
@@ -66,10 +67,14 @@ def storylines(
 
 @router.get("/storylines/{id}")
 def storyline(
-    request: Request, id: Id, query: Annotated[StorylineQuery, Query()], site: CurrentSite
+    request: Request,
+    id: Id,
+    query: Annotated[StorylineQuery, Query()],
+    site: CurrentSite,
+    reader: Reader,
 ) -> Response:
     store = site.store
-    seen, found = store.revision, store.storyline(id)
+    seen, found = store.revision, store.storyline(id, reader=reader)
     entries = {entry.story: entry for entry in found.stories}
     pages = -(-found.story_count // _STORIES_IN_A_PAGE)
     number = min(query.page, pages)
