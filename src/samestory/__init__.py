@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from samestory.comparison import Comparison
     from samestory.errors import InputError, SamestoryError
     from samestory.models.folder import load_model
+    from samestory.monitor.monitor import Monitor
     from samestory.store.store import Store
     from samestory.stories.results import Stories, Story
 
@@ -16,6 +17,7 @@ __all__ = [
     "Article",
     "Comparison",
     "InputError",
+    "Monitor",
     "SamestoryError",
     "Store",
     "Stories",
@@ -26,7 +28,7 @@ __all__ = [
     "read",
     "score",
 ]
-_HOMES = ("article", "errors", "api", "stories.results", "store.store")
+_HOMES = ("article", "errors", "api", "stories.results", "store.store", "monitor.monitor")
 
 
 def __getattr__(name: str) -> Any:

@@ -45,6 +45,7 @@ def add(
     """
     from itertools import chain, islice
 
+    from samestory.monitor.delivery import deliver
     from samestory.outputs.writing import check_output, write_rows
     from samestory.progress import showing_progress
     from samestory.sources.reading import read_articles
@@ -71,6 +72,7 @@ def add(
             say(f"Saved {counted(statuses.total(), 'row')}.")
         if output:
             write_rows(checked(store.import_rows(number) if number else ()), output, ())
+        deliver(store)
         totals = store.totals()
     counts.notices.pop("id", None)  # only the store can tell a version from a namesake
     for row in namesakes:

@@ -13,11 +13,14 @@ import typer
 
 import samestory
 from samestory.cli.add import add, imports, remove
+from samestory.cli.alerts import alerts
+from samestory.cli.brief import brief
 from samestory.cli.cluster import cluster
 from samestory.cli.collect import collect
 from samestory.cli.compare import compare
 from samestory.cli.coverage import coverage
 from samestory.cli.evaluate import evaluate
+from samestory.cli.feeds import feeds
 from samestory.cli.help import Command, Group
 from samestory.cli.outlets import outlets
 from samestory.cli.printing import say
@@ -57,6 +60,9 @@ for command in (
     serve,
 ):
     app.command(cls=Command, rich_help_panel="A store of stories")(command)
+app.command(cls=Command, rich_help_panel="Monitoring")(brief)
+app.add_typer(feeds, name="feeds", cls=Group, rich_help_panel="Monitoring")
+app.add_typer(alerts, name="alerts", cls=Group, rich_help_panel="Monitoring")
 app.add_typer(evaluate, name="evaluate", cls=Group)
 app.add_typer(train, name="train", cls=Group)
 

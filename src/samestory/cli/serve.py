@@ -12,6 +12,7 @@ from samestory.cli.printing import (
     say,
 )
 from samestory.cli.store_options import StorePath
+from samestory.cli.watch import USUAL_PAUSE, Every, Keep
 from samestory.sources.options import ReadOptions
 from samestory.web.settings import TOKEN_VARIABLE, Settings
 
@@ -44,6 +45,8 @@ def serve(
     allow_private: Annotated[
         bool, typer.Option("--allow-private", help="Let requests download from private addresses.")
     ] = False,
+    every: Every = None,
+    keep: Keep = None,
     model: Annotated[
         str | None,
         model_option("Compare, search and add with it. Adding makes it the store's own."),
@@ -51,9 +54,12 @@ def serve(
 ) -> None:
     """Browse, search and review a store in a web app, with an HTTP API.
 
+    It follows the store's feeds, and sends its alerts and briefs.
+
     Example: samestory serve --db news.db
     """
-    settings = Settings(host, token, tuple(allow_host or ()), allow_private, reading)
+    pause = USUAL_PAUSE if every is None else every
+    settings = Settings(host, token, tuple(allow_host or ()), allow_private, reading, pause, keep)
     from samestory.store.store import Store
     from samestory.web.server import address_of, create_server, listen
 

@@ -1,6 +1,5 @@
 """The `watch` command."""
 
-import gc
 import time
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -23,61 +22,73 @@ from samestory.sources.options import ReadOptions
 if TYPE_CHECKING:
     from samestory.monitor.polling import Poll
 
-_USUAL_PAUSE = timedelta(minutes=5)
+USUAL_PAUSE = timedelta(minutes=5)
+Every = Annotated[
+    timedelta | None,
+    typer.Option(parser=parse_span, metavar="TIME", help="The time between polls. Default: 5m."),
+]
+Keep = Annotated[
+    timedelta | None,
+    typer.Option(
+        parser=parse_age,
+        metavar="TIME",
+        help="After each poll, remove articles past this age, such as 30d.",
+    ),
+]
 
 
 @partial(with_reading_options, only=("archive", "archive_url", "site_rules", "timeout", "delay"))
 def watch(
-    feeds: Annotated[
-        list[str],
-        typer.Argument(metavar="FEED", help="Feed URLs, a file that lists them, or an OPML file."),
-    ],
     reading: ReadOptions,
     db: StorePath,
-    once: Annotated[bool, typer.Option("--once", help="Poll once and stop, as for cron.")] = False,
-    every: Annotated[
-        timedelta | None,
-        typer.Option(
-            parser=parse_span, metavar="TIME", help="The time between polls. Default: 5m."
+    feeds: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FEED",
+            help="Feed URLs, a file that lists them, or an OPML file. By default the store's own.",
         ),
     ] = None,
+    once: Annotated[bool, typer.Option("--once", help="Poll once and stop, as for cron.")] = False,
+    every: Every = None,
     bodies: Annotated[
         bool, typer.Option("--fetch/--no-fetch", help="Download the page of each new item.")
     ] = True,
-    keep: Annotated[
-        timedelta | None,
-        typer.Option(
-            parser=parse_age,
-            metavar="TIME",
-            help="After each poll, remove articles past this age, such as 30d.",
-        ),
-    ] = None,
+    keep: Keep = None,
     strictness: Strictness = None,
     model: AddingModel = None,
 ) -> None:
     """Poll feeds, add their new articles to a store, and print each event as a JSON line.
 
+    It also sends the store's alerts and briefs.
+
     Example: samestory watch feeds.opml --db news.db --every 10m --keep 90d
     """
-    from samestory.monitor.polling import watching
+    started = time.time()
+
+    from samestory.monitor.monitor import Monitor
+    from samestory.monitor.polling import Polling, watching
+    from samestory.monitor.service import follow
     from samestory.sources.web.subscriptions import list_feeds
     from samestory.store.store import Store
 
-    places, pause = list_feeds(feeds), _USUAL_PAUSE if every is None else every
-    with (
-        Store(db, model=model, strictness=strictness) as store,
-        watching(store, places, reading.download, fetch=bodies, keep=keep) as poll,
-    ):
+    places = list_feeds(feeds) if feeds else None
+    pause = USUAL_PAUSE if every is None else every
+    polling = Polling(places, reading.download, bodies, keep, pause)
+    with Store(db, model=model, strictness=strictness, create=bool(places)) as store:
+        monitor = Monitor(store)
+        count = len(places or monitor.feeds())
+        if not (count or monitor.destinations()):
+            raise SamestoryError(f"{db} has no feeds. Name some, or keep them with `feeds add`.")
         if not once:
-            say(f"Watching {counted(len(places), 'feed')} for {db} (Ctrl-C stops it).")
-        while True:
-            due = time.monotonic() + pause.total_seconds()
-            _report(result := poll(), once)
-            if once:
-                break
-            gc.collect(1)  # `main` has made collections rare, which suits only short runs
-            time.sleep(max(0, due - time.monotonic()))
-    if len(result.failed_feeds) == len(places):
+            say(f"Watching {counted(count, 'feed')} for {db} (Ctrl-C stops it).")
+            for result in follow(store, polling):
+                _report(result, False)
+        with watching(store, polling) as poll:
+            _report(result := poll(started), True)
+        monitor.deliver()
+    if skipped := count - result.polled:
+        say(f"Skipped {counted(skipped, 'feed')}: resting after failures, or polled just now.")
+    if result.polled and len(result.failed_feeds) == result.polled:
         raise SamestoryError("No feed could be read.")
 
 
@@ -85,10 +96,7 @@ def _report(poll: "Poll", always: bool) -> None:
     now = datetime.now(UTC).isoformat(timespec="seconds")
     for event in poll.added.events:
         print_json(event.to_dict() | {"time": now})
-    for feed, reason in poll.failed_feeds:
-        say(f"Could not read the feed {feed}: {reason}.")
-    for url, reason in poll.downloads.failures:
-        say(f"Could not download {url}: {reason}.")
+    say(*poll.warnings())
     say_problems(poll.added.problems)
     if always or poll.added.outcomes or poll.removed:
         counts = poll.added.counts

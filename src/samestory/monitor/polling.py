@@ -1,18 +1,23 @@
 """Polls feeds and adds their new items to a store."""
 
 import json
+import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from hashlib import blake2b
 from pathlib import Path
 
 from anyio import to_thread
+from anyio.from_thread import BlockingPortal
 
 from samestory.article import Article
 from samestory.errors import InputError
+from samestory.monitor import feeds as stored_feeds
+from samestory.monitor.files import lock
+from samestory.monitor.health import Health, address_of
+from samestory.outputs.writing import without_surrogates
 from samestory.plurals import counted
 from samestory.sources.files import input_file
 from samestory.sources.identity import complete, stable_id
@@ -37,10 +42,16 @@ class Poll:
     """What one round over the feeds brought."""
 
     added: Added = field(default_factory=Added)
+    polled: int = 0
+    """How many feeds were asked. The others were not due, or are resting after failures."""
     failed_feeds: list[tuple[str, str]] = field(default_factory=list)
     """Each with its reason."""
     downloads: DownloadCounts = field(default_factory=DownloadCounts)
     removed: int = 0
+
+    def warnings(self) -> Iterator[str]:
+        yield from (f"Could not read the feed {feed}: {why}." for feed, why in self.failed_feeds)
+        yield from (f"Could not download {url}: {why}." for url, why in self.downloads.failures)
 
 
 @dataclass
@@ -52,41 +63,68 @@ class _Memory:
     """By the names of each item, how many more times to try for its page."""
 
 
-@contextmanager
-def watching(
-    store: Store,
-    feeds: Sequence[str | Path],
-    options: DownloadOptions,
-    *,
-    fetch: bool = True,
-    keep: timedelta | None = None,
-) -> Iterator[Callable[[], Poll]]:
-    """Gives a function that polls all the feeds once. The pauses that sites ask for carry over."""
-    # The store is the record of what was downloaded, and a cached page would hide an update.
-    with open_downloader(replace(options, cache=False)) as (downloader, portal):
+@dataclass(frozen=True)
+class Polling:
+    """What to poll, and how."""
 
-        def poll() -> Poll:
-            oldest = datetime.now(UTC) - keep if keep else None
-            turn = _Turn(store, downloader, options.allow_private, fetch, oldest)
-            for started in [portal.start_task_soon(turn.read, feed) for feed in feeds]:
+    feeds: Sequence[str | Path] | None = None
+    """By default, those that the store keeps."""
+    options: DownloadOptions = field(default_factory=DownloadOptions)
+    fetch: bool = True
+    keep: timedelta | None = None
+    every: timedelta = timedelta(minutes=5)
+
+
+@contextmanager
+def watching(store: Store, polling: Polling) -> Iterator["Poller"]:
+    """The pauses that sites ask for carry over from one poll to the next."""
+    # The store is the record of what was downloaded, and a cached page would hide an update.
+    with open_downloader(replace(polling.options, cache=False)) as (downloader, portal):
+        yield Poller(store, polling, downloader, portal)
+
+
+@dataclass(frozen=True)
+class Poller:
+    store: Store
+    polling: Polling
+    downloader: Downloader
+    portal: BlockingPortal
+
+    def __call__(self, unless_since: float | None = None) -> Poll:
+        """Poll each feed once, unless any process has done so since a time; by default now."""
+        cutoff = time.time() if unless_since is None else unless_since
+        if not self._due(cutoff):
+            return Poll()
+        with lock(self.store.path, "poll"):
+            oldest = datetime.now(UTC) - self.polling.keep if self.polling.keep else None
+            turn = _Turn(self.store, self.downloader, self.polling.fetch, oldest)
+            due = self._due(cutoff).items()
+            for started in [self.portal.start_task_soon(turn.read, *feed) for feed in due]:
                 started.result()
             return turn.save()
 
-        yield poll
+    def _due(self, cutoff: float) -> dict[str | Path, bool]:
+        named, now = self.polling.feeds, time.time()
+        with self.store.database.reading() as db:
+            if named is None:
+                feeds = stored_feeds.followed(db)
+            else:
+                feeds = dict.fromkeys(named, self.polling.options.allow_private)
+            health = {place: Health.read(db, address_of(place)) for place in feeds}
+        return {
+            place: feeds[place]
+            for place, own in health.items()
+            # A time in the future was written before the clock was set back.
+            if (own.polled <= cutoff and own.rests_until <= now) or own.polled > time.time()
+        }
 
 
 class _Turn:
     def __init__(
-        self,
-        store: Store,
-        downloader: Downloader,
-        allow_private: bool,
-        fetch: bool,
-        oldest: datetime | None,
+        self, store: Store, downloader: Downloader, fetch: bool, oldest: datetime | None
     ) -> None:
         self._store = store
         self._downloader = downloader
-        self._allow_private = allow_private
         self._oldest = oldest
         self._poll = Poll()
         self._run = Run(downloader, self._poll.downloads, fetch)
@@ -95,23 +133,29 @@ class _Turn:
         self._feeds: list[str] = []
         self._articles: list[Article] = []
         self._memories: dict[bytes, _Memory] = {}
+        self._answers: dict[bytes, Feed | str] = {}
+        """Each feed with only its new items, or why it could not be read."""
 
-    async def read(self, place: str | Path) -> None:
-        address = blake2b(str(place).encode(errors="replace"), digest_size=16).digest()
+    async def read(self, place: str | Path, allow_private: bool) -> None:
+        address = address_of(place)
         before = self._recall(address)
         try:
             if isinstance(place, Path):
-                feed = Feed(await to_thread.run_sync(_read_file, place), self._allow_private)
+                feed = Feed(await to_thread.run_sync(_read_file, place), allow_private)
             else:
-                feed = await self._downloader.poll(place, self._allow_private, before.validators)
+                feed = await self._downloader.poll(place, allow_private, before.validators)
             seen, wanted = self._sort(feed.items, before)
             to_fetch = self._to_fetch(wanted, feed.items)
             fetched = await self._run.fetch_items(replace(feed, items=list(to_fetch.values())))
         except UnchangedError:
+            self._answers[address] = Feed([], False)
             return
         except (DownloadError, InputError) as error:
-            self._poll.failed_feeds.append((safe_url(str(place)), str(error).rstrip(".")))
+            self._answers[address] = reason = str(error).rstrip(".")
+            self._poll.failed_feeds.append((safe_url(str(place)), reason))
             return
+        new = [item for item in feed.items if before.seen.keys().isdisjoint(_names(item))]
+        self._answers[address] = replace(feed, items=new)
         failed = {url for url, _ in self._poll.downloads.failures}
         pages = dict(zip(to_fetch, fetched, strict=True))
         for number, item in enumerate(wanted):
@@ -131,13 +175,21 @@ class _Turn:
         name = self._feeds[0] if len(self._feeds) == 1 else counted(len(self._feeds), "feed")
         for batch in self._store.add_batches(self._articles, Source(name, "poll"), self._listed):
             poll.added.extend(batch)
-        if self._memories:
-            with self._store.database.writing() as db:
-                rows = (
-                    (address, json.dumps(memory.validators), json.dumps(memory.seen))
-                    for address, memory in self._memories.items()
-                )
-                db.executemany("INSERT OR REPLACE INTO feeds VALUES (?, ?, ?)", rows)
+        poll.polled, now = len(self._answers), time.time()
+        with self._store.database.writing() as db:
+            rows = (
+                (address, json.dumps(memory.validators), json.dumps(memory.seen))
+                for address, memory in self._memories.items()
+            )
+            db.executemany("INSERT OR REPLACE INTO feeds VALUES (?, ?, ?)", rows)
+            for address, answer in self._answers.items():
+                health = Health.read(db, address)
+                if isinstance(answer, str):
+                    health.note_failure(now, without_surrogates(answer))
+                else:
+                    health.note_success(now, answer.items)
+                    stored_feeds.name_untitled(db, address, answer.title)
+                health.save(db, address)
         if self._oldest:
             poll.removed = self._store.remove(before=self._oldest)
         return poll

@@ -30,6 +30,7 @@ EventKind = Literal[
     "new_storyline",
     "storyline_grew",
     "storylines_merged",
+    "alert",
 ]
 
 
@@ -71,7 +72,7 @@ class Event:
     articles: list[ArticleId]
     """The new articles behind the event."""
     lang: str | None = None
-    """For `new_language`."""
+    """For `new_language`. For `alert`, that of the headline."""
     merged: list[int] | None = None
     """For `stories_merged`: the ids that now resolve to `story`."""
     storyline: int | None = None
@@ -81,6 +82,13 @@ class Event:
     new_stories: list[int] | None = None
     merged_storylines: list[int] | None = None
     """The ids that now resolve to `storyline`."""
+    alert: str | None = None
+    """For `alert`, as are the next four. `articles` has the one that matched."""
+    matched: list[str] | None = None
+    outlets: list[str] | None = None
+    links: list[str] | None = None
+    note: str | None = None
+    """A gloss of a headline that is not in the reader's language."""
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}

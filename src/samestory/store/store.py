@@ -117,14 +117,15 @@ class Store:
         return partial(Store, self.path.absolute(), model=model, strictness=strictness)
 
     @cached_property
-    def _engine(self) -> "Engine":
+    def engine(self) -> "Engine":
+        """Like `database`, it is for this package's own layers."""
         from samestory.store.engine import Engine
 
         return Engine(self.database, *self._given)
 
     @property
     def model(self) -> Model:
-        return self._engine.model
+        return self.engine.model
 
     def add(
         self,
@@ -165,7 +166,7 @@ class Store:
             if on_read:
                 on_read()
             others = list(batches.versions_of(beside))
-            added = self._engine.write(batches.add_batch, batch, source, others, adopt=True)
+            added = self.engine.write(batches.add_batch, batch, source, others, adopt=True)
             source = replace(source, id=added.import_id)
             yield added
         if source.id:
@@ -202,13 +203,13 @@ class Store:
         """
         from samestory.store.ingest import removing
 
-        return self._engine.write(removing.remove, _listed(ids), before)
+        return self.engine.write(removing.remove, _listed(ids), before)
 
     def remove_import(self, id: int) -> Undone:
         """Take an import back: restore what it updated, and erase what only it brought."""
         from samestory.store.ingest import removing
 
-        return self._engine.write(removing.remove_import, id)
+        return self.engine.write(removing.remove_import, id)
 
     def search(
         self,
@@ -242,7 +243,7 @@ class Store:
         wanted, where = query if isinstance(query, str) else to_article(query), Filter(**filters)
         if isinstance(wanted, str) and is_url(wanted.strip()):
             wanted = self.article_at(wanted.strip()) or wanted
-        return self._engine.read(lambda session: ask(Search(session, wanted, where)))
+        return self.engine.read(lambda session: ask(Search(session, wanted, where)))
 
     def stories(
         self,
@@ -281,7 +282,7 @@ class Store:
         from samestory.store.search import searching
 
         try:
-            story = self._engine.read(searching.story_with_related, id)
+            story = self.engine.read(searching.story_with_related, id)
         except MissingModelError as error:
             with self.database.reading() as db:
                 story = listing.story_detail(db, id)
@@ -349,7 +350,7 @@ class Store:
         with self.database.reading() as db:
             is_due = column(db, "SELECT 1 FROM changed_stories LIMIT 1")
         if is_due:
-            self._engine.write(lambda _: None)
+            self.engine.write(lambda _: None)
 
     def article(self, id: ArticleId) -> StoredArticle:
         """The cleaned article with its whole text. Where two share an id, give its `ref`."""
@@ -466,37 +467,37 @@ class Store:
         """Make two stories one. The older id survives, and the larger one's headline."""
         from samestory.store.review import decisions
 
-        return self._engine.write(decisions.merge, story, other, seen)
+        return self.engine.write(decisions.merge, story, other, seen)
 
     def split(self, story: int, ids: Iterable[ArticleId], *, seen: int | None = None) -> Decision:
         """Move some of a story's articles, with their reprints, to a new story for good."""
         from samestory.store.review import decisions
 
-        return self._engine.write(decisions.split, story, _listed(ids), seen)
+        return self.engine.write(decisions.split, story, _listed(ids), seen)
 
     def detach(self, id: ArticleId, *, seen: int | None = None) -> Decision:
         """Move one article, with its reprints, to a new story for good."""
         from samestory.store.review import decisions
 
-        return self._engine.write(decisions.split, None, [id], seen)
+        return self.engine.write(decisions.split, None, [id], seen)
 
     def move(self, story: int, storyline: int | None, *, seen: int | None = None) -> Decision:
         """Move a story into a storyline for good, or with None out to one of its own."""
         from samestory.store.review import decisions
 
-        return self._engine.write(decisions.move, story, storyline, seen)
+        return self.engine.write(decisions.move, story, storyline, seen)
 
     def confirm(self, doubt: int, *, seen: int | None = None) -> Decision:
         """Answer an item of `review` with "this is right as it is"."""
         from samestory.store.review import decisions
 
-        return self._engine.write(decisions.confirm, doubt, seen)
+        return self.engine.write(decisions.confirm, doubt, seen)
 
     def undo(self, decision: int | None = None, *, seen: int | None = None) -> Decision:
         """Take back a decision; by default the latest. The others stay in force."""
         from samestory.store.review import decisions
 
-        return self._engine.write(decisions.undo, decision, seen)
+        return self.engine.write(decisions.undo, decision, seen)
 
     def decisions(self, *, limit: int = 20) -> list[Decision]:
         """The decisions in force, the latest first."""

@@ -10,13 +10,17 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from samestory.errors import ConflictError, InputError, NotFoundError, SamestoryError
-from samestory.web import api, imports_api, reader, storylines_api
+from samestory.web import api, imports_api, monitor_api, reader, storylines_api
 from samestory.web.guard import Guard
 from samestory.web.pages import (
     add,
+    alerts,
     article,
+    atom,
+    brief,
     compare,
     coverage,
+    feeds,
     imports,
     login,
     review,
@@ -53,12 +57,17 @@ def create_app(site: Site) -> ASGIApp:
     # The guard checks the token. This only tells the schema's readers to send it.
     bearer = [Depends(HTTPBearer(auto_error=False))] if site.settings.token else []
     app.include_router(api.router, dependencies=bearer)
+    app.include_router(monitor_api.router, dependencies=bearer)
     app.include_router(imports_api.router, dependencies=bearer)
     app.include_router(storylines_api.router, dependencies=bearer)
     for pages in (
         reader,
         stories,
         story,
+        feeds,
+        alerts,
+        atom,
+        brief,
         article,
         compare,
         review,

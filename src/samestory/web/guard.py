@@ -1,6 +1,5 @@
 """Decides which requests reach the app, and puts the safety headers on every answer."""
 
-import hmac
 import re
 import socket
 from contextlib import suppress
@@ -12,10 +11,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from samestory.web.access import Sessions, has_feed_key, is_same_secret
 from samestory.web.responses import is_api, page, refusal
 from samestory.web.settings import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, Settings, is_loopback
 
-COOKIE = "samestory"
 _FOREIGN_SITES = ("cross-site", "same-site")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
@@ -31,13 +30,14 @@ _HEADERS = {
 }
 _BODY_LIMITS = {"/add": MAX_UPLOAD_BYTES, "/login": 100_000}
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)]|([\w.-]+))(?::\d+)?")
-_WITHOUT_TOKEN = re.compile(r"/api/health|/login|/static/\w[\w-]*\.\w+")
+_WITHOUT_TOKEN = re.compile(r"/api/health|/login|/logout|/static/\w[\w-]*\.\w+")
 
 
 class Guard:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._token = settings.token
+        self._sessions = Sessions()
         self._names = {name.lower() for name in (settings.host, *settings.other_names)}
         self._everywhere = settings.host in ("0.0.0.0", "::")
         if self._everywhere:
@@ -54,6 +54,7 @@ class Guard:
             await send(message)
 
         request = Request(scope)
+        request.state.sessions = self._sessions
         answer = self.refusal_of(request) or self._app
         await answer(scope, _limited(receive, request), send_with_headers)
 
@@ -69,7 +70,7 @@ class Guard:
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() == "bearer" and is_same_secret(bearer, self._token):
             return None
-        if is_same_secret(request.cookies.get(COOKIE, ""), cookie_for(self._token)):
+        if request in self._sessions or has_feed_key(request, self._token):
             return None
         if is_api(request):
             answer = refusal(request, 401, "Send the token as `Authorization: Bearer TOKEN`.")
@@ -120,11 +121,3 @@ def is_from_own_page(request: Request) -> bool:
     """Over plain HTTP to another machine, browsers do not say that a link was another site's."""
     host = request.headers.get("Host", "")
     return request.headers.get("Referer", "").startswith((f"http://{host}/", f"https://{host}/"))
-
-
-def cookie_for(token: str) -> str:
-    return hmac.new(token.encode(), b"browser", "sha256").hexdigest()
-
-
-def is_same_secret(given: str, secret: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())

@@ -12,10 +12,12 @@ from babel.dates import format_timedelta
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from samestory.article import Article
+from samestory.monitor.messages import outlet_of
 from samestory.plurals import counted
 from samestory.sources.identity import is_url
 from samestory.sources.web.secrets import without_password
 from samestory.stories.results import headline_of
+from samestory.web.access import feed_address
 from samestory.web.timeline import bars
 
 STATIC = Path(__file__).with_name("static")
@@ -67,6 +69,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals["address"] = address
+_TEMPLATES.globals["feed_address"] = feed_address
 _TEMPLATES.filters |= {
     "bars": bars,
     "counted": counted,
@@ -75,6 +78,7 @@ _TEMPLATES.filters |= {
     "language": _language_name,
     "moment": _moment,
     "number": "{:,}".format,
+    "outlet": outlet_of,
     "paragraphs": paragraphs,
     "web_link": _web_link,
     "zip": zip,

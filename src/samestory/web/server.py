@@ -9,6 +9,8 @@ import uvicorn
 
 from samestory.api import compare
 from samestory.errors import SamestoryError
+from samestory.monitor.polling import Polling
+from samestory.monitor.service import following_beside
 from samestory.store.store import Store
 from samestory.web.app import create_app
 from samestory.web.settings import Settings
@@ -51,5 +53,8 @@ def create_server(store: Store, settings: Settings) -> Iterator[uvicorn.Server]:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )
-    with closing(site.jobs):
+    reading = settings.reading
+    feeds = () if reading.offline else None
+    polling = Polling(feeds, reading.download, reading.fetch, settings.keep, settings.every)
+    with closing(site.jobs), following_beside(store, polling):
         yield uvicorn.Server(config)

@@ -1,6 +1,7 @@
 """How the server is set up, and its limits. Light to import."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from ipaddress import ip_address
 
 from samestory.errors import InputError
@@ -25,6 +26,9 @@ class Settings:
     allow_private: bool = False
     """Whether a request may have the server download from a private address."""
     reading: ReadOptions = DEFAULT_OPTIONS
+    every: timedelta = timedelta(minutes=5)
+    """The time between two polls of a feed."""
+    keep: timedelta | None = None
 
     def __post_init__(self) -> None:
         if self.token is not None and len(self.token) < SHORTEST_TOKEN:

@@ -9,6 +9,7 @@ from fastapi import Depends, HTTPException, Request
 
 from samestory.article import Article
 from samestory.errors import InputError
+from samestory.monitor.monitor import Monitor
 from samestory.sources.identity import is_url
 from samestory.sources.objects import ArticleLike, to_articles
 from samestory.sources.options import ReadCounts
@@ -32,6 +33,7 @@ class Site:
         download = replace(settings.reading.download, allow_private=settings.allow_private)
         self.reading = replace(settings.reading, download=download)
         self.jobs = Jobs(store)
+        self.monitor = Monitor(store, download)
 
     def articles(self, given: Iterable[ArticleLike]) -> Iterator[Article]:
         """The articles, with those that are only a URL downloaded. A feed gives its items."""

@@ -10,6 +10,7 @@ from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.progress import track
 from samestory.store import records
+from samestory.store.alerts import firing
 from samestory.store.database.sql import IN_LIST, listed, take_numbers, value
 from samestory.store.ingest import imports, saving
 from samestory.store.ingest.entries import Entry, is_same
@@ -83,6 +84,8 @@ def add_batch(
         imports.save_rows(db, number, versions, statuses)
     events = saving.save(session, entries) if entries else []
     events += storylines.update(session, linking=True)
+    changed = [story for event in events for story in (event.story, *(event.new_stories or ()))]
+    events += firing.fire(session, [entry.key for entry in entries], changed)
     return Added(_outcomes(db, rows, targets, statuses), events, number)
 
 

@@ -12,6 +12,7 @@ from sqlite3 import Connection
 
 from samestory.errors import InputError, NotFoundError
 from samestory.store import records
+from samestory.store.alerts import firing
 from samestory.store.database.sql import (
     IN_LIST,
     LARGEST_ID,
@@ -64,6 +65,7 @@ def merge(session: Session, one: int, another: int, seen: int | None) -> Decisio
     add_joins(db, [Join(one, another, yielding, number)], setting(db, "last_article"))
     regroup(db, stories)
     summaries.refresh(db, stories)
+    firing.fire(session, [], [story])
     return _decision(db, number)
 
 

@@ -1,11 +1,11 @@
-"""Trades the token for a cookie, since a browser cannot send it as a header."""
+"""Trades the token for a cookie, since a browser cannot send it as a header, and takes it back."""
 
 import re
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from samestory.web.guard import COOKIE, cookie_for, is_same_secret
+from samestory.web.access import COOKIE, is_same_secret
 from samestory.web.responses import page, see
 from samestory.web.site import CurrentSite
 
@@ -33,5 +33,15 @@ def login(
     answer = see(then if _OWN_PAGE.fullmatch(then) else "/")
     if secret:
         secure = request.headers.get("Origin", "").startswith("https:")
-        answer.set_cookie(COOKIE, cookie_for(secret), httponly=True, secure=secure)
+        answer.set_cookie(COOKIE, request.state.sessions.begin(), httponly=True, secure=secure)
+    return answer
+
+
+@router.post("/logout")
+def logout(request: Request) -> Response:
+    request.state.sessions.end(request)
+    answer = see("/")
+    answer.delete_cookie(COOKIE)
+    # Or the Back button would show pages from the cache.
+    answer.headers["Clear-Site-Data"] = '"cache"'
     return answer

@@ -1,70 +1,25 @@
 import json
-import threading
-from datetime import timedelta
-from hashlib import sha1
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from xml.sax.saxutils import escape
+import stat
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from typer.testing import CliRunner
 
-from samestory import InputError
+from samestory import InputError, Monitor, Store
 from samestory.cli.main import app
-from samestory.monitor.polling import watching
-from samestory.sources.web import connection
+from samestory.monitor import polling
+from samestory.monitor.health import Health
 from samestory.sources.web.options import ArchiveMode, DownloadOptions
-from samestory.sources.web.subscriptions import list_feeds
+from samestory.sources.web.subscriptions import Subscription, list_feeds, read_opml
 
 OPTIONS = DownloadOptions(archive=ArchiveMode.OFF, delay=0)
+ONCE = ("watch", "--once", "--no-fetch", "--archive", "off", "--delay", "0")
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        body = self.server.pages.get(self.path, "").encode()
-        tag = f'"é{sha1(body).hexdigest()}"'
-        status = 404 if not body else 304 if self.headers["If-None-Match"] == tag else 200
-        if self.path != "/robots.txt":
-            self.server.answers.append((self.path, status))
-        self.send_response(status)
-        self.send_header("ETag", tag)
-        self.end_headers()
-        self.wfile.write(body if status == 200 else b"")
-
-    def log_message(self, *args):
-        pass
-
-
-class Site(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.pages, self.answers = {}, []
-        self.url = f"http://127.0.0.1:{self.server_port}"
-
-    def publish(self, path, *rows):
-        items = ""
-        for row in rows:
-            title = f"<title>{escape(row['title'])}</title>"
-            link = f"<link>{self.url}/{row['id']}</link>"
-            items += f"<item>{title}{link}<pubDate>{row['published']}</pubDate></item>"
-            self.pages[f"/{row['id']}"] = (
-                f'<html><head><meta charset="utf-8">{title}</head>'
-                f"<body><article><p>{escape(row['text'])}</p></article></body></html>"
-            )
-        self.pages[path] = f'<rss version="2.0"><channel>{items}</channel></rss>'
-        return self.url + path
-
-    def asked(self):
-        answers, self.answers = sorted(self.answers), []
-        return answers
-
-
-@pytest.fixture
-def site(monkeypatch):
-    monkeypatch.setattr(connection, "getproxies", dict)
-    with Site() as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
+def watching(store, feeds, options, **settings):
+    return polling.watching(store, polling.Polling(feeds, options, **settings))
 
 
 def test_only_what_is_new_is_downloaded(site, store, examples):
@@ -161,3 +116,98 @@ def test_items_that_share_a_link_or_change_it_are_each_stored_once(site, store):
             poll()
     assert [each.counts for each in store.imports()] == [{"added": 1}, {"added": 3}]
     assert {path for path, _ in site.asked()} == {"/feed", "/heron?poll=0"}
+
+
+def test_the_store_keeps_feeds_that_grow_fail_and_recover(site, monitor, examples):
+    today = {"published": (datetime.now(UTC) - timedelta(hours=2)).isoformat()}
+    site.publish("/feed", examples["a02"] | today)
+    site.pages["/"] = '<html><link rel="alternate" type="application/rss+xml" href="/feed"></html>'
+    [feed] = monitor.add_feeds(site.url)
+    assert (feed.url, feed.title, feed.last_success) == (f"{site.url}/feed", "Wire", None)
+    assert monitor.add_feeds(feed.url) == []
+    assert monitor.poll(fetch=False).added.counts == {"added": 1}
+
+    del site.pages["/feed"]
+    monitor.poll()
+    [feed] = monitor.feeds()
+    assert (feed.failures, feed.last_error, feed.items_a_day) == (1, "HTTP 404 Not Found", 1)
+
+    site.publish("/feed", examples["a02"] | today, examples["a31"] | today)
+    assert monitor.poll(fetch=False).added.counts == {"added": 1}
+    [feed] = monitor.feeds()
+    assert (feed.failures, feed.items_a_day) == (0, 2)
+    assert feed.last_success >= feed.last_failure
+    monitor.remove_feed(feed.url)
+    assert (monitor.poll().polled, len(monitor.store)) == (0, 2)
+
+
+def test_a_dead_feed_is_asked_less_and_less(site, monitor, examples, monkeypatch):
+    monitor.add_feeds(site.publish("/feed", examples["a02"]))
+    site.pages.clear()
+    start, asked = time.time(), []
+    with watching(monitor.store, None, OPTIONS) as poll:
+        for minute in range(0, 2 * 24 * 60, 5):
+            monkeypatch.setattr(polling.time, "time", lambda now=start + 60 * minute: now)
+            asked += [minute] * poll().polled
+    assert asked[:3] == [0, 5, 10]
+    assert len(asked) < 25
+    assert asked[-1] - asked[-2] <= 365
+
+
+def test_the_rate_follows_a_feed_that_falls_silent(examples):
+    health, day = Health(), 24 * 3600
+    health.note_success(day, [])
+    for number in range(2, 100):
+        health.note_success(number * day, [None] * 10 if number < 50 else [])
+        assert health.rate(number * day) == pytest.approx(10) or number >= 50
+    assert health.rate(100 * day) < 0.5
+
+
+def test_two_pollers_ask_a_feed_once(site, monitor, examples):
+    monitor.add_feeds(site.publish("/feed", examples["a02"]))
+    site.asked()
+    started = time.time()
+
+    def poll_once(_):
+        with Store(monitor.store.path) as own, watching(own, None, OPTIONS, fetch=False) as poll:
+            return poll(started).polled
+
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(poll_once, range(2))) == [0, 1]
+    assert site.asked() == [("/feed", 200)]
+
+
+def test_a_feed_that_was_watched_by_name_brings_nothing_twice(site, command, store, examples):
+    feed = site.publish("/feed", examples["a02"])
+    assert "new_story" in command(*ONCE, feed).stdout
+    assert Monitor(store).feeds() == []
+    command("feeds", "add", feed, "--delay", "0")
+    site.asked()
+    assert (command(*ONCE).stdout, site.asked()) == ("", [("/feed", 304)])
+
+
+def test_a_feeds_secret_is_never_shown(site, command, store, examples, tmp_path):
+    feed = site.publish("/feed", examples["a02"]).replace("//", "//me:hunter2@") + "?token=hunter3"
+    store.path.chmod(0o644)
+    results = [command("feeds", "add", feed, "--delay", "0"), command(*ONCE)]
+    site.pages.clear()
+    results += [command("feeds", "list", *more) for more in ([], ["--json"], ["-o", "-"])]
+    results += [command("imports"), command("stories", "--json")]
+    assert all(result.output and "hunter" not in result.output for result in results)
+    for file in tmp_path.glob("news.db*"):
+        assert file.suffix == ".lock" or stat.S_IMODE(file.stat().st_mode) == 0o600
+
+    command("feeds", "list", "-o", tmp_path / "all.opml", "--with-secrets")
+    assert read_opml((tmp_path / "all.opml").read_bytes()) == [Subscription(feed, "Wire")]
+    assert "hunter" not in command("feeds", "remove", "1").output
+
+
+def test_opml_is_taken_without_a_download_and_other_pages_are_refused(site, monitor, tmp_path):
+    opml = tmp_path / "feeds.opml"
+    opml.write_text(f'<opml><body><outline text="Q&amp;A" xmlUrl="{site.url}/a"/></body></opml>')
+    assert [feed.title for feed in monitor.import_feeds(opml)] == ["Q&A"]
+    assert site.asked() == []
+    assert read_opml(monitor.opml()) == [Subscription(f"{site.url}/a", "Q&A")]
+    site.pages["/about"] = "<html><p>About us</p></html>"
+    with pytest.raises(InputError, match="announces no feed"):
+        monitor.add_feeds(f"{site.url}/about")

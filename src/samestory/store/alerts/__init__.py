@@ -1,0 +1,1 @@
+"""Alerts: they fire in the transaction that adds an article."""
