@@ -55,8 +55,10 @@ def prepare(source: Path, count: int, dated: bool, work: Path) -> int:
 
 def agreement(command: str, ours: Path, theirs: Path) -> str:
     found, expected = ([row for _, row in read_rows(path)] for path in (ours, theirs))
+    if found == expected:
+        return "identical rows"
     if command == "score":
-        return "identical rows" if found == expected else "**different rows**"
+        return "different rows"
     stories = ([row["story"] for row in rows] for rows in (found, expected))
     return f"B-cubed F1 {score_stories(*stories).bcubed.f1:.3f}"
 

@@ -68,6 +68,8 @@ def test_keeps_a_place_that_only_the_dateline_names(text, expected):
         "Ida Holm (Labour) won the seat.",
         "By Monday the water had gone.\nThe town began to clean up.",
         "Holm: We will appeal.",
+        "HOLM: Good evening.",
+        "HOLM: What went wrong on the night of the storm?\nLUND: We do not know yet.",
         "One paragraph.\n\nAnother.\nA third.",
     ],
 )

@@ -23,6 +23,8 @@ _OTHERS = re.compile(
     r"|\w{1,5}?[社网網]([^\W\d]{0,8})\d\d?月\d\d?日[电電讯訊] ?(?:[(（][^)）\n]{2,30}[)）])? ?"
 )
 _MAY_HAVE_ONE = re.compile(r"[(\[【–—:/日-]")
+_SPEAKER = re.compile(r"(?:\n|[.?!] )[A-ZÀ-ÝА-Я][A-ZÀ-ÝА-Я .,'-]{2,40}: ")
+_SHORT_SENTENCE = re.compile(r"(?:\S+ ){0,3}\S{4,}[.?!](?:\s|$)")
 _REACH = 110
 
 
@@ -52,12 +54,20 @@ def _is_place(name: str) -> bool:
     return not (letters(name) in words("label") or is_agency(name) or re.search(r"\.\w\w", name))
 
 
+def _is_speech(match: re.Match[str]) -> bool:
+    """Whether "HOLM: " opens a transcript: another speaker follows, or the words are a greeting."""
+    text, start = match.string, match.end("mark")
+    return bool(_SPEAKER.search(text, start, 5000) or _SHORT_SENTENCE.match(text, start))
+
+
 def _is_dateline(match: re.Match[str]) -> bool:
     place, agency, dated = match["place"], match["agency"], match["date"] is not None
     if any(name.rpartition(" ")[2][:1].islower() for name in (place, match["region"] or "")):
         return False
     capitals = place.isupper() and len(place) > 3
     if not agency:
+        if match["mark"] == ": " and not dated and _is_place(place) and _is_speech(match):
+            return False
         return capitals or (dated and "," in match[0]) or "." in match["mark"]
     dash = match["dash"].strip(" .\n")
     return is_agency(agency) or (bool(dash) and (dash != ":" or capitals or dated))

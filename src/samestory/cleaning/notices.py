@@ -91,8 +91,14 @@ def may_be_a_page(text: str) -> bool:
 
 def page_problem(text: str, title: str) -> str | None:
     """The problem of a body that is nothing but a notice."""
-    is_notice = may_be_a_page(text) and classifier().notice(text, title, True) > 0
-    return problem_of(text) if is_notice else None
+    if not may_be_a_page(text):
+        return None
+    found = wording(text)
+    # Two stray cues are common in real text. They count only under a title of the site's own.
+    is_thin = found.of_websites + found.kinds["address"] <= 2 and not has_set_phrase(text)
+    if is_thin and (not title or is_headline(title)):
+        return None
+    return problem_of(text) if classifier().notice(text, title, True) > 0 else None
 
 
 def may_hold_a_notice(end: str) -> bool:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from samestory.compiled import kernel
 from samestory.models.protocol import DOUBTFUL, Rows
-from samestory.stories.candidates import distinct_pairs, neighbours_by_window
+from samestory.stories.candidates import distinct_pairs, neighbours_by_window, pair_keys
 from samestory.stories.context import at_odds
 from samestory.stories.details import Details
 from samestory.stories.edges import Edges, link_neighbours
@@ -23,6 +23,10 @@ SURE_LINK = 0.9
 NEARLY = 0.6
 """A link of this part of the strictness is a near miss."""
 _PAIRS_SAMPLED = 16
+_PARTNERS = 5
+"""In a round, a group is compared with so many by their links, and as many by their centres."""
+_SURE = 0.6
+"""A sampled mean this far from the strictness towards 1 needs no further pairs."""
 _WEIGHT_OF_NUMBERS = 0.4
 _LOOSE_AND_STRICT_ODDS = (1 / 4, 4)
 _EDGES_AT_ONCE = 1 << 18
@@ -76,7 +80,9 @@ def group(
     encoded, edges = link_neighbours(encoded, rows, details, alike, strictness)
     parts = average_linkage(np.ones(len(rows), np.int64), *edges, strictness)
     bridges = (edges.links >= strictness) & (parts[edges.left] != parts[edges.right])
-    left, right = distinct_pairs(parts[edges.left[bridges]], parts[edges.right[bridges]])
+    strongest = np.flatnonzero(bridges)[np.argsort(-edges.links[bridges], kind="stable")]
+    left, right = _first_of_each(parts[edges.left[strongest]], parts[edges.right[strongest]])
+    del bridges, strongest
     story = join_parts(encoded, rows, parts, left, right, strictness)[node]
 
     lefts, rights = [copy_left[links >= strictness]], [copy_right[links >= strictness]]
@@ -128,6 +134,7 @@ def join_parts(
     """Merge groups that a link or their centres bring together, if their mean link holds up.
 
     It starts from the groups whose rows are marked in `grew`; by default, all of two or more.
+    `left` and `right` are linked rows, the most promising first.
     Given each row's group and some pairs of groups, `caution` says how many times the usual odds
     each pair needs.
     """
@@ -149,10 +156,10 @@ def join_parts(
             centres[stale] = fresh
         known = firsts[several]
         days: Days = encoded.days[members[starts[several]]]
-        near = [(labels[left], labels[right])] + [
-            (several[found.queries], several[found.items])
-            for found in neighbours_by_window(centres, np.arange(len(days)), days, changed[several])
-        ]
+        near = [_first_few(*_first_of_each(labels[left], labels[right]))]
+        for found in neighbours_by_window(centres, np.arange(len(days)), days, changed[several]):
+            few = places_among_equals(found.queries) < _PARTNERS
+            near.append((several[found.queries[few]], several[found.items[few]]))
         one, other = distinct_pairs(*map(np.concatenate, zip(*near, strict=True)))
         news = changed[one] | changed[other]
         one, other = one[news], other[news]
@@ -165,17 +172,40 @@ def join_parts(
     return labels
 
 
+def _first_of_each(left: Rows, right: Rows) -> tuple[Rows, Rows]:
+    """Each pair of two different groups once, in the order given."""
+    firsts = np.sort(np.unique(pair_keys(left, right), return_index=True)[1])
+    firsts = firsts[left[firsts] != right[firsts]]
+    return left[firsts], right[firsts]
+
+
+def _first_few(left: Rows, right: Rows) -> tuple[Rows, Rows]:
+    """The pairs that are among the first of either side. The parts of a very large story are all
+    linked, and a few partners each are enough to join them in a few rounds."""
+    places = places_among_equals(np.column_stack([left, right]).ravel()).reshape(-1, 2)
+    few = places.min(1) < _PARTNERS
+    return left[few], right[few]
+
+
+def places_among_equals(labels: Rows) -> Rows:
+    """For each row, how many rows of its label come before it."""
+    order, places = np.argsort(labels, kind="stable"), np.empty(len(labels), np.int64)
+    places[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    return places
+
+
 def mean_links(
     encoded: Linker, members: Rows, starts: Rows, sizes: Rows, one: Rows, other: Rows, least: float
 ) -> NDArray[np.float64]:
     """The mean link between the members of each two groups, from a sample of their pairs.
 
-    A few pairs go first, and only groups that may still reach `least` get the rest.
+    A few pairs go first, and only groups that are still in doubt get the rest.
     """
     wanted = np.minimum(sizes[one] * sizes[other], _PAIRS_SAMPLED)
     totals, drawn = np.zeros(len(one)), np.zeros(len(one), np.int64)
     for most, hope in ((1, 0.0), (4, least / 20), (_PAIRS_SAMPLED, least / 3)):
-        counts = np.where(totals >= hope * drawn, np.minimum(wanted, most) - drawn, 0)
+        sure = (drawn >= 4) & (totals >= (least + _SURE * (1 - least)) * drawn)
+        counts = np.where((totals >= hope * drawn) & ~sure, np.minimum(wanted, most) - drawn, 0)
         edge = np.repeat(np.arange(len(one)), counts)
         turn = np.arange(len(edge)) - (np.cumsum(counts) - counts - drawn)[edge]
         a, b = one[edge], other[edge]

@@ -18,8 +18,8 @@ from samestory.errors import SamestoryError
 from samestory.models.protocol import Encoded, Model, Rows
 from samestory.stories.shards import Result, Sharded, Task, time_ranks
 
-SHARD_SIZE = 16_384
-_IN_MEMORY = 2 * SHARD_SIZE
+SHARD_SIZE = 8192
+_IN_MEMORY = 3 * SHARD_SIZE
 _RECORDS_AT_ONCE = 4096
 _TASKS_AT_ONCE = 2  # one loads while the other computes, on all cores
 
