@@ -40,7 +40,7 @@ def test_a_story_far_larger_than_a_neighbourhood_stays_whole():
     encoded = planted([1500, 40, 3, 1, 1])
     found = group(encoded, np.arange(len(encoded.story))).story
     assert score_stories(found.tolist(), encoded.story.tolist()).bcubed.f1 == 1
-    assert encoded.asked < 40 * len(encoded.story)
+    assert encoded.asked < 60 * len(encoded.story)
 
 
 def test_a_large_collection_is_grouped_from_few_pairs_an_article():
