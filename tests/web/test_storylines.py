@@ -40,7 +40,8 @@ def test_a_reader_follows_an_affair_from_the_list_to_a_story(page, server):
 def test_fragments_are_merged_and_stories_moved_with_undo(page, server):
     ferry, store = line_of(server, "ferry0"), server.store
     page.goto(f"{server.base_url}storylines/{ferry}")
-    click(page, "Merge stories")
+    with page.expect_navigation():
+        page.locator(".fragments > li", has_text="faces manslaughter").get_by_role("button").click()
     assert store.member("fragment").story == store.member("ferry3").story
     click(page, "Undo")
     assert store.member("fragment").story != store.member("ferry3").story

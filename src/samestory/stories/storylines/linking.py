@@ -96,6 +96,8 @@ class Linker:
                 one, other = self._candidates(key_rows, keys, changed, apart)
                 small, large = np.concatenate([small, one]), np.concatenate([large, other])
                 links = np.concatenate([links, self.score(one, other)])
+            if not len(links):
+                break
             sure = links >= threshold
             movers, targets = self._moves(small[sure], large[sure], links[sure], apart)
             changed = self._merge(movers, targets)

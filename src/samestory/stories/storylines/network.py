@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 BUILT_IN = Path(__file__).with_name("linker.safetensors")
+_BLOCK = 64
 
 
 class Network(NamedTuple):
@@ -20,9 +21,13 @@ class Network(NamedTuple):
     last_bias: NDArray[np.float32]
 
     def predict(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
-        hidden = np.maximum(features @ self.first + self.first_bias, 0)
+        # In small blocks, since for one large product BLAS starts threads that cost far more.
+        blocks = np.pad(features, ((0, -len(features) % _BLOCK), (0, 0)))
+        hidden = blocks.reshape(-1, _BLOCK, len(self.first)) @ self.first
+        hidden = np.maximum(hidden + self.first_bias, 0)
         hidden = np.maximum(hidden @ self.second + self.second_bias, 0)
-        return np.asarray(0.5 + 0.5 * np.tanh((hidden @ self.last + self.last_bias) / 2))
+        logits = (hidden @ self.last + self.last_bias).ravel()[: len(features)]
+        return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
     def save(self, path: Path) -> None:
         path.write_bytes(save({k: np.ascontiguousarray(v) for k, v in self._asdict().items()}))
