@@ -46,11 +46,12 @@ def test_fragments_are_merged_and_stories_moved_with_undo(page, server):
     click(page, "Undo")
     assert store.member("fragment").story != store.member("ferry3").story
 
+    first = store.storyline(ferry).stories[0].story
     click(page, "Move out")
     expect(page.get_by_role("status")).to_contain_text("out of the storyline")
-    assert line_of(server, "ferry0") != ferry
+    assert store.context(first).storyline.id != ferry
     click(page, "Undo")
-    assert line_of(server, "ferry0") == ferry
+    assert store.context(first).storyline.id == ferry
 
     school = f"{server.base_url}stories/{store.member('school0').story}"
     page.get_by_label("Its number, or the address").fill(school)
