@@ -87,8 +87,9 @@ def test_a_reader_gets_headlines_in_their_language(store):
     [line] = store.storylines(reader="de")
     assert line.largest.headline.startswith("Veltrano Motors ruft")
     assert store.storylines(reader="es")[0].label != store.storylines()[0].label
-    notes = {e.lang: e.note for e in store.storyline(line.id, reader="de").stories}
-    assert (notes["de"], notes["es"].startswith("Gloss")) == (None, True)
+    for entry in store.storyline(line.id, reader="de").stories:
+        story = store.story(entry.story, reader="de")
+        assert (entry.headline, entry.note) == (story.headline, story.note)
 
 
 def test_the_list_is_filtered(told):
