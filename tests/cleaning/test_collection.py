@@ -87,14 +87,22 @@ HEADLINES = [
 ]
 
 
-@pytest.mark.parametrize("frame", ["{} | Valley Life", "{} - Ida Holm | Views", "[Video] {}"])
+@pytest.mark.parametrize("frame", ["{} | Valley Life", "{} | Ida Holm | Views", "[Video] {}"])
 def test_strips_the_labels_that_an_outlet_puts_on_its_headlines(frame):
     articles = [Article(title=frame.format(title), source="Vale") for title in HEADLINES]
     assert [article.title for article in clean_collection(articles)] == HEADLINES
     assert list(clean_collection(articles[:4])) == articles[:4]
 
 
-@pytest.mark.parametrize("frame", ["{:.3} United - Chelsea", "Cardiff: {}"])
+@pytest.mark.parametrize(
+    "frame", ["{:.3} United - Chelsea", "Cardiff: {}", "{} - Mayor", "《山谷》{}"]
+)
 def test_keeps_a_repeated_name_that_is_part_of_the_news(frame):
     articles = [Article(title=frame.format(title), source="Vale") for title in HEADLINES]
     assert list(clean_collection(articles)) == articles
+
+
+@pytest.mark.parametrize(("text", "stays"), [("So the mayor said.", True), ("So it was.", False)])
+def test_a_name_after_a_dash_stays_if_the_body_has_it(text, stays):
+    articles = [Article(title=f"{title} - Mayor", text=text, source="Vale") for title in HEADLINES]
+    assert {article.title.endswith("Mayor") for article in clean_collection(articles)} == {stays}

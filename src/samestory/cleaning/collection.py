@@ -25,8 +25,8 @@ _REPEATS_OF_A_SENTENCE = 8
 _REPEATS_OF_A_LABEL = 5
 _LONGEST_LABEL = 45
 _LABELS_AT_THE_END = 3
-# "[Video]" or "快訊》". Before a colon or a dash there is too often a name or a place.
-_OPENING_LABEL = re.compile(r"(?:\[[^\[\]]{1,20}\]|[《【]?[^《【》】 ，]{1,12}[》】／]) ?(?=.{8})")
+# "[Video]" or "快訊》". Before a colon or a dash, and in 《》, there is too often a name.
+_OPENING_LABEL = re.compile(r"(?:\[[^\[\]]{1,20}\]|【?[^《【》】 ，]{1,12}[》】／]) ?(?=.{8})")
 _SHORTEST_SENTENCE = 30
 _TAIL_LINES = 6
 _HEAD_LINES = 2
@@ -88,7 +88,11 @@ class Boilerplate:
                 text = _without_repeats(text, repeats, "" if constant else title)
             if text and repeats(description) and not speaks_of(text, description):
                 description = ""
-        title = first_sentence(description or text) if constant else _without_labels(title, repeats)
+        title = (
+            first_sentence(description or text)
+            if constant
+            else _without_labels(title, body, repeats)
+        )
         if text is article.text and title is article.title and description is article.description:
             return article
         return replace(article, title=title, description=description, text=text)
@@ -116,13 +120,18 @@ def _labels(title: str) -> Iterator[tuple[str, str]]:
             yield pieces[place], "".join(pieces[: place - 1])
 
 
-def _without_labels(title: str, repeats: Callable[[str], int]) -> str:
+def _without_labels(title: str, body: str, repeats: Callable[[str], int]) -> str:
     for label, rest in _labels(title):
         # Beside a short rest it may be half of the news, as in "Leeds - Chelsea".
         least = _REPEATS_OF_A_LABEL * (1 if size(rest) > 2 * size(label) else 3)
-        at_an_end = title.startswith(label) or title.endswith(label)
-        if at_an_end and repeats(f"|{label}") >= least and any(map(str.isalpha, rest)):
-            return _without_labels(rest, repeats)
+        if repeats(f"|{label}") < least or not any(map(str.isalpha, rest)):
+            continue
+        # After a dash there may be the speaker, whom the body would name too.
+        dashed = title.endswith(tuple(f" {dash} {label}" for dash in "-–—")) and label < "\u2e80"
+        if dashed and (not body or speaks_of(body, label)):
+            break
+        if title.startswith(label) or title.endswith(label):
+            return _without_labels(rest, body, repeats)
     return title
 
 
