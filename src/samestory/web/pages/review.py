@@ -1,14 +1,17 @@
 """The near-miss queue, and the forms that merge, split, detach and undo."""
 
 from dataclasses import dataclass
+from threading import Lock
 from typing import Annotated, Any, Literal
 
+from cachetools import LRUCache, cached
 from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import BaseModel
 
 from samestory.article import Article
 from samestory.errors import ConflictError, InputError, NotFoundError
 from samestory.models.evidence import Clash, Match
+from samestory.models.protocol import Model
 from samestory.store.results import Decision, ReviewKind, StoredArticle
 from samestory.store.review.history import PAIR_COLUMNS
 from samestory.store.store import Store
@@ -73,13 +76,19 @@ class Findings:
     days_apart: float | None
 
     @classmethod
-    def of(cls, store: Store, a: Article, b: Article) -> "Findings":
-        evidence = store.model.explain(a, b)
-        # The two weightiest of each kind, before the third of any.
-        ranked = [entry for found in evidence.shared.values() for entry in enumerate(found)]
-        ranked.sort(key=lambda entry: entry[0] // 2)
-        shared = [match for _, match in ranked[:_SHARED_SHOWN]]
-        return cls(shared, evidence.clashes, evidence.days_apart)
+    def of(cls, store: Store, a: StoredArticle, b: StoredArticle) -> "Findings":
+        return _findings(store.model, store.article(a.ref), store.article(b.ref))
+
+
+# After each decision, the queue shows nearly the same pairs again.
+@cached(LRUCache(1000), lambda model, a, b: (model.fingerprint, hash(repr((a, b)))), Lock())
+def _findings(model: Model, a: Article, b: Article) -> Findings:
+    evidence = model.explain(a, b)
+    # The two weightiest of each kind, before the third of any.
+    ranked = [entry for found in evidence.shared.values() for entry in enumerate(found)]
+    ranked.sort(key=lambda entry: entry[0] // 2)
+    shared = [match for _, match in ranked[:_SHARED_SHOWN]]
+    return Findings(shared, evidence.clashes, evidence.days_apart)
 
 
 @router.get("/review")
@@ -102,7 +111,7 @@ def queue(
         items=items,
         glossed=glossed(store, [article for i in items for article in (i.a, i.b)], reader),
         here=place % PER_PAGE,
-        findings=[Findings.of(store, *map(store.article, (i.a.ref, i.b.ref))) for i in items],
+        findings=[Findings.of(store, item.a, item.b) for item in items],
         pager=Pager.of(place // PER_PAGE + 1 if items.items else 1, items),
         decisions=store.decisions(limit=_DECISIONS_SHOWN),
         decided=decision_named(store, query.decided),

@@ -60,7 +60,6 @@ def story(
     pager = Pager.of(query.page or first // PER_PAGE + 1, Page([], len(reports)))
     number = min(pager.number, pager.pages)
     shown = reports[(number - 1) * PER_PAGE :][:PER_PAGE]
-    lead = store.article(found.lead.ref)
     return page(
         request,
         "story.html",
@@ -76,9 +75,9 @@ def story(
         most_folded=_REPRINTS_FOLDED,
         original=original,
         findings={
-            member.article.key: Findings.of(store, store.article(member.article.ref), lead)
+            member.article.key: Findings.of(store, member.article, found.lead)
             for member in shown
-            if member.article.key != lead.key
+            if member.article.key != found.lead.key
         },
         pager=Pager(number, pager.pages),
         splitting=query.mode == "split" and found.size > 1,
