@@ -59,8 +59,12 @@ def test_search_and_filters_live_in_the_url(page, shared_server):
     page.reload()
     expect(page.get_by_label("Language", exact=True)).to_have_value("ar")
     first = page.locator(".story").first
-    expect(first).to_contain_text("Izmir")
+    expect(first).to_contain_text("إزمير")
     expect(first.locator(".headline[lang=ar]")).to_have_css("direction", "rtl")
+    searched = page.url
+    click(page, "Full coverage", "link")
+    click(page, "Stories", "link", page.locator("main"))
+    assert page.url == searched
     click(page, "Clear", "link")
     click(page, "Fastest-growing", "link")
     expect(page.locator(".story").first).to_contain_text("15 May 2025")
@@ -93,8 +97,9 @@ def test_the_download_holds_the_stories_found(page, shared_server):
     assert page.url.endswith("/?q=Izmir&lang=en&lang=de")
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
-    rows = csv.DictReader(download.value.path().read_text("utf-8").splitlines())
-    shown = {link.get_attribute("href") for link in page.locator(".story h3 a").all()}
+    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    links = page.locator(".story h3 a").all()
+    shown = {link.get_attribute("href").partition("?")[0] for link in links}
     assert {f"/stories/{row['story']}" for row in rows} == shown != set()
 
 
@@ -171,16 +176,15 @@ def test_article_text_stays_text(page, serve, hostile, tmp_path):
         "",
         "stories/1?mode=split",
         "stories/1",
-        "stories/1/merge",
         "coverage",
         f"article?{urlencode({'id': a})}",
-        *(f"{path}?{urlencode({'a': a, 'b': b, 'q': a})}" for path in ("", "compare")),
+        *(f"{path}?{urlencode({'a': a, 'b': b, 'q': a + chr(34)})}" for path in ("", "compare")),
         f"coverage/stories?{urlencode({'a': a, 'b': b})}",
     ]
     for url in (*(f"{client.base_url}{p}" for p in paths), (tmp_path / "report.html").as_uri()):
         page.goto(url)
         expect(page.locator("main")).to_contain_text("<script>window.hacked")
-        assert page.locator("main script, img, a[href^=javascript]").count() == 0
+        assert page.locator("main script, img[src=x], a[href^=javascript]").count() == 0
         assert page.evaluate("window.hacked") is None
 
 

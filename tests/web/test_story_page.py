@@ -66,6 +66,12 @@ def test_the_chart_shows_each_article_once_and_within_its_axis(reports):
         assert spread.strips[0].first
 
 
+def test_a_story_is_headed_in_the_readers_language(shared_server):
+    story = shared_server.store.member("a01").story
+    text = shared_server.get(f"/stories/{story}", headers={"Accept-Language": "de"}).text
+    assert 'lang="de"' in text.partition("<h1")[2].partition(">")[0]
+
+
 def test_an_article_shows_what_cleaning_left_out(serve):
     promo = "Sign up for our newsletter to get the latest news in your inbox."
     body = "The Skarvoy ferry sailed again on Tuesday, nine days after its rudder jammed."

@@ -24,7 +24,7 @@ from samestory.web.uploads import Progress, Upload, process
 
 _KEPT = 20
 _NAMED = 3
-# Less than this is added sooner than a process starts.
+# Less than this, with nothing to download, is added sooner than a process starts.
 _SMALL_BYTES = 50_000
 _SECONDS_AWAITED = 0.5
 _LONGEST_NAME = 60
@@ -127,7 +127,8 @@ class Jobs:
         upload = replace(job.upload)
         try:
             steps: Iterable[Upload | Progress]
-            if upload.urls or sum(path.stat().st_size for path in upload.paths) > _SMALL_BYTES:
+            size = sum(path.stat().st_size for path in upload.paths)
+            if size > _SMALL_BYTES or not upload.reading.offline:
                 steps = self._worker.run(process, Yield, upload)
             else:
                 steps = process(self._store, job.advance, upload)

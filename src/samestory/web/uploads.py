@@ -22,6 +22,7 @@ from samestory.store.store import Store
 Stage = Literal["waiting", "looking", "choosing", "reading", "saving", "done", "failed"]
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+_UNPACK = "To choose its columns, unpack it and upload it by itself."
 
 
 @dataclass
@@ -104,7 +105,8 @@ def _look(upload: Upload) -> bool:
                 table = Table([], preview, upload.reading)
                 tables.setdefault(tuple(preview.columns), table).paths.append(path)
             elif preview.problem:
-                upload.refused[path] = upload.without_folder(preview.problem)
+                cause = preview.problem.replace(upload.reading.advice.columns, _UNPACK)
+                upload.refused[path] = upload.without_folder(cause)
         upload.tables = list(tables.values())
     if not upload.confirmed:
         return bool(upload.tables)

@@ -80,7 +80,7 @@ def start(request: Request, sent: Annotated[Sent, Form()], site: CurrentSite) ->
 
 @router.post("/add/examples")
 def examples(site: CurrentSite) -> Response:
-    reading = replace(site.reading, columns={}, encoding=None)
+    reading = replace(site.reading, columns={}, encoding=None, offline=True)
     with examples_file().open("rb") as content:
         job = site.jobs.start([("examples.jsonl", content)], [], reading, confirmed=True)
     return see(f"/add/{job.id}")
