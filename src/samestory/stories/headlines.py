@@ -14,10 +14,17 @@ from samestory.models.translation.installed import translate_if_installed
 from samestory.sources.identity import language_code
 from samestory.sources.tables.cells import cell_label
 from samestory.sources.tables.columns import find_cell
-from samestory.stories.keywords import Read, gloss_of, keywords_of, profile_of, title_fit
+from samestory.stories.keywords import (
+    CHARACTERS_READ,
+    Read,
+    gloss_of,
+    keywords_of,
+    profile_of,
+    title_fit,
+    with_names_spelt_out,
+)
 
 MEMBERS_READ = 8
-_CHARACTERS_READ = 200
 _TERMS_READ = 16
 _UNTITLED_LENGTH = 120
 
@@ -92,6 +99,7 @@ def headlines_for(
 
 
 def _headline(members: list[Read], reader: str | None) -> Headline:
+    members = with_names_spelt_out(members)
     profile, lead = profile_of(members), members[0]
     headline = Headline.of(lead.article)
     if reader and lead.article.lang != reader:
@@ -130,5 +138,5 @@ def _draw(articles: Iterable[Article]) -> list[Article]:
 
 
 def _start_of(article: Article) -> Article:
-    text = (article.text or article.description)[:_CHARACTERS_READ]
+    text = (article.text or article.description)[:CHARACTERS_READ]
     return Article(title=article.title, text=text, lang=article.lang)

@@ -1,18 +1,25 @@
 """The names and words that say what some articles are about, as written or in English."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice, permutations
 from typing import NamedTuple
 
+from anyascii import anyascii
+
 from samestory.article import Article
 from samestory.models.protocol import KeyTerm, TermKind
 
 KEYWORDS = 6
+CHARACTERS_READ = 200
 _GLOSS_TERMS = 12
-_ADDED_TO_A_GLOSS = 3
+_ADDED_TO_A_GLOSS = 4
 _TITLE_BOOST = 2.0
 _NAMES = (TermKind.NAME, TermKind.PLACE)
+_NAME_STEM = 6
+_NOUNS_HAVE_CAPITALS = ("de", "lb")
+_INSIDE_A_SENTENCE = re.compile(r"(?<=[\w,] )\w+")
 
 
 class Read(NamedTuple):
@@ -25,11 +32,44 @@ class Read(NamedTuple):
 class _Run(NamedTuple):
     written: str
     spelt: str
-    is_part: bool
+    joins: TermKind | None
+    """The kind of name that it may be a part of."""
 
 
 Profile = dict[int | str, float]
 """How much each term matters to a story, the weightiest first."""
+
+
+def with_names_spelt_out(members: Sequence[Read]) -> list[Read]:
+    """A name that the lexicon lacks, or takes for a word, is put in Latin letters instead.
+
+    The capital tells them apart: inside a sentence, Зеленский is Zelenskiy and not "green".
+    """
+    inner = {word for member in members for word in _inner_words(member.article)}
+    spelt: dict[str, str] = {}
+
+    def mended(term: KeyTerm) -> KeyTerm:
+        is_named = term.text in inner or not term.english
+        if not (term.text[:1].isupper() and is_named) or term.text.lower() in inner:
+            return term
+        if term.kind > TermKind.PLACE or (term.english and not term.english.islower()):
+            return term
+        latin = term.text if _is_latin(term.text) else anyascii(term.text).replace("'", "")
+        stem = latin[: max(4, len(latin) - 1)]  # Yalta, Yalte and Yalty are spelt once
+        return term._replace(english=spelt.setdefault(stem, latin), kind=TermKind.NAME)
+
+    return [
+        Read(article, terms if article.lang in _NOUNS_HAVE_CAPITALS else list(map(mended, terms)))
+        for article, terms in members
+    ]
+
+
+def _inner_words(article: Article) -> Iterable[str]:
+    """The words that open no sentence. A Title Like This One shows no names, and is left out."""
+    for part in (article.title, (article.text or article.description)[:CHARACTERS_READ]):
+        words = _INSIDE_A_SENTENCE.findall(part)
+        if 2 * sum(word[0].isupper() for word in words) <= len(words):
+            yield from words
 
 
 def profile_of(members: Iterable[Read]) -> Profile:
@@ -89,21 +129,28 @@ def gloss_of(shown: Read, members: Sequence[Read], profile: Profile) -> str | No
 def _distinct(terms: Iterable[KeyTerm]) -> dict[int | str, KeyTerm]:
     found: dict[int | str, KeyTerm] = {}
     for term in terms:
-        found.setdefault(term.english.casefold() if term.english else term.id, term)
+        key = (term.english or "").casefold()
+        if term.english and term.english[0].isupper() and " " not in key:
+            key = key[:_NAME_STEM]  # so that Russia and Russian are one term
+        found.setdefault(key or term.id, term)
     return found
 
 
 def _english(term: KeyTerm) -> str | None:
     """A number, or a name in Latin letters, reads the same in English."""
-    is_latin = max(term.text, default="") < "\u0250"
-    return term.english or (term.text if is_latin and term.kind != TermKind.WORD else None)
+    is_same = _is_latin(term.text) and term.kind != TermKind.WORD
+    return term.english or (term.text if is_same else None)
+
+
+def _is_latin(word: str) -> bool:
+    return all(letter < "\u0250" or "\u1e00" <= letter < "\u1f00" for letter in word)
 
 
 def _phrases(terms: Iterable[tuple[KeyTerm, str]], text: str) -> list[str]:
     """The spellings in order, with the parts of a name joined where the text has them together."""
-    runs = [_Run(term.text, spelt, _is_part(term)) for term, spelt in terms]
+    runs = [_Run(term.text, spelt, _joins(term)) for term, spelt in terms]
     for _ in range(len(runs)):
-        pairs = permutations((place for place, run in enumerate(runs) if run.is_part), 2)
+        pairs = permutations((place for place, run in enumerate(runs) if run.joins), 2)
         found = ((a, b, whole) for a, b in pairs if (whole := _joined(runs[a], runs[b], text)))
         if not (join := next(found, None)):
             break
@@ -113,9 +160,11 @@ def _phrases(terms: Iterable[tuple[KeyTerm, str]], text: str) -> list[str]:
     return list({phrase.casefold(): phrase for phrase in phrases}.values())
 
 
-def _is_part(term: KeyTerm) -> bool:
+def _joins(term: KeyTerm) -> TermKind | None:
     """A Chinese name that the lexicon lacks falls into single characters."""
-    return term.kind in _NAMES or (len(term.text) == 1 and _is_unspaced(term.text))
+    if len(term.text) == 1 and _is_unspaced(term.text):
+        return TermKind.NAME
+    return term.kind if term.kind in _NAMES else None
 
 
 def _is_unspaced(word: str) -> bool:
@@ -123,8 +172,12 @@ def _is_unspaced(word: str) -> bool:
 
 
 def _joined(one: _Run, other: _Run, text: str) -> _Run | None:
+    if (one.joins, other.joins) == (TermKind.PLACE, TermKind.NAME):
+        return None  # "the president of Russia Dmitry Medvedev"
     for gap in ("", "・", "·") if _is_unspaced(other.written) else (" ", "-"):
         if (written := one.written + gap + other.written) in text:
             as_written = (one.spelt, other.spelt) == (one.written, other.written)
-            return _Run(written, written if as_written else f"{one.spelt} {other.spelt}", True)
+            return _Run(
+                written, written if as_written else f"{one.spelt} {other.spelt}", other.joins
+            )
     return None
