@@ -44,7 +44,7 @@ class FeedSite(ThreadingHTTPServer):
             items += f"<item>{title}{link}<pubDate>{row['published']}</pubDate></item>"
             self.pages[f"/{row['id']}"] = (
                 f'<html><head><meta charset="utf-8">{title}</head>'
-                f"<body><article><p>{escape(row['text'])}</p></article></body></html>"
+                f"<body><article><p>{escape(row.get('text', ''))}</p></article></body></html>"
             )
         self.pages[path] = f'<rss version="2.0"><channel><title>Wire</title>{items}</channel></rss>'
         return self.url + path

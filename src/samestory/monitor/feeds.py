@@ -61,7 +61,7 @@ def find(address: str, options: DownloadOptions) -> tuple[list[Subscription], st
 def add(
     database: Database, feeds: Iterable[Subscription], allow_private: bool, error: str | None = None
 ) -> list[Feed]:
-    """Returns those that are new. One that is known keeps its guard against private addresses."""
+    """Returns those that are new. Adding a known one again ends its rest after failures."""
     given = [replace(feed, url=without_surrogates(feed.url)) for feed in feeds]
     if any(has_secret(feed.url) for feed in given):
         keep_to_owner(database.path)
@@ -69,7 +69,9 @@ def add(
         new = []
         for feed in given:
             address = address_of(feed.url)
-            if value(db, "SELECT 1 FROM subscriptions WHERE address = ?", address):
+            known = "UPDATE subscriptions SET allow_private = allow_private OR ? WHERE address = ?"
+            if db.execute(known, (allow_private, address)).rowcount:
+                db.execute("UPDATE feed_health SET failing_since = NULL WHERE address = ?", [address])
                 continue
             query = "INSERT INTO subscriptions VALUES (NULL, ?, ?, ?, ?) RETURNING id"
             new += column(db, query, address, feed.url, _title(feed.title), allow_private)

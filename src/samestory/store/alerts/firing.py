@@ -29,10 +29,10 @@ _QUEUE = """
 """
 
 
-def fire(session: Session, keys: Collection[int], stories: Iterable[int]) -> list[Event]:
+def fire(session: Session, keys: Collection[int], stories: Collection[int]) -> list[Event]:
     """`keys` are the new and changed articles. `stories` have changed in some other way."""
     db = session.db
-    if not value(db, "SELECT 1 FROM alerts WHERE daily IS NULL"):
+    if not ((keys or stories) and value(db, "SELECT 1 FROM alerts WHERE daily IS NULL")):
         return []
     query = f"SELECT story FROM articles WHERE key {IN_LIST} AND +story"
     changed = listed({*stories, *column(db, query, listed(keys))})
