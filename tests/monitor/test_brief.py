@@ -33,7 +33,7 @@ def test_a_later_stage_continues_its_storyline(filled, examples, trial):
     brief = filled.brief(reader="en")
     [entry] = brief.entries
     assert (entry.status, entry.earlier) == ("continues", examples["a02"]["title"])
-    assert "## Continuing" in brief.markdown()
+    assert "Follows “Earthquake near Izmir" in brief.markdown()
 
 
 def test_an_event_that_lies_in_two_stories_is_told_once(filled):
@@ -46,7 +46,7 @@ def test_an_event_that_lies_in_two_stories_is_told_once(filled):
 def test_a_bare_date_leaves_open_who_was_first(monitor, examples):
     monitor.store.add([examples["a01"], examples["a02"] | {"published": "2025-05-12"}])
     brief = monitor.brief(since=day(12), until=day(13), query="Izmir")
-    assert "First: Ege Feneri or Meridian Dispatch ·" in brief.markdown()
+    assert "New · 2 outlets · First: Ege Feneri or Meridian Dispatch ·" in brief.markdown()
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,10 @@ def test_a_bare_date_leaves_open_who_was_first(monitor, examples):
             "Ferry resumes after repair. It had lain in port for nine days. Islanders cheered. "
             "The next sailing is on Friday.",
             "It had lain in port for nine days. Islanders cheered.",
+        ),
+        (
+            "（中央社記者王小明台北21日電）渡輪在停航九天後，今天上午恢復往返離島的航班。",
+            "渡輪在停航九天後，今天上午恢復往返離島的航班。",
         ),
         ("It sailed " + "on and " * 60 + "on.", "It sailed " + "on and " * 32 + "on…"),
     ],

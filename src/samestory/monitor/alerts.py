@@ -43,7 +43,7 @@ class Rule:
         words += [f"Storyline {self.storyline}"] if self.storyline else []
         words += [self.query] if self.query else []
         words += [f"at least {self.min_outlets:,} outlets"] if self.min_outlets > 1 else []
-        return " · ".join([*words, *([f"read in {self.reader}"] if self.reader else [])])
+        return " · ".join([*words, *([f"headlines in {self.reader}"] if self.reader else [])])
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samestory.errors import InputError
 from samestory.monitor.alerts import reach_of
@@ -34,12 +35,16 @@ _CANDIDATES_FOR_A_PLACE = 4
 _MOST_OF_A_STORYLINE = 3
 _COMPARED = 4
 _SAME_EVENT = 0.5
+_SHORT_STORYLINE, _EARLIER_COMPARED = 3, 30
 _FIRSTS_NAMED = 2
-_EARLIER_HEADLINE = 60
+_LINKS = 3
+_EARLIER_HEADLINE = 50
 _READ_FOR_A_SUMMARY = 12
-_LARGEST_BEFORE = """
-    SELECT s.lead FROM storyline_members m JOIN stories s ON s.id = m.story
-    WHERE m.storyline = ? AND s.first < ? AND s.id != ? ORDER BY s.size DESC, s.last DESC
+_EARLIER = """
+    SELECT s.id FROM storyline_members m JOIN stories s ON s.id = m.story
+    WHERE m.storyline = ?1 AND s.id != ?3
+    AND s.first < max(?2, (SELECT first - 86400 FROM stories WHERE id = ?3))
+    ORDER BY s.size > 2 DESC, s.first DESC LIMIT ?4
 """
 # The reports that came out before the first was surely out.
 _OPENING = """
@@ -55,7 +60,7 @@ class Entry:
     """Within the period, as are the `articles`."""
     articles: int
     status: Status
-    """`new`; new, and it `continues` a storyline; or `running` since before the period."""
+    """It is `new`, `continues` a storyline, or has been `running` since before the period."""
     storyline: int | None
     earlier: str | None
     """The headline of the story that it follows on."""
@@ -66,18 +71,21 @@ class Entry:
     """A sentence or two, as one of its articles has them."""
 
     def item(self, zone: tzinfo) -> Item:
-        facts = [reach_of(self.outlets, self.articles)]
+        began = self.bulletin.first.astimezone(zone)
+        status = {
+            "new": "New",
+            "continues": f"Follows “{one_line(self.earlier or '', _EARLIER_HEADLINE)}”",
+            "running": f"Since {began.day} {began:%b}",
+        }
+        facts = [status[self.status], reach_of(self.outlets, self.articles)]
         if self.first and len(self.bulletin.outlets) > 1:
-            names = " or ".join(self.first) if len(self.first) <= _FIRSTS_NAMED else "unclear"
+            names = " or ".join(self.first[:_FIRSTS_NAMED])
+            if self.first[_FIRSTS_NAMED:]:
+                names = f"one of {len(self.first):,}"
             time = self.first_time and self.first_time.astimezone(zone)
-            facts.append(f"First: {names}" + (f", {time.day} {time:%b %H:%M}" if time else ""))
-        if self.earlier:
-            facts.append(f"Follows “{one_line(self.earlier, _EARLIER_HEADLINE)}”")
-        elif self.status == "running" and not (self.first_time and facts[1:]):
-            facts.append(f"Running since {_day(self.bulletin.first.astimezone(zone))}")
-        return Item(
-            self.bulletin, facts, self.summary, "New" if self.status == "new" else "Continuing"
-        )
+            day = f" {time.day} {time:%b}" if time and self.status != "running" else ""
+            facts.append(f"First: {names}" + (f",{day} {time:%H:%M}" if time else ""))
+        return Item(self.bulletin, facts, self.summary, most_links=_LINKS)
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,7 +99,6 @@ class Brief:
     def message(self, name: str | None = None) -> Message:
         zone = self.until.tzinfo or UTC
         items = [entry.item(zone) for entry in self.entries]
-        items.sort(key=lambda item: item.section != "New")
         ends = (f"{_day(end)} {end.year}, {end:%H:%M}" for end in (self.since, self.until))
         top = f"The top {len(items)} stories by outlets" if items[1:] else "One story"
         about = f" for “{self.query}”" if self.query else ""
@@ -176,7 +183,7 @@ def _one_for_each_event(
 
     Grouping errs towards keeping stories apart, and a brief must err the other way.
     """
-    likeness = _likeness(session, [story.id for story in found])
+    likeness = _likeness(session, [story.id for story in found], len(found))
     distinct: list[int] = []
     for place in range(len(found)):
         if likeness[distinct, place].max(initial=0) < _SAME_EVENT:
@@ -191,17 +198,18 @@ def _one_for_each_event(
     return [found[place] for place in sorted(sorted(distinct, key=crowded.__contains__)[:top])]
 
 
-def _likeness(session: Session, stories: Sequence[int]) -> Any:
-    """For each two stories, the mean chance that their most central articles are one story."""
+def _likeness(session: Session, stories: Sequence[int], rows: int) -> NDArray[np.float64]:
+    """For each of the first `rows` stories and each later one, the mean chance that their most
+    central articles are one story."""
     query = "SELECT key FROM articles WHERE story = ? ORDER BY copy_of > 0, standing DESC LIMIT ?"
     samples = [column(session.db, query, story, _COMPARED) for story in stories]
     owner = np.repeat(np.arange(len(stories)), list(map(len, samples)))
     encoded = session.decode(np.array([key for own in samples for key in own], np.int64)).fast
-    left, right = np.nonzero(owner[:, None] < owner)
-    totals, counts = np.zeros((2, len(stories), len(stories)))
+    left, right = np.nonzero(owner[owner < rows, None] < owner)
+    totals, counts = np.zeros((2, rows, len(stories)))
     np.add.at(totals, (owner[left], owner[right]), encoded.score(left, right).probability)
     np.add.at(counts, (owner[left], owner[right]), 1)
-    return totals / np.maximum(counts, 1)
+    return np.asarray(totals / np.maximum(counts, 1))
 
 
 def _entry(
@@ -209,8 +217,8 @@ def _entry(
 ) -> Entry:
     db, id_ = session.db, bulletin.story
     storyline = value(db, f"SELECT {storyline_of('?')}", id_)
-    before = value(db, _LARGEST_BEFORE, storyline, since, id_)
     is_running = value(db, "SELECT min(time + slack) FROM articles WHERE story = ?", id_) < since
+    before = None if is_running else _followed_on(session, id_, storyline, since)
     firsts, certainty = earliest(list(records.articles(db, column(db, _OPENING, id_)).values()))
     outlets = catalog(db).outlets
     names = (outlets.label(article.source, "source") or "an unnamed outlet" for article in firsts)
@@ -218,6 +226,7 @@ def _entry(
     keys = [story.lead.key, *column(db, query, id_, bulletin.lang, _READ_FOR_A_SUMMARY)]
     read = records.articles(db, keys, whole=True)
     articles = sorted(map(read.__getitem__, keys), key=lambda a: a.title != bulletin.headline)
+    is_readable = not reader or bulletin.lang in (reader, "en", None)
     return Entry(
         bulletin,
         len(story.sources),
@@ -227,8 +236,19 @@ def _entry(
         bulletins(session, [before], reader)[0].headline if before else None,
         list(dict.fromkeys(names)),
         firsts[0].published if firsts and certainty != "unknown" and firsts[0].has_time else None,
-        summary_of(bulletin.headline, articles, bulletin.lang),
+        summary_of(bulletin.headline, articles, bulletin.lang) if is_readable else None,
     )
+
+
+def _followed_on(session: Session, story: int, storyline: int, since: float) -> int | None:
+    """The lead of the storyline's nearest earlier story. A long storyline has far ends, and to
+    name one of those would puzzle the reader."""
+    if not (earlier := column(session.db, _EARLIER, storyline, since, story, _EARLIER_COMPARED)):
+        return None
+    likeness = _likeness(session, [story, *earlier], 1)[0, 1:]
+    if len(earlier) > _SHORT_STORYLINE and likeness.max() < _SAME_EVENT:
+        return None
+    return int(value(session.db, "SELECT lead FROM stories WHERE id = ?", earlier[likeness.argmax()]))
 
 
 def _day(moment: datetime) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from html import escape
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
@@ -43,11 +42,11 @@ class Item:
     facts: list[str]
     """Short statements for the line under it."""
     summary: str | None = None
-    section: str = ""
+    most_links: int | None = None
 
     @property
     def links(self) -> list[Link]:
-        return [link for link in self.bulletin.links if outlet_of(link)]
+        return [link for link in self.bulletin.links if outlet_of(link)][: self.most_links]
 
 
 @dataclass(frozen=True)
@@ -68,13 +67,12 @@ class Message:
         return one_line(subject, _LONGEST_SUBJECT)
 
     @property
-    def sections(self) -> list[tuple[str, list[Item]]]:
-        shown = groupby(self.items[: self.most], lambda item: item.section)
-        return [(heading, list(items)) for heading, items in shown]
+    def shown(self) -> list[Item]:
+        return self.items[: self.most]
 
     @property
     def ending(self) -> str:
-        left = max(self.total, len(self.items)) - len(self.items[: self.most])
+        left = max(self.total, len(self.items)) - len(self.shown)
         return f"And {counted(left, 'more story', 'more stories')}." if left else ""
 
     def html(self) -> str:
@@ -82,25 +80,20 @@ class Message:
 
     def markdown(self) -> str:
         blocks = [f"# {_escaped(self.title)}", _escaped(self.note)]
-        for heading, items in self.sections:
-            blocks += [heading and f"## {_escaped(heading)}"]
-            blocks += ["- " + "  \n  ".join(_lines(item, _MARKDOWN)) for item in items]
+        blocks += ["- " + "  \n  ".join(_lines(item, _MARKDOWN)) for item in self.shown]
         return _joined(*blocks, self.ending)
 
     def chat(self, as_html: bool = False) -> str:
         """Only bold text and links, as Markdown or as HTML, since chats lack the rest."""
         style = _CHAT_HTML if as_html else _CHAT_MARKDOWN
         blocks = [style.bold.format(style.text(self.title)), style.text(self.note)]
-        for heading, items in self.sections:
-            blocks += [heading and style.bold.format(style.text(heading))]
-            blocks += ["  \n".join(_lines(item, style)) for item in items]
+        blocks += ["  \n".join(_lines(item, style)) for item in self.shown]
         body = _joined(*blocks, self.ending)
         return body.replace("\n", "<br>") if as_html else body
 
     def text(self) -> str:
         blocks = [one_line(self.title), one_line(self.note)]
-        for heading, items in self.sections:
-            blocks += [one_line(heading), *("\n".join(_text_lines(item)) for item in items)]
+        blocks += ["\n".join(_text_lines(item)) for item in self.shown]
         return _joined(*blocks, self.ending)
 
 
@@ -165,5 +158,5 @@ def _text_lines(item: Item) -> Iterator[str]:
     outlets = ", ".join(map(outlet_of, item.links))
     facts = " · ".join(filter(None, [*item.facts, outlets]))
     yield from map(one_line, filter(None, (story.headline, story.note, item.summary, facts)))
-    urls = dict.fromkeys(filter(None, [story.url, *(link.url for link in story.links)]))
+    urls = dict.fromkeys(filter(None, [story.url, *(link.url for link in item.links)]))
     yield from map(href, urls)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from samestory.article import Article
+from samestory.cleaning.datelines import split_dateline
 from samestory.models.sentences import split_sentences
 from samestory.monitor.messages import one_line
 
@@ -13,6 +14,7 @@ from samestory.monitor.messages import one_line
 _SHORTEST, _ENOUGH, _LONGEST = 40, 110, 240
 _CHARACTERS_READ = 1000
 _REPEATED = 0.8
+_CREDIT = re.compile(r"^[(（〔【\[][^)）〕】\]]{2,40}[)）〕】\]]\s*")
 _ENDS = re.compile(r"""(?<!\.)[.!?。！？।؟۔]["'”’»」』）)]*$""")
 
 
@@ -31,6 +33,7 @@ def summary_of(headline: str, articles: Sequence[Article], lang: str | None) -> 
 
 def _opening(text: str, *headlines: str) -> str:
     taken = ""
+    text = _CREDIT.sub("", (split_dateline(text) or ("", text))[1])
     for sentence in map(one_line, split_sentences(text[:_CHARACTERS_READ])):
         if any(_repeats(sentence, headline) for headline in headlines):
             continue
