@@ -13,7 +13,6 @@ import os
 import random
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -36,13 +35,14 @@ def read(path):
         return [json.loads(line) for line in lines]
 
 
-def queries(rows):
-    """Names and words from titles, each title word as likely as any other that occurs twice."""
-    counts = Counter(
-        w for row in rows for w in re.findall(r"\b[A-Za-z]{4,}\b", row.get("title", ""))
-    )
-    words, chance = sorted(word for word, n in counts.items() if n > 1), random.Random(0)
-    forms = ["{}", "{}", "{} {}", "{} OR {}", "{} -{}", '"{} {}"']
+def queries(rows, only_names):
+    """From title words that occur twice or more. A name is never written in small letters."""
+    titles = " ".join(row.get("title", "") for row in rows)
+    counts = Counter(re.findall(r"\b[A-Za-z]{4,}\b", titles))
+    bodies = " ".join(row.get("description", "") + row.get("text", "") for row in rows)
+    common = set(re.findall(r"\b[a-z]{4,}\b", f"{titles} {bodies}")) if only_names else ()
+    words = sorted(word for word, n in counts.items() if n > 1 and word.lower() not in common)
+    forms, chance = ["{}", "{}", "{} {}", "{} OR {}", "{} -{}", '"{} {}"'], random.Random(0)
     return [chance.choice(forms).format(*chance.sample(words, 2)) for _ in range(ALERTS)]
 
 
@@ -60,22 +60,23 @@ def seconds_to_add(store, rows, work):
 
 
 def alerts(data, work):
+    """Half of a stream is stored. Then 100 more rows are added, or 4,000."""
     for name in ("feeds-2026", "telegram"):
         rows = read(data / f"stream/{name}.jsonl.gz")
         stored, new = rows[: len(rows) // 2], rows[len(rows) // 2 :]
-        plain, watched = work / f"{name}.db", work / f"{name}-alerts.db"
+        plain = work / f"{name}.db"
         with samestory.Store(plain) as store:
             store.add(stored)
-        with samestory.Store(shutil.copy(plain, watched)) as store:
-            for number, query in enumerate(queries(stored)):
-                samestory.Monitor(store).add_alert(f"alert {number}", query)
-        for batch in (new[:100], new):
-            runs = [[seconds_to_add(s, batch, work) for s in (plain, watched)] for _ in range(3)]
-            ratio = statistics.median(later / without for (without, _), (later, _) in runs)
-            (seconds, _), (_, fired) = runs[-1]
-            print(
-                f"{name}, {len(batch):,} rows, {seconds:.1f} s: {ratio:.2f} times, {fired:,} fire"
-            )
+        for kind in ("names", "words"):
+            with samestory.Store(shutil.copy(plain, work / f"{kind}.db")) as store:
+                for number, query in enumerate(queries(stored, kind == "names")):
+                    samestory.Monitor(store).add_alert(f"alert {number}", query)
+        for batch, repeats in ((new[:100], 3), (new[:4000], 1)):
+            stores = plain, work / "names.db", work / "words.db"
+            runs = [[seconds_to_add(each, batch, work) for each in stores] for _ in range(repeats)]
+            (without, _), *others = map(min, zip(*runs, strict=True))
+            costs = (f"{seconds / without:.2f} times, {fired:,} fire" for seconds, fired in others)
+            print(f"{name}, {len(batch):,} rows, {without:.1f} s. Names, words:", "; ".join(costs))
 
 
 class Feeds(BaseHTTPRequestHandler):

@@ -140,6 +140,7 @@ def test_the_api(serve, rows):
 def test_following_a_storyline_twice_makes_one_alert(serve, rows):
     client = serve([rows["a02"]])
     storyline = client.store.member("a02").story
+    assert 'action="/alerts"' in client.get(f"/storylines/{storyline}").text
     for _ in range(2):
         client.post("/alerts", data={"storyline": storyline, "name": "Izmir"})
     assert [alert["rule"]["storyline"] for alert in client.get("/api/alerts").json()] == [storyline]

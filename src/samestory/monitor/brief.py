@@ -248,7 +248,9 @@ def _followed_on(session: Session, story: int, storyline: int, since: float) -> 
     likeness = _likeness(session, [story, *earlier], 1)[0, 1:]
     if len(earlier) > _SHORT_STORYLINE and likeness.max() < _SAME_EVENT:
         return None
-    return int(value(session.db, "SELECT lead FROM stories WHERE id = ?", earlier[likeness.argmax()]))
+    return int(
+        value(session.db, "SELECT lead FROM stories WHERE id = ?", earlier[likeness.argmax()])
+    )
 
 
 def _day(moment: datetime) -> str:

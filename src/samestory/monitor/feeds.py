@@ -71,7 +71,9 @@ def add(
             address = address_of(feed.url)
             known = "UPDATE subscriptions SET allow_private = allow_private OR ? WHERE address = ?"
             if db.execute(known, (allow_private, address)).rowcount:
-                db.execute("UPDATE feed_health SET failing_since = NULL WHERE address = ?", [address])
+                db.execute(
+                    "UPDATE feed_health SET failing_since = NULL WHERE address = ?", [address]
+                )
                 continue
             query = "INSERT INTO subscriptions VALUES (NULL, ?, ?, ?, ?) RETURNING id"
             new += column(db, query, address, feed.url, _title(feed.title), allow_private)

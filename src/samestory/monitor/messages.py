@@ -29,7 +29,11 @@ _NUMBERED = re.compile(r"^(\d+)(?=[.)](?: |$))")
 def one_line(text: str, most: int = _LONGEST_LINE) -> str:
     """Without the controls that would end a header, break XML or turn the text around."""
     line = _UNPRINTABLE.sub(" ", text).strip()
-    return line if len(line) <= most else f"{line[: most - 1].rstrip()}…"
+    if len(line) <= most:
+        return line
+    whole_words = line[:most].rpartition(" ")[0]
+    start = whole_words if len(whole_words) > 0.7 * most else line[: most - 1]
+    return f"{start.rstrip(' ,;:，、')}…"
 
 
 def outlet_of(link: Link) -> str:

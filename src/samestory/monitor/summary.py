@@ -55,8 +55,4 @@ def _width(text: str) -> int:
 
 
 def _cut(text: str) -> str:
-    if (width := _width(text)) <= _LONGEST:
-        return text
-    start = text[: len(text) * _LONGEST // width]
-    words = start.rpartition(" ")[0]
-    return f"{(words if len(words) > 0.8 * len(start) else start).rstrip(',;:，、')}…"
+    return one_line(text, len(text) * _LONGEST // _width(text))

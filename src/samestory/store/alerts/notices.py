@@ -27,7 +27,7 @@ class Notice:
     article: ArticleId
     """The one that matched."""
     matched: list[str]
-    """The words that matched, as that article spells them."""
+    """The query's words that it has, or its own words for them."""
     bulletin: Bulletin
 
     def event(self) -> Event:
@@ -63,13 +63,14 @@ def notices_by_id(
         return []
     matches = matches or AlertMatches(session, {r[1] for r in rows}, {r[2] for r in rows})
     by_reader = defaultdict(list)
-    for reader, *row in rows:
-        by_reader[reader].append(row)
+    matched = matches.words([(alert, key) for _, key, alert, *_ in rows])
+    for (reader, key, _, *row), words in zip(rows, matched, strict=True):
+        by_reader[reader].append((key, words, *row))
     found = {}
     for reader, own in by_reader.items():
         for row, story in zip(own, bulletins(session, [r[0] for r in own], reader), strict=True):
-            key, alert, id_, name, made, unread, *article = row
-            when, words = to_time(round(made)), matches.words(alert, key)
+            key, words, id_, name, made, unread, *article = row
+            when = to_time(round(made))
             found[id_] = Notice(
                 id_, name, when, bool(unread), records.as_id(*article), words, story
             )
