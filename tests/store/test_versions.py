@@ -10,6 +10,16 @@ from samestory import InputError
 QUAKE = "Earthquake near Izmir kills three people and injures 120"
 FERRY = "Ferry runs aground off Gotland with 180 people on board"
 LEOPARD = "Snow leopard cubs are born at Helsinki zoo"
+EXPORT = [
+    QUAKE,
+    "Fire destroys cocoa warehouse in Rotterdam port",
+    "Leeds library recovers stolen medieval manuscript",
+]
+REWORDED = [
+    "Three killed and 120 injured in earthquake near Izmir",
+    "Cocoa warehouse in Rotterdam port destroyed by fire",
+    "Stolen medieval manuscript returned to Leeds library",
+]
 LINK = "https://vale.example/news/1"
 TEXT = "A block of flats fell in Buca on Monday, and the schools of Izmir stay shut for two days."
 
@@ -66,6 +76,74 @@ def test_another_article_with_the_same_id_is_kept_beside_it(store, check, old, n
     assert [row["id"] for row in store.rows()] == [1, "1"]
     assert store.add([old | {"id": 1}, new | {"id": "1"}]).counts == {"unchanged": 2}
     check(store)
+
+
+def numbered(titles, **cells):
+    return [{"id": n, "title": title, **cells} for n, title in enumerate(titles, 1)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (numbered(EXPORT), numbered(REWORDED)),
+        (numbered(EXPORT[:1]), numbered(REWORDED[:1])),
+        (numbered(EXPORT, source="Vale"), numbered(REWORDED)),
+        (numbered(EXPORT, date="2025-05-12T08:00"), numbered(REWORDED, date="2025-05-12T08:00")),
+        (numbered(EXPORT), numbered([f"{QUAKE} as rescuers dig through flats", *REWORDED[1:]])),
+        (numbered(["", *EXPORT[1:]], source="Vale"), numbered(REWORDED)),
+        (numbered(EXPORT), numbered(["", *REWORDED[1:]])),
+        (numbered(["Briefing"], text=TEXT), numbered(["Briefing"], text=f"{LEOPARD} on Friday.")),
+    ],
+)
+def test_exports_on_the_same_stories_that_both_number_from_1_are_both_kept(store, old, new):
+    store.add(old)
+    store.add(new)
+    assert [row["title"] or "" for row in store.rows()] == [row["title"] for row in old + new]
+    store.remove_import(1)
+    store.remove_import(2)
+    store.add(old + new)
+    assert len(store) == len(old + new)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"title": "Five dead after quake near Izmir"},
+        {"source": "Vale Post"},
+        {"date": "2025-12-05"},
+        {"url": "https://hill.example/1"},
+    ],
+)
+def test_an_id_that_finds_the_same_articles_again_is_trusted(store, change):
+    rows = numbered(EXPORT, source="Vale", date="2025-05-12")
+    rows[0]["url"] = LINK
+    store.add(rows)
+    store.add(numbered([LEOPARD, FERRY, "Heron nests by the reservoir"]))
+    assert store.add([rows[0] | change, *rows[1:]]).counts == {"updated": 1, "unchanged": 2}
+    other = rows[0] | {"title": "Omaha nurses end their strike"}
+    assert store.add([other, *rows[1:]]).counts == {"added": 1, "unchanged": 2}
+
+
+def test_an_id_that_is_no_row_number_is_trusted_until_it_names_two_articles(store):
+    titles = [QUAKE, REWORDED[0], LEOPARD, "Izmir hit by deadly tremor; 120 hurt, three dead"]
+    found = [store.add([{"id": "afp-77123", "title": title}]).outcomes[0] for title in titles]
+    assert [each.status for each in found] == ["added", "updated", "added", "added"]
+
+
+@pytest.mark.parametrize("field", ["id", "source", "published", "url"])
+def test_the_same_rows_with_another_column_named_are_not_doubled(store, tmp_path, field):
+    path = tmp_path / "rows.csv"
+    path.write_text(
+        "title,id,source,published,url,z_id,z_source,z_published,z_url\n"
+        f"{QUAKE},1,Factiva,2025-06-01,https://db.example/1,d7,Vale,2025-05-12,{LINK}\n"
+    )
+    store.add(samestory.read(path, offline=True))
+    before = store.article(1)
+    again = store.add(samestory.read(path, columns={field: f"z_{field}"}, offline=True))
+    assert (again.counts, len(store)) == ({"updated": 1}, 1)
+    assert getattr(store.article(again.outcomes[0].id), field) != getattr(before, field)
+    store.remove_import(again.import_id)
+    assert store.article(1) == before
 
 
 def test_either_of_two_articles_with_one_id_can_be_named(store):

@@ -61,7 +61,7 @@ def finish(db: Connection, id_: int) -> None:
 def save_versions(db: Connection, versions: Iterable[tuple[int, int, "Version"]]) -> None:
     """Each comes after its id and the key of its article."""
     db.executemany(
-        "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         ((id_, key, row.digest, *row.hashes, row.data) for id_, key, row in versions),
     )
 

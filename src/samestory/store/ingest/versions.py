@@ -36,11 +36,14 @@ class Hashes(NamedTuple):
     url: int | None
     title: int | None
     body: int | None
+    cells: int | None
+    """Of the table row, so the same whichever of its columns are named."""
 
     @classmethod
     def of(cls, article: Article) -> Self:
         body = (article.text or article.description)[:_OPENING]
-        return cls(url_hash(article.url), _hash_of_text(article.title), _hash_of_text(body))
+        title = _hash_of_text(article.title)
+        return cls(url_hash(article.url), title, _hash_of_text(body), _hash_of_cells(article))
 
 
 @dataclass(slots=True)
@@ -50,7 +53,7 @@ class Version:
     id_is_given: bool
     is_users: bool = True
     """False for a feed's item or a page, which the user did not write."""
-    hashes: Hashes = Hashes(None, None, None)  # noqa: RUF009  (a tuple)
+    hashes: Hashes = Hashes(None, None, None, None)  # noqa: RUF009  (a tuple)
     digest: int = 0
     data: bytes = b""
     """The article as it was read, for `unpack`."""
@@ -58,8 +61,7 @@ class Version:
     @classmethod
     def of(cls, given: Article, cleaned: Article) -> Self:
         is_given = has_own_id(given)
-        data = _ENCODER.encode({n: v for n in _FIELDS if (v := getattr(given, n)) or n == "id"})
-        packed = data.encode(errors="surrogatepass")
+        packed = _pack({n: v for n in _FIELDS if (v := getattr(given, n)) or n == "id"})
         # SQLite takes only valid Unicode, and cleaning has seen to the texts.
         for name in ("url", "source", "lang", "problem"):
             if (field := getattr(cleaned, name)) and not field.isascii():
@@ -68,6 +70,10 @@ class Version:
         is_users = is_given or given.row is not None
         hashes = Hashes.of(given)
         return cls(cleaned, is_given, is_users, hashes, _hash(packed), zlib.compress(packed, 3))
+
+
+def _pack(cells: dict[str, Any]) -> bytes:
+    return _ENCODER.encode(cells).encode(errors="surrogatepass")
 
 
 def unpack(data: bytes) -> Article:
@@ -112,7 +118,7 @@ def updated(stored: Version, new: Version) -> Version:
     supplied = {n: v for n, v in given.extra.items() if v not in _BLANK or n not in old.extra}
     article = replace(
         old,
-        id=given.id if new.id_is_given and not stored.id_is_given else old.id,
+        id=given.id if new.id_is_given else old.id,
         title=title,
         description=description,
         text=text,
@@ -136,6 +142,15 @@ def _is_vaguer(new: Article, old: Article) -> bool:
 def _hash_of_text(text: str) -> int | None:
     plain = " ".join(text.split()).casefold()
     return _hash(plain.encode(errors="surrogatepass")) if plain else None
+
+
+def _hash_of_cells(article: Article) -> int | None:
+    """None for a row that only points to its article, since the page may be another tomorrow."""
+    row, words = article.row or {}, (article.title, article.description, article.text)
+    has_words = any(
+        isinstance(cell, str) and (cell.strip() or None) in words for cell in row.values()
+    )
+    return _hash(_pack(row)) if has_words else None
 
 
 def _hash(data: bytes) -> int:

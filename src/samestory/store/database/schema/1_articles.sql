@@ -32,12 +32,14 @@ CREATE TABLE versions (
     url_hash INTEGER,
     title_hash INTEGER,
     body_hash INTEGER,
+    cells_hash INTEGER,
     data BLOB NOT NULL  -- JSON, compressed by zlib
 );
 CREATE INDEX versions_by_key ON versions (key, digest);
 CREATE INDEX versions_by_url ON versions (url_hash, key) WHERE url_hash NOT NULL;
 CREATE INDEX versions_by_title ON versions (title_hash, key) WHERE title_hash NOT NULL;
 CREATE INDEX versions_by_body ON versions (body_hash, key) WHERE body_hash NOT NULL;
+CREATE INDEX versions_by_cells ON versions (cells_hash, key) WHERE cells_hash NOT NULL;
 
 -- What an article's versions add up to.
 CREATE TABLE articles (
