@@ -211,3 +211,5 @@ def test_opml_is_taken_without_a_download_and_other_pages_are_refused(site, moni
     site.pages["/about"] = "<html><p>About us</p></html>"
     with pytest.raises(InputError, match="announces no feed"):
         monitor.add_feeds(f"{site.url}/about")
+    with pytest.raises(InputError, match="missing"):
+        monitor.import_feeds(tmp_path / "missing.opml")

@@ -133,6 +133,8 @@ def test_the_api(serve, rows):
     [entry] = client.get("/api/brief", params={"until": "2025-05-12"}).json()["entries"]
     assert (entry["first"], entry["status"]) == (["Meridian Dispatch"], "new")
     assert rows["a31"]["title"] in client.get("/brief.md").text
+    for path in ("/api/brief?since=x", "/brief?until=9999-12-31", "/brief?until=0001-01-01"):
+        assert client.get(path).is_client_error
     assert client.delete(f"/api/alerts/{made['id']}").status_code == 204
     assert client.get("/alerts.atom", params={"alert": made["id"]}).status_code == 404
 

@@ -126,12 +126,13 @@ def make_brief(
     reader: str | None = None,
     zone: str | None = None,
     top: int = STORIES,
+    **filters: Any,
 ) -> Brief:
     if not 0 < top <= MOST_STORIES:
         raise InputError(f"A brief has from 1 to {MOST_STORIES} stories.")
     local, reader = zone_named(zone or "UTC"), reader_language(reader) if reader else None
     since, until = period_of(store, since, until)
-    asked: dict[str, Any] = {"since": since, "until": until, "order": "outlets"}
+    asked: dict[str, Any] = {"since": since, "until": until, "order": "outlets", **filters}
     asked["limit"] = _CANDIDATES_FOR_A_PLACE * top
     if query := query.strip():
         found = [hit.story for hit in store.search(query, loose=False, **asked)]
@@ -151,8 +152,8 @@ def period_of(
         is_stale = newest and newest < now - _DAY
         is_asked = newest and (not since or to_seconds(since) <= newest.timestamp())
         until = newest if newest and is_stale and is_asked else now
-    until = to_time(to_seconds(until))
     try:
+        until = to_time(to_seconds(until))
         since = to_time(to_seconds(since)) if since else until - _DAY
         _ = since - _DAY, until + _DAY  # room for any time zone
     except OverflowError:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from samestory.monitor import alerts, destinations, feeds
 from samestory.monitor.alerts import Alert, Destination, Rule
@@ -43,7 +43,8 @@ class Monitor:
 
     def import_feeds(self, path: str | Path) -> list[Feed]:
         """Follow the feeds in an OPML file or a list of URLs, or a feed file itself."""
-        titles = {feed.url: feed.title for feed in read_opml(Path(path).read_bytes())}
+        outlines = read_opml(Path(path).read_bytes()) if Path(path).is_file() else []
+        titles = {feed.url: feed.title for feed in outlines}
         found = [
             Subscription(str(p.absolute()) if isinstance(p, Path) else p, titles.get(str(p), ""))
             for p in list_feeds([str(path)])
@@ -164,9 +165,13 @@ class Monitor:
         reader: str | None = None,
         zone: str | None = None,
         top: int = STORIES,
+        **filters: Any,
     ) -> Brief:
-        """The period's top stories, by default of the last 24 hours in which there were any."""
-        return make_brief(self.store, since, until, query, reader, zone, top)
+        """The period's top stories, by default of the last 24 hours in which there were any.
+
+        Filters are those of `Store.stories`.
+        """
+        return make_brief(self.store, since, until, query, reader, zone, top, **filters)
 
     def _add(self, name: str, rule: Rule, notify: Urls) -> Alert:
         return self.store.engine.write(alerts.add, name, rule, self._labelled(notify))

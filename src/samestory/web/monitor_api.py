@@ -42,9 +42,7 @@ class Read(schemas.Strict):
     up_to: Id | None = Field(None, description="The id of the latest notice that was seen.")
 
 
-class BriefQuery(schemas.Strict):
-    since: Words | None = Field(None, description="By default, 24 hours before `until`.")
-    until: Words | None = None
+class BriefQuery(Filters, schemas.Strict):
     q: Words = ""
     reader: Words | None = None
     zone: Words | None = None
@@ -109,6 +107,5 @@ def mentions(q: Words, site: CurrentSite) -> dict[date, int]:
 @router.get("/brief")
 def brief(query: Annotated[BriefQuery, Query()], site: CurrentSite) -> Brief:
     """A period's top stories. `/brief.md` and `/brief.html` give them as text."""
-    period = Filters(since=query.since, until=query.until).period()
     asked = query.model_dump(include={"reader", "zone", "top"})
-    return site.monitor.brief(query=query.q, **period, **asked)
+    return site.monitor.brief(query=query.q, **query.where(), **asked)

@@ -1,6 +1,5 @@
 """The report of `cluster`, for a store."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,10 @@ from samestory.web.report import write_report
 
 
 def write_store_report(
-    store: Store, path: Path, reader: str | None, query: str, since: datetime, until: datetime
+    store: Store, path: Path, reader: str | None = None, query: str = "", **filters: Any
 ) -> None:
-    asked: dict[str, Any] = {"since": since, "until": until, "order": "size", "limit": LARGEST_ID}
+    """Filters are those of `Store.stories`."""
+    asked: dict[str, Any] = {"order": "size", "limit": LARGEST_ID, **filters}
     if query.strip():
         ids = [hit.story.id for hit in store.search(query, loose=False, **asked)]
     else:
@@ -23,7 +23,7 @@ def write_store_report(
     placements = []
     with store.database.reading() as db:
         # A report numbers its stories by rank.
-        for rank, story in enumerate(rows.stories(db, ids, Filter(since, until), {}, False), 1):
+        for rank, story in enumerate(rows.stories(db, ids, Filter(**filters), {}, False), 1):
             for placement in story.placements:
                 placement.story = rank
             placements += story.placements

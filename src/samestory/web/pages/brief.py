@@ -24,7 +24,8 @@ class Asked(Filters):
         period = self.period()
         _, until = period_of(site.store, period.get("since"), period.get("until"))
         since = period.get("since") or until - timedelta(days=min(self.days, until.toordinal() - 1))
-        return site.monitor.brief(since=since, until=until, query=self.q, reader=reader)
+        where = self.where() | {"since": since, "until": until}
+        return site.monitor.brief(query=self.q, reader=reader, **where)
 
 
 @router.get("/brief")
