@@ -97,6 +97,11 @@ def test_bad_rows_and_files_are_all_named_and_the_rest_is_added(page, serve):
     expect(page.locator(".problems bdi")).to_have_text([f"broken.jsonl, line {n}" for n in (2, 4)])
     expect(page.get_by_role("alert")).to_contain_text(re.compile(r"empty\.csv.*odd\.csv", re.S))
     assert len(client.store) == 2
+    visit(page, serve(), "imports/1")  # as after a restart
+    expect(page.locator("#job h2").first).to_have_text("Partly added")
+    expect(page.locator(".problems bdi")).to_have_text(
+        ["empty.csv", "odd.csv", "broken.jsonl, line 2", "broken.jsonl, line 4"]
+    )
 
 
 @pytest.mark.parametrize(

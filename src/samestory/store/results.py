@@ -140,11 +140,14 @@ class Import:
     """False while it runs, and for good if it was cut short."""
     counts: Counter[Status]
     """Of its rows that the store still has."""
+    left_out: int
+    """How many of its files and rows could not be read."""
 
     def to_dict(self) -> dict[str, Any]:
         what = {name: getattr(self, name) for name in ("id", "kind", "name", "format", "finished")}
         when = {"made": self.made.isoformat(timespec="seconds"), "rows": self.counts.total()}
-        return what | when | {status: self.counts[status] for status in get_args(Status)}
+        counts = {status: self.counts[status] for status in get_args(Status)}
+        return what | when | {**counts, "left_out": self.left_out}
 
     overview = to_dict
 

@@ -187,6 +187,15 @@ class Store:
         with self.database.reading() as db:
             return imports.named(db, id)
 
+    def note_left_out(self, id: int, causes: Iterable[tuple[str, str]]) -> None:
+        with self.database.writing() as db:
+            imports.save_left_out(db, id, causes)
+
+    def left_out(self, id: int) -> list[tuple[str, str]]:
+        """The place and cause for each file or row of an upload that could not be read."""
+        with self.database.reading() as db:
+            return imports.left_out(db, id)
+
     def import_rows(self, id: int) -> Iterator[dict[str, Any]]:
         """An import's rows in order, each with its own cells and the story columns beside them."""
         with suppress(MissingModelError):

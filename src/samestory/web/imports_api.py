@@ -39,6 +39,7 @@ class Import(BaseModel):
     updated: int
     unchanged: int
     superseded: int
+    left_out: int
     problem: int
 
 

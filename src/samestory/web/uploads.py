@@ -163,6 +163,9 @@ class _Adding:
             (upload.without_folder(place), upload.without_folder(cause))
             for place, cause in (*unreadable, *upload.problems, *failed)
         ]
+        if source.id:
+            refused = [(path.name, cause) for path, cause in upload.refused.items()]
+            store.note_left_out(source.id, refused + upload.problems[: len(unreadable)])
         upload.unreadable, upload.empty_rows = len(unreadable), counts.empty_rows
         has_articles = upload.statuses.total() > upload.statuses["problem"]
         stage: Stage = "done" if has_articles and not upload.error else "failed"

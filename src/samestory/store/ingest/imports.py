@@ -58,6 +58,18 @@ def finish(db: Connection, id_: int) -> None:
     db.execute("UPDATE imports SET finished = 1 WHERE id = ?", (id_,))
 
 
+def save_left_out(db: Connection, id_: int, causes: Iterable[tuple[str, str]]) -> None:
+    db.executemany(
+        "INSERT INTO left_out SELECT id, ?, ? FROM imports WHERE id = ?",
+        ((*map(without_surrogates, pair), id_) for pair in causes),
+    )
+
+
+def left_out(db: Connection, id_: int) -> list[tuple[str, str]]:
+    query = "SELECT place, cause FROM left_out WHERE import = ? ORDER BY rowid"
+    return db.execute(query, (storable(id_),)).fetchall()
+
+
 def save_versions(db: Connection, versions: Iterable[tuple[int, int, "Version"]]) -> None:
     """Each comes after its id and the key of its article."""
     db.executemany(
@@ -90,5 +102,8 @@ def _where(db: Connection, condition: str, *parameters: int) -> list[Import]:
     found = []
     for id_, kind, name, format_, made, finished in rows:
         counts = Counter(dict(db.execute(counted, (id_,))))
-        found.append(Import(id_, kind, name, format_, to_time(made), bool(finished), counts))
+        unread = value(db, "SELECT count(*) FROM left_out WHERE import = ?", id_)
+        found.append(
+            Import(id_, kind, name, format_, to_time(made), bool(finished), counts, unread)
+        )
     return found

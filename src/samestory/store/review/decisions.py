@@ -77,7 +77,7 @@ def split(session: Session, story: int | None, ids: list[ArticleId], seen: int |
     if done := repeated(db, request, seen):
         return done
     own = column(db, f"SELECT story FROM articles WHERE key {IN_LIST} AND +story", listed(named))
-    check_unchanged(db, {*own, follow(db, story or 0)}, seen)
+    check_unchanged(db, {*own, follow(db, story or 0)}, seen, leaving=named)
     kind: DecisionKind = "detach" if story is None else "split"
     if story is None and (not own or len(column(db, f"{_KEYS} LIMIT 2", own[0])) < 2):
         raise InputError(f"The article {ids[0]!r} shares no story with another.")
@@ -109,7 +109,7 @@ def move(session: Session, story: int, storyline: int | None, seen: int | None) 
     db, request = session.db, f"move {story} {storyline}"
     if done := repeated(db, request, seen):
         return done
-    check_unchanged(db, [follow(db, story)], seen)
+    check_unchanged(db, [follow(db, story)], seen, moving=True)
     story = resolve(db, story)
     target, beside = moves.plan(db, story, storyline)
     leads = [value(db, _LEAD, each) for each in (story, beside)]

@@ -15,6 +15,19 @@ from samestory.stories.results import headline_of
 
 PAIR_COLUMNS = ("id1", "id2", "Overall", "decision")
 _SAME, _DIFFERENT = 1, 4
+_ONE, _OTHER = (
+    f"{story_of(side)} IN (SELECT value FROM json_each(?2))"
+    for side in ("decisions.story", "other")
+)
+_IN_THE_WAY = f"""
+    max(revision, coalesce(undone, 0)) > ?1 AND CASE
+        WHEN kind = 'confirm' THEN undone IS NULL AND iif(
+            other, {_ONE} AND {_OTHER}, EXISTS (SELECT 1 FROM json_each(?3) WHERE value IN (a, b))
+        )
+        WHEN kind IN ('move_in', 'move_out') THEN ?4 AND {_ONE}
+        ELSE {_ONE} OR {_OTHER}
+    END ORDER BY id DESC LIMIT 1
+"""
 
 
 def decisions_where(db: Connection, choice: str, *parameters: Any) -> list[Decision]:
@@ -39,14 +52,22 @@ def repeated(db: Connection, request: str, seen: int | None) -> Decision | None:
     return replace(found[0], repeated=True) if found else None
 
 
-def check_unchanged(db: Connection, stories: Collection[int], seen: int | None) -> None:
-    """Refuse to decide about stories that were merged or split after the revision `seen`."""
+def check_unchanged(
+    db: Connection,
+    stories: Collection[int],
+    seen: int | None,
+    leaving: Collection[int] = (),
+    moving: bool = False,
+) -> None:
+    """Refuse to decide about stories that were merged or split after the revision `seen`.
+
+    A confirmation or a move changes no story, so it is in the way only of its opposite: joining
+    the two stories, a confirmed article `leaving`, or `moving` the story elsewhere.
+    """
     if seen is None:
         return
     chosen = listed(stories)
-    touching = f"({story_of('decisions.story')} {IN_LIST} OR {story_of('other')} {IN_LIST})"
-    later = f"max(revision, coalesce(undone, 0)) > ? AND {touching} ORDER BY id DESC LIMIT 1"
-    for decision in decisions_where(db, later, seen, chosen, chosen):
+    for decision in decisions_where(db, _IN_THE_WAY, seen, chosen, listed(leaving), moving):
         change = (
             f"took back this: {decision.in_words()}" if decision.undone else decision.in_words()
         )

@@ -96,7 +96,7 @@ def progress(request: Request, id: str, site: CurrentSite) -> Response:
         return see(f"/imports/{upload.progress.import_id}")
     if upload.progress.stage == "choosing":
         return page(request, "columns.html", job=job, upload=upload, fields=_FIELDS)
-    return page(request, "job.html", job=job, upload=upload, record=None)
+    return page(request, "job.html", job=job, upload=upload, record=None, left_out=[])
 
 
 @router.post("/add/{id}", form_limits={"max_fields": MAX_BATCH})

@@ -50,7 +50,8 @@ def one(request: Request, id: Id, site: CurrentSite) -> Response:
         if not upload or upload.progress.saved:
             raise
         record = None
-    return page(request, "job.html", job=job, upload=upload, record=record)
+    left_out = [] if upload else site.store.left_out(id)
+    return page(request, "job.html", job=job, upload=upload, record=record, left_out=left_out)
 
 
 @router.get("/imports/{id}/rows")

@@ -14,6 +14,13 @@ CREATE TABLE imports (
     finished INTEGER NOT NULL
 );
 
+-- The files and rows of an import that could not be read.
+CREATE TABLE left_out (import INTEGER NOT NULL, place TEXT NOT NULL, cause TEXT NOT NULL);
+CREATE INDEX left_out_by_import ON left_out (import);
+CREATE TRIGGER import_removed AFTER DELETE ON imports BEGIN
+    DELETE FROM left_out WHERE import = old.id;
+END;
+
 -- Every row of every import, in the order of arrival.
 CREATE TABLE import_rows (
     number INTEGER PRIMARY KEY,
