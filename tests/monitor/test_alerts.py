@@ -37,6 +37,14 @@ def test_the_backlog_is_passed_over_unless_it_was_short_of_outlets(monitor, add)
     assert monitor.notices().total == 1
 
 
+def test_a_new_version_fires_only_if_it_is_the_first_to_match(monitor, add, examples):
+    bare = [examples[id_] | {"text": "", "description": ""} for id_ in ("a02", "a21", "a31")]
+    add(bare[0])
+    monitor.add_alert("news", "earthquake OR smoke")
+    assert [event.articles for event in add(*bare[1:])] == [["a21"]]
+    assert [event.articles for event in add("a02", "a21", "a31")] == [["a31"]]
+
+
 def test_an_article_that_does_not_match_may_bring_the_last_outlet(monitor, add, examples):
     monitor.add_alert("wire", 'source:"Northsea Wire" cocoa', min_outlets=2)
     assert add("a31") == []
