@@ -97,17 +97,32 @@ def test_near_misses_are_queued_and_settled(tmp_path, examples, check):
         check(store)
 
 
-def test_a_member_that_does_not_fit_is_doubted_first(tmp_path, examples):
-    with Store(tmp_path / "news.db", strictness=0.0001) as store:
-        store.add([examples[id_] for id_ in ("a01", "a02", "a05", "a06", "a21")])
+@pytest.fixture
+def mixed(tmp_path, examples):
+    """Two reports of an earthquake in Mexico are in the story of the one near Izmir."""
+    with Store(tmp_path / "news.db", strictness=1e-12) as store:
+        store.add([examples[id_] for id_ in ("a01", "a02", "a05", "a06", "a21", "a22")])
         assert store.stories().total == 1
     with Store(tmp_path / "news.db", strictness=0.5) as store:
         store.add([examples["a03"]])
-        doubt = store.review()[0]
-        assert (doubt.kind, doubt.a.id) == ("member", "a21")
-        store.confirm(doubt.id)
-        store.add([copy(examples["a02"], "new")])
-        assert "a21" not in [doubt.a.id for doubt in store.review()]
+        yield store
+
+
+def test_members_that_do_not_fit_are_doubted_first(mixed, examples):
+    first, second = mixed.review(limit=2)
+    assert {(d.kind, d.a.id) for d in (first, second)} == {("member", "a21"), ("member", "a22")}
+    mixed.confirm(first.id)
+    mixed.add([copy(examples["a02"], "new")])
+    assert first.a.id not in [doubt.a.id for doubt in mixed.review()]
+
+
+def test_a_confirmed_member_stands_in_the_way_only_of_its_removal(mixed):
+    seen, doubts = mixed.revision, mixed.review(limit=2)
+    for doubt in doubts:
+        mixed.confirm(doubt.id, seen=seen)
+    with pytest.raises(ConflictError, match="meantime"):
+        mixed.detach("a21", seen=seen)
+    mixed.detach("a03", seen=seen)
 
 
 def test_decisions_change_no_headline_and_mark_only_what_they_move(filled):
@@ -155,6 +170,18 @@ def test_articles_added_after_a_merge_go_to_their_own_side_when_it_is_undone(
     store.undo()
     assert story_of(store, "fire", "quake") == [fire, izmir]
     check(store)
+
+
+def test_stories_confirmed_as_two_stand_in_the_way_only_of_their_merge(tmp_path, examples):
+    with Store(tmp_path / "strict.db", strictness=0.97) as store:
+        store.add(examples.values())
+        pair = store.review(kind="merge")[0]
+        seen = store.revision
+        for item in store.review(limit=100):
+            store.confirm(item.id, seen=seen)
+        with pytest.raises(ConflictError, match="meantime"):
+            store.merge(pair.story.id, pair.other.id, seen=seen)
+        store.merge(pair.story.id, store.member("a14").story, seen=seen)
 
 
 def test_a_decision_names_what_it_saw_and_applies_once(filled):

@@ -196,6 +196,12 @@ def test_items_that_share_a_link_are_all_kept(store, tmp_path):
     assert len({row["id"] for row in store.rows()}) == 4
 
 
+def test_the_posts_of_a_live_blog_are_kept_when_they_come_one_by_one(store, tmp_path):
+    for post, title in enumerate((QUAKE, REWORDED[0])):
+        store.add(feed(tmp_path, {"title": title, "link": f"{LINK}#post-{post}"}))
+    assert len(store) == 2
+
+
 def test_one_url_under_two_outlets_is_two_articles(store):
     for source in ("Vale Post", "Vale Shipping Blog", "The Vale Post"):
         store.add([{"title": FERRY, "url": LINK, "source": source}])

@@ -39,8 +39,8 @@ class Import(BaseModel):
     updated: int
     unchanged: int
     superseded: int
-    left_out: int
     problem: int
+    left_out: int = Field(description="The files and rows that could not be read.")
 
 
 class Undone(BaseModel):

@@ -92,10 +92,12 @@ def is_revision(
         if body is None or body >= _REWORDED:
             return True
         return gap < _SAME_EDITION and (same_link or _link(article, old, model) >= _SAME_STORY)
-    if is_named:
+    if not new.id_is_given and _are_two_anchors(article.url, old.url):
+        return False
+    if is_named or (same_link and not link_is_shared):
         return _link(article, old, model) >= _RELATED
-    is_likely = (same_link and not link_is_shared) or _is_alike(article, old, same_link, numbering)
-    return is_likely and _link(article, old, model) >= _SAME_STORY
+    is_alike = _is_alike(article, old, same_link, numbering)
+    return is_alike and _link(article, old, model) >= _SAME_STORY
 
 
 def _is_alike(a: Article, b: Article, same_link: bool | None, numbering: Numbering) -> bool:
@@ -146,6 +148,12 @@ def _same_link(new: Version, old: Article) -> bool | None:
     if not (new.article.url and old.url):
         return None
     return new.article.url == old.url or new.hashes.url == url_hash(old.url)
+
+
+def _are_two_anchors(*urls: str | None) -> bool:
+    """As the posts of a live blog are. A fragment with `=` only tracks the reader."""
+    fragments = {(url or "").partition("#")[2] for url in urls}
+    return sum(bool(fragment) and "=" not in fragment for fragment in fragments) > 1
 
 
 def _bodies(a: Article, b: Article) -> list[tuple[str, str]]:
