@@ -75,7 +75,7 @@ def test_columns_and_dates_are_chosen_without_uploading_again(browser, serve, sc
         expect(page.locator(".sample td").first).to_have_text(FERRY)
         assert "--" not in page.inner_text("main")
         for field in ("Headline", "Text"):
-            page.get_by_label(field).select_option(label="c1")
+            page.get_by_label(field, exact=True).select_option(label="c1")
         page.get_by_label("Date", exact=True).select_option(label="c2")
         click(page, "Add these articles")
         assert len(client.store) == 1
