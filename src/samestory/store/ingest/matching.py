@@ -184,7 +184,13 @@ class Matcher:
         return names
 
     def _may_be(self, place: int, target: Target) -> bool:
-        return not self._rows[place].id_is_given or target.own_id in (None, self._names[place])
+        if not self._rows[place].id_is_given or target.own_id is None:
+            return True
+        if target.own_id != self._names[place]:
+            return False
+        # Each earlier export that numbered from 1 has a candidate, so those must cost little.
+        is_unlike = not target.latest and self._vote(place, target.added) < 0
+        return not (is_unlike and self._numbering(place, target) is Numbering.OTHER)
 
     def _article(self, target: Target) -> Article:
         return target.latest.article if target.latest else self._stored(target.key)
