@@ -27,6 +27,13 @@ def test_strips_a_repeated_footer(separator):
     assert [article.text for article in clean_collection(outlet(separator=separator))] == BODIES
 
 
+def test_strips_a_footer_that_outweighs_a_brief():
+    footer = " ".join([FOOTER] * 4)
+    titles = [f"Surprise for whole county over {w}" for w in ("lorry", "choir", "pool", "heron")]
+    articles = [Article(0, t, text=f"{b}\n{footer}") for t, b in zip(titles, BODIES, strict=True)]
+    assert [article.text for article in clean_collection(articles)] == BODIES
+
+
 def test_two_sightings_are_not_enough():
     assert list(clean_collection(outlet()[:2])) == outlet()[:2]
 

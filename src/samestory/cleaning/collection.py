@@ -16,7 +16,13 @@ import numpy as np
 from samestory.article import Article
 from samestory.cleaning.articles import clean
 from samestory.cleaning.cues import size
-from samestory.cleaning.titles import first_sentence, looks_like_outlet, speaks_of, split_title
+from samestory.cleaning.titles import (
+    first_sentence,
+    looks_like_outlet,
+    shared_share,
+    speaks_of,
+    split_title,
+)
 from samestory.cleaning.wording import has_cue
 
 _REPEATS = 3
@@ -185,9 +191,10 @@ def _removable(lines: list[str], repeats: list[int], title: str, shortest: int) 
         if not count or end == len(repeats) or len(block) < shortest or speaks_of(block, title):
             break
         # So may one that outweighs the rest, unless it sounds like a website or the title is
-        # about the rest.
+        # more about the rest.
         rest = " ".join(lines[end:])
-        if len(block) > len(rest) and not (has_cue(block) or speaks_of(rest, title)):
+        about_the_rest = shared_share(rest, title) > shared_share(block, title)
+        if len(block) > len(rest) and not (about_the_rest or has_cue(block)):
             break
         removed = end
     return removed
