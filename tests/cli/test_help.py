@@ -30,8 +30,8 @@ def test_help_names_every_option_and_no_python_type(path, command):
 def test_help_shows_what_is_needed_the_choices_and_the_defaults():
     shown = help_of("stories")
     assert "stories [ID] --db FILE [OPTIONS]" in shown
-    assert "--order size|growth|recent" in shown
-    assert "--top N How many to print. Default: 15. --json Print" in shown
+    assert "--order size|outlets|growth|recent" in shown
+    assert "--top N How many to print. Default: 15. --json Print" in help_of("review")
 
 
 @pytest.mark.parametrize("width", [50, 80])

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args, get_origin
 
 from typer.core import TyperCommand, TyperGroup
 
@@ -72,6 +72,8 @@ def _value(command: Any, option: Any) -> str:
         return str(option.metavar)
     kind = inspect.signature(command.callback).parameters[option.name].annotation
     while inner := get_args(kind):
+        if get_origin(kind) is Literal:
+            return "|".join(inner)
         kind = inner[0]
     return "|".join(item.value for item in kind) if issubclass(kind, Enum) else _PLACEHOLDERS[kind]
 
