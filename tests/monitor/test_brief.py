@@ -28,6 +28,13 @@ def test_the_periods_stories_by_outlets_in_the_readers_language(filled, examples
     assert [(each.outlets, each.status) for each in later] == [(1, "running")]
 
 
+def test_a_running_story_is_told_from_the_periods_own_articles(filled, examples):
+    entries = filled.brief(since=day(13, 7), until=day(13, 8), reader="de").entries
+    [wreck] = [each.bulletin for each in entries if each.bulletin.lang == "ru"]
+    assert wreck.headline == examples["a10"]["title"]
+    assert [link.url for link in wreck.links] == [examples["a10"]["url"]]
+
+
 def test_a_later_stage_continues_its_storyline(filled, examples, trial):
     filled.store.add([trial])
     brief = filled.brief(reader="en")

@@ -18,7 +18,7 @@ from samestory.plurals import counted
 from samestory.store import records
 from samestory.store.alerts.bulletins import Bulletin, bulletins
 from samestory.store.browse.catalog import catalog
-from samestory.store.database.sql import column, to_seconds, to_time, value
+from samestory.store.database.sql import IN_LIST, column, listed, to_seconds, to_time, value
 from samestory.store.results import StorySummary
 from samestory.store.session import Session
 from samestory.store.store import Store
@@ -39,7 +39,7 @@ _SHORT_STORYLINE, _EARLIER_COMPARED = 3, 30
 _FIRSTS_NAMED = 2
 _LINKS = 3
 _EARLIER_HEADLINE = 50
-_READ_FOR_A_SUMMARY = 12
+_READ_FOR_A_SUMMARY = 20
 _EARLIER = """
     SELECT s.id FROM storyline_members m JOIN stories s ON s.id = m.story
     WHERE m.storyline = ?1 AND s.id != ?3
@@ -170,7 +170,9 @@ def _entries(
     query = "SELECT story FROM articles WHERE key = ?"
     found = [story for story in found if value(session.db, query, story.lead.key) == story.id]
     chosen = _one_for_each_event(session, found, top) if found else []
-    shown = bulletins(session, [story.lead.key for story in chosen], reader)
+    # A story that runs for days must not come with the same headline each morning.
+    in_period = {key for story in chosen for key in story.keys}
+    shown = bulletins(session, [story.lead.key for story in chosen], reader, in_period)
     return [
         _entry(session, story, bulletin, to_seconds(since), reader)
         for story, bulletin in zip(chosen, shown, strict=True)
@@ -190,11 +192,11 @@ def _one_for_each_event(
         if likeness[distinct, place].max(initial=0) < _SAME_EVENT:
             distinct.append(place)
     # One affair may fill the brief only if there is nothing else.
-    listed, crowded = Counter[int](), set()
+    places, crowded = Counter[int](), set()
     for place in distinct:
         storyline = value(session.db, f"SELECT {storyline_of('?')}", found[place].id)
-        listed[storyline] += 1
-        if listed[storyline] > _MOST_OF_A_STORYLINE:
+        places[storyline] += 1
+        if places[storyline] > _MOST_OF_A_STORYLINE:
             crowded.add(place)
     return [found[place] for place in sorted(sorted(distinct, key=crowded.__contains__)[:top])]
 
@@ -223,10 +225,9 @@ def _entry(
     firsts, certainty = earliest(list(records.articles(db, column(db, _OPENING, id_)).values()))
     outlets = catalog(db).outlets
     names = (outlets.label(article.source, "source") or "an unnamed outlet" for article in firsts)
-    query = "SELECT key FROM articles WHERE story = ? AND lang IS ? ORDER BY standing DESC LIMIT ?"
-    keys = [story.lead.key, *column(db, query, id_, bulletin.lang, _READ_FOR_A_SUMMARY)]
-    read = records.articles(db, keys, whole=True)
-    articles = sorted(map(read.__getitem__, keys), key=lambda a: a.title != bulletin.headline)
+    query = f"SELECT key FROM articles WHERE key {IN_LIST} AND lang IS ? ORDER BY standing DESC"
+    keys = column(db, query, listed(story.keys), bulletin.lang)[:_READ_FOR_A_SUMMARY]
+    articles = list(records.articles(db, [story.lead.key, *keys], whole=True).values())
     is_readable = not reader or bulletin.lang in (reader, "en", None)
     return Entry(
         bulletin,

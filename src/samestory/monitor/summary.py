@@ -19,10 +19,11 @@ _ENDS = re.compile(r"""(?<!\.)[.!?。！？।؟۔]["'”’»」』）)]*$""")
 
 
 def summary_of(headline: str, articles: Sequence[Article], lang: str | None) -> str | None:
-    """The first opening of whole sentences that fits, or else the first that can be cut to fit."""
+    """An opening of whole sentences that fits, or else one cut to fit. The articles whose titles
+    are most like the headline are asked first."""
     openings = [
         opening
-        for article in articles
+        for article in sorted(articles, key=lambda a: -_likeness(a.title, headline))
         if article.lang == lang
         for text in (article.description, article.text)
         if _width(opening := _opening(text, headline, article.title)) >= _SHORTEST
@@ -35,7 +36,7 @@ def _opening(text: str, *headlines: str) -> str:
     taken = ""
     text = _CREDIT.sub("", (split_dateline(text) or ("", text))[1])
     for sentence in map(one_line, split_sentences(text[:_CHARACTERS_READ])):
-        if any(_repeats(sentence, headline) for headline in headlines):
+        if any(_likeness(sentence, headline) > _REPEATED for headline in headlines):
             continue
         if not taken:
             taken = sentence
@@ -46,8 +47,8 @@ def _opening(text: str, *headlines: str) -> str:
     return taken
 
 
-def _repeats(sentence: str, headline: str) -> bool:
-    return SequenceMatcher(None, sentence.casefold(), headline.casefold()).ratio() > _REPEATED
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one.casefold(), other.casefold()).ratio()
 
 
 def _width(text: str) -> int:

@@ -1,7 +1,7 @@
 """A story in a few lines, as an alert, a brief and a feed show it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from sqlite3 import Connection
@@ -53,24 +53,29 @@ class _Member(NamedTuple):
     is_copy: bool
 
 
-def bulletins(session: Session, keys: Sequence[int], reader: str | None) -> list[Bulletin]:
+def bulletins(
+    session: Session, keys: Sequence[int], reader: str | None, among: Container[int] | None = None
+) -> list[Bulletin]:
     """For the story of each of these articles. The article gives the headline, unless it is not in
-    the reader's language and another is."""
+    the reader's language and another is. `among` limits which others are quoted or linked."""
     db, distinct = session.db, list(dict.fromkeys(keys))
     query = f"SELECT key, story FROM articles WHERE key {IN_LIST}"
     story_of = dict(db.execute(query, (listed(distinct),)))
     members = _members(db, set(story_of.values()))
+    offered = members
+    if among is not None:
+        offered = {story: [m for m in own if m.key in among] for story, own in members.items()}
     shown = records.headlines(db, distinct)
     headlines = {key: Headline.of(shown[key]) for key in distinct}
     if foreign := [key for key in distinct if reader and shown[key].lang != reader]:
-        samples = [_sample(members[story_of[key]], key, reader) for key in foreign]
+        samples = [_sample(offered[story_of[key]], key, reader) for key in foreign]
         read = records.articles(db, {key for sample in samples for key in sample})
         stories = [[read[key] for key in sample] for sample in samples]
         headlines.update(zip(foreign, headlines_for(stories, session.model, reader), strict=True))
     linked = {}
     for key, headline in headlines.items():
         titled = getattr(headline.article, "key", key)
-        linked[key] = _linked(members[story_of[key]], (titled, key), headline.lang)
+        linked[key] = _linked(offered[story_of[key]], (titled, key), headline.lang)
     shown |= records.headlines(db, {m.key for own in linked.values() for m in own} - shown.keys())
 
     def bulletin(key: int) -> Bulletin:
