@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar, get_args
 
@@ -91,7 +91,8 @@ class Event:
     """A gloss of a headline that is not in the reader's language."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        # `asdict` copies deeply, which shows when thousands of alerts fire.
+        return {name: v for name in self.__slots__ if (v := getattr(self, name)) is not None}
 
 
 @dataclass(repr=False)
