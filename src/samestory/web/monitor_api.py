@@ -95,7 +95,7 @@ def notices(query: Annotated[NoticeQuery, Query()], site: CurrentSite) -> Page[N
 @router.post("/notices/read")
 def mark_read(site: CurrentSite, asked: Read | None = None) -> int:
     """Mark notices as read. The answer is how many were unread."""
-    return site.monitor.mark_read(**(asked or Read()).model_dump())
+    return site.monitor.mark_read(**asked.model_dump() if asked else {})
 
 
 @router.get("/mentions")

@@ -47,7 +47,7 @@ class AlertMatches:
             keys_by_alert[alert].add(key)
         first = min((key for _, key in pairs), default=0)
         found: dict[tuple[int, int], list[str]] = defaultdict(list)
-        translated = defaultdict(list)
+        translated: dict[int, list[tuple[int, Sense]]] = defaultdict(list)
         for alert in keys_by_alert.keys() & self._found.keys():
             own = self._found[alert]
             for term, has in own.terms.items():

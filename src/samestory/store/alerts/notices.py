@@ -62,7 +62,7 @@ def notices_by_id(
     if not rows:
         return []
     matches = matches or AlertMatches(session, {r[1] for r in rows}, {r[2] for r in rows})
-    by_reader = defaultdict(list)
+    by_reader: dict[str | None, list[Any]] = defaultdict(list)
     matched = matches.words([(alert, key) for _, key, alert, *_ in rows])
     for (reader, key, _, *row), words in zip(rows, matched, strict=True):
         by_reader[reader].append((key, words, *row))

@@ -1,7 +1,7 @@
 """The brief, on the site and as a file."""
 
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
@@ -24,7 +24,7 @@ class Asked(Filters):
         period = self.period()
         _, until = period_of(site.store, period.get("since"), period.get("until"))
         since = period.get("since") or until - timedelta(days=min(self.days, until.toordinal() - 1))
-        where = self.where() | {"since": since, "until": until}
+        where: dict[str, Any] = self.where() | {"since": since, "until": until}
         return site.monitor.brief(query=self.q, reader=reader, **where)
 
 
