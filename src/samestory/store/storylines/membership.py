@@ -7,6 +7,8 @@ from samestory.errors import NotFoundError
 from samestory.store.database.sql import IN_LIST, column, listed, setting, storable, value
 from samestory.store.stories.membership import story_of
 
+_SPLIT_OFF = "SELECT 1 FROM decisions WHERE kind IN ('split', 'detach') AND other = ?"
+
 
 def storyline_now(id_: str) -> str:
     """SQL for the storyline that an id leads to."""
@@ -76,31 +78,41 @@ def place(db: Connection, story: int, storyline: int) -> None:
         merge(db, {former: storyline}, vacated=True)
 
 
-def follow_stories(db: Connection, changed: Collection[int]) -> set[int]:
-    """Take in new stories and drop those that are gone. Returns the storylines touched."""
+def follow_stories(db: Connection, changed: Collection[int]) -> tuple[set[int], set[int]]:
+    """Take in new stories and drop those that are gone. Returns the storylines that this touches,
+    and the stories that are new."""
     chosen = listed(changed)
-    held = f"SELECT story, storyline FROM storyline_members WHERE story {IN_LIST}"
-    before = dict(db.execute(held, (chosen,)))
-    # A story that comes back, when its merge is undone, may find the storyline that it began.
-    new = f"SELECT id FROM stories WHERE id {IN_LIST} AND {storyline_of('id')} IS NULL"
-    db.execute(f"DELETE FROM merged_storylines WHERE id IN ({new})", (chosen,))
-    db.execute(f"INSERT INTO storyline_members SELECT id, id FROM ({new})", (chosen,))
+    held = f"SELECT storyline FROM storyline_members WHERE story {IN_LIST}"
+    touched = set(column(db, held, chosen))
+    unplaced = f"SELECT id FROM stories WHERE id {IN_LIST} AND {storyline_of('id')} IS NULL"
+    if column(db, f"SELECT 1 FROM former_members WHERE story IN ({unplaced}) LIMIT 1", chosen):
+        # A merge was undone. All of these stories' merges are unwound, and those in force redone.
+        own = f"{story_of('former_members.story')} {IN_LIST}"
+        rows = db.execute(f"DELETE FROM former_members WHERE {own} RETURNING *", (chosen,))
+        for _, story, storyline, heir, former in sorted(rows, reverse=True):
+            touched |= put_back(db, story, storyline)
+            if former and value(db, f"SELECT {storyline_of('?')}", heir):
+                touched |= put_back(db, heir, former)
+            changed = {*changed, story}
+        chosen = listed(changed)
+    # What a person splits off is another stage of the same affair more often than not.
+    db.execute(
+        "INSERT INTO storyline_members SELECT other, storyline FROM decisions d "
+        f"JOIN storyline_members m ON m.story = {story_of('d.story')} "
+        f"WHERE kind IN ('split', 'detach') AND other IN ({unplaced})",
+        (chosen,),
+    )
+    new = column(db, unplaced, chosen)
+    db.execute(f"DELETE FROM merged_storylines WHERE id {IN_LIST}", (listed(new),))
+    db.executemany("INSERT INTO storyline_members VALUES (?1, ?1)", ((story,) for story in new))
 
-    touched, moved = set(before.values()), set(column(db, "SELECT story FROM moves"))
     gone = db.execute(
         f"SELECT story, {story_of('g.story')} FROM storyline_members g WHERE story {IN_LIST} "
         "AND NOT EXISTS (SELECT 1 FROM stories WHERE id = g.story)",
         (chosen,),
     )
     for story, heir in gone.fetchall():
-        own = value(db, "DELETE FROM storyline_members WHERE story = ? RETURNING storyline", story)
-        theirs = value(db, f"SELECT {storyline_of('?')}", heir)
-        if theirs and theirs != own and story not in moved:
-            touched.add(theirs)
-            if _is_empty(db, own):
-                merge(db, {own: theirs})
-            elif _is_free_and_alone(db, heir, theirs):
-                place(db, heir, own)
+        touched |= _drop(db, story, heir)
 
     # A story is where a person last put it, or any story that has since merged into it.
     latest = f"SELECT {story_of('moves.story')} s, target, max(decision) FROM moves GROUP BY 1"
@@ -112,7 +124,32 @@ def follow_stories(db: Connection, changed: Collection[int]) -> set[int]:
         if own and own != target:
             touched.add(own)
             place(db, story, target)
-    return touched | {storyline for _, storyline in db.execute(held, (chosen,))}
+    return touched.union(column(db, held, chosen)), set(new)
+
+
+def put_back(db: Connection, story: int, storyline: int) -> set[int]:
+    """Return a story to a storyline that it left. Returns the storylines that this touches."""
+    present = value(db, f"SELECT {storyline_of('?')}", story)
+    db.execute("DELETE FROM merged_storylines WHERE id = ? AND vacated", (storyline,))
+    home = value(db, f"SELECT {storyline_now('?1')}", storyline)
+    place(db, story, home)
+    return {present or home, home}
+
+
+def _drop(db: Connection, story: int, heir: int) -> set[int]:
+    """For a story that was removed, or merged into its `heir`. Returns the storylines touched."""
+    own = value(db, "DELETE FROM storyline_members WHERE story = ? RETURNING storyline", story)
+    if not (theirs := value(db, f"SELECT {storyline_of('?')}", heir)):
+        return {own}
+    leaves = theirs != own and bool(value(db, "SELECT 1 FROM moves WHERE story = ?", story))
+    if theirs != own and not leaves:
+        if _is_empty(db, own):
+            merge(db, {own: theirs}, vacated=True)
+        elif leaves := not value(db, _SPLIT_OFF, story) and _is_free_and_alone(db, heir, theirs):
+            place(db, heir, own)
+    row = story, own, heir, theirs if leaves else None
+    db.execute("INSERT OR REPLACE INTO former_members VALUES (NULL, ?, ?, ?, ?)", row)
+    return {own, theirs}
 
 
 def _is_empty(db: Connection, storyline: int) -> bool:

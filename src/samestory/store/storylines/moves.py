@@ -7,7 +7,7 @@ from samestory.store.database.sql import take_numbers, value
 from samestory.store.session import Session
 from samestory.store.stories.membership import follow, story_of
 from samestory.store.storylines import membership, updating
-from samestory.store.storylines.membership import storyline_now, storyline_of
+from samestory.store.storylines.membership import storyline_of
 
 
 def plan(db: Connection, story: int, storyline: int | None) -> tuple[int | None, int]:
@@ -46,8 +46,5 @@ def take_back(session: Session, decision: int) -> None:
         if following := value(db, later, decision, story):
             # The story stays where the later move put it, and goes back further with that one.
             db.execute("UPDATE moves SET origin = ? WHERE decision = ?", (origin, following))
-        elif present := value(db, f"SELECT {storyline_of('?')}", story):
-            db.execute("DELETE FROM merged_storylines WHERE id = ? AND vacated", (origin,))
-            home = value(db, f"SELECT {storyline_now('?1')}", origin)
-            membership.place(db, story, home)
-            updating.save_again(session, {present, home})
+        elif value(db, f"SELECT {storyline_of('?')}", story):
+            updating.save_again(session, membership.put_back(db, story, origin))

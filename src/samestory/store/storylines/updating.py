@@ -27,11 +27,7 @@ def update(session: Session, linking: bool = False) -> list[Event]:
     if not changed:
         return []
     db.execute("DELETE FROM changed_stories")
-    unplaced = (
-        f"SELECT id FROM stories WHERE id {IN_LIST} AND {membership.storyline_of('id')} IS NULL"
-    )
-    new = set(column(db, unplaced, listed(changed)))
-    touched = membership.follow_stories(db, changed)
+    touched, new = membership.follow_stories(db, changed)
     for at in range(0, len(changed), _STORIES_AT_ONCE):
         index.profile_again(session, changed[at : at + _STORIES_AT_ONCE])
 

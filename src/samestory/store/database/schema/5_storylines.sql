@@ -16,6 +16,15 @@ CREATE INDEX merged_storylines_by_storyline ON merged_storylines (storyline);
 -- The stories that a storyline had when an import merged it away, for undoing that import.
 CREATE TABLE storyline_joins (version INTEGER NOT NULL, id INTEGER NOT NULL, stories TEXT NOT NULL);
 
+-- Where a story was before it was merged away, for the day that the merge is undone.
+CREATE TABLE former_members (
+    number INTEGER PRIMARY KEY,
+    story INTEGER NOT NULL UNIQUE,
+    storyline INTEGER NOT NULL,
+    heir INTEGER NOT NULL,
+    heir_storyline INTEGER  -- where the story that took it in was, if that one had to leave
+);
+
 -- The moves in force. The two storylines of a move are never merged.
 CREATE TABLE moves (
     decision INTEGER PRIMARY KEY,
