@@ -97,6 +97,11 @@ def test_the_list_is_filtered(told):
     assert [line.id for line in told.storylines(min_stories=2)] == [recall, ferry]
     assert [line.id for line in told.storylines(lang="es")] == [recall]
     assert [line.id for line in told.storylines(since=datetime(2025, 5, 25))] == [recall]
+    week = told.storylines(since=datetime(2025, 2, 1), until=datetime(2025, 2, 12))
+    assert [(line.id, line.size) for line in week][:2] == [(ferry, 3), (recall, 2)]
+    assert (week.total, week[1].days) == (3, "2025-02-11")
+    assert "apologises" in week[1].largest.headline
+    assert not told.storylines(since=datetime(2031, 1, 1)).total
     with pytest.raises(NotFoundError, match="no storyline 999"):
         told.storyline(999)
 

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 from datetime import datetime
-from math import inf, nan
+from math import nan
 from sqlite3 import Connection
 from typing import Any
+
+import numpy as np
 
 from samestory.errors import InputError
 from samestory.store import records
 from samestory.store.browse.catalog import catalog
 from samestory.store.browse.filters import Filter
-from samestory.store.browse.listing import page, window
+from samestory.store.browse.listing import window
 from samestory.store.database.sql import IN_LIST, column, listed, to_time, value
 from samestory.store.results import Page
 from samestory.store.stories import membership as stories
@@ -24,7 +26,6 @@ _DAY = 24 * 3600
 _AROUND = 3
 _ORDERS = {"size": "size DESC, last DESC", "recent": "last DESC, size DESC"}
 _MEMBERS = "storyline_members m JOIN stories s ON s.id = m.story"
-_WITH_STORIES = f"id IN (SELECT storyline FROM storyline_members WHERE story {IN_LIST})"
 _MOVED = f"SELECT {stories.story_of('moves.story')} FROM moves"
 
 
@@ -38,20 +39,44 @@ def list_storylines(
 ) -> Page[Storyline]:
     if order not in _ORDERS:
         raise InputError(f"The order must be size or recent, and is {order!r}.")
+    (limit, offset), least = window(limit, offset), window(min_stories, 0)[0]
+    if where != Filter():
+        return _filtered(db, where, least, order, slice(offset, offset + limit))
+    chosen = "FROM storylines WHERE stories >= ?"
+    query = f"SELECT id {chosen} ORDER BY {_ORDERS[order]}, first DESC LIMIT ? OFFSET ?"
+    ids = column(db, query, least, limit, offset)
+    return Page(summaries(db, ids), value(db, f"SELECT count(*) {chosen}", least))
+
+
+def _filtered(
+    db: Connection, where: Filter, least: int, order: str, part: slice
+) -> Page[Storyline]:
+    """Those with a story that passes, counted and ranked by what lies in the period."""
     known = catalog(db)
     period = where.period(known)
-    needed = [period.holds & mask for masks in where.named(known).values() for mask in masks]
-    needed = needed or ([] if period.is_whole else [period.holds])
-    condition = " AND ".join(["size BETWEEN ? AND ?", *[_WITH_STORIES] * len(needed)])
-    chosen = f"FROM storylines WHERE stories >= ? AND {condition}"
-    parameters: list[Any] = [
-        *window(min_stories, where.min_size),
-        min(where.max_size or inf, 2**62),
-    ]
-    parameters += [listed(known.stories_of(mask).nonzero()[0]) for mask in needed]
-    query = f"SELECT id {chosen} ORDER BY {_ORDERS[order]}, first DESC LIMIT ? OFFSET ?"
-    ids = column(db, query, *parameters, *window(limit, offset))
-    return page(db, summaries(db, ids), chosen, parameters, offset)
+    passes, _ = replace(where, min_size=1, max_size=None).choose(known)
+    members = db.execute(
+        "SELECT story, storyline FROM storyline_members JOIN storylines ON id = storyline "
+        f"WHERE story {IN_LIST} AND +stories >= ?",
+        (listed(np.flatnonzero(period.size)), least),
+    )
+    story, storyline = np.fromiter(members, np.dtype((np.int64, 2))).T
+    ids, line = np.unique(storyline, return_inverse=True)
+    size, last = np.bincount(line, period.size[story]), np.full(len(ids), -np.inf)
+    np.maximum.at(last, line, period.last[story])
+    fits = (size >= where.min_size) & (size <= (where.max_size or np.inf))
+    ranking = np.lexsort((-last, -size) if order == "size" else (-size, -last))
+    ranking = ranking[(fits & (np.bincount(line, passes[story]) > 0))[ranking]]
+    shown = summaries(db, ids[ranking[part]].tolist())
+    for at, row in enumerate(() if period.is_whole else ranking[part]):
+        own = story[line == row]
+        times = known.time[period.holds & np.isin(known.story, own)]
+        [largest] = _entries(db, "s.id = ?", int(own[period.size[own].argmax()]))
+        span = to_time(times.min()), to_time(times.max())
+        shown[at] = Storyline(
+            shown[at].id, shown[at].label, len(own), int(size[row]), *span, largest
+        )
+    return Page(shown, len(ranking))
 
 
 def summaries(db: Connection, ids: list[int]) -> list[Storyline]:

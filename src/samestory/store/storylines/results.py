@@ -1,5 +1,6 @@
 """What a store says of its storylines."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
@@ -90,6 +91,14 @@ class StorylineDetail(Storyline):
     """Its dated articles, by day in UTC and language."""
     fragments: list[tuple[int, int]]
     """Pairs of its stories that look like one event, the likeliest first."""
+
+    @property
+    def languages(self) -> Counter[str | None]:
+        """Its dated articles in each language."""
+        counts = Counter[str | None]()
+        for cell in self.volume:
+            counts[cell.lang] += cell.articles
+        return counts
 
     @property
     def turning_points(self) -> list[Entry]:

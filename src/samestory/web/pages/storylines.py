@@ -1,7 +1,6 @@
 """The list of storylines, one storyline, and the form that moves a story."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time
 from typing import Annotated, Literal
@@ -84,6 +83,7 @@ def storyline(
         storyline=found,
         view=query.view,
         chart=_chart(found),
+        languages=found.languages.most_common(),
         stages=_stages(found.stories),
         listed=found.stories[(number - 1) * _STORIES_IN_A_PAGE :][:_STORIES_IN_A_PAGE],
         pager=Pager(number, pages),
@@ -160,14 +160,12 @@ def _chart(storyline: StorylineDetail) -> _Chart | None:
     days = [datetime.combine(cell.day, time(), UTC) for cell in storyline.volume]
     if len(set(days)) < 2:
         return None
-    axis, totals = Axis.spanning(days, _TIME_SLOTS), Counter[str | None]()
+    axis = Axis.spanning(days, _TIME_SLOTS)
 
     def slot(moment: datetime) -> int:
         return int((moment.timestamp() - axis.start) // axis.step)
 
-    for cell in storyline.volume:
-        totals[cell.lang] += cell.articles
-    languages = {lang: [0] * axis.slots for lang, _ in totals.most_common()}
+    languages = {lang: [0] * axis.slots for lang, _ in storyline.languages.most_common()}
     for day, cell in zip(days, storyline.volume, strict=True):
         languages[cell.lang][slot(day)] += cell.articles
     marks: dict[int, list[int]] = {}
