@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from ahocorasick_rs import AhoCorasick
+
 from samestory.cleaning.credits import STOPS
 from samestory.cleaning.cues import entries, letters, size, words
 from samestory.cleaning.titles import split_title
@@ -23,7 +25,7 @@ _PUNCTUATION = str.maketrans(
 
 def is_tag_page(title: str) -> bool:
     """Whether the title is a short subject in the frame of a tag, topic, search or archive page."""
-    if len(title) > _LONGEST_TITLE:
+    if len(title) > _LONGEST_TITLE or not _keywords().find_matches_as_indexes(title.lower()):
         return False
     parts = split_title(title)[::2]
     # After the frame there may come the name of a site that the source does not give away.
@@ -44,6 +46,12 @@ def _fills_a_frame(title: str) -> bool:
             if short and not _SENTENCE_MARKS.search(subject):
                 return True
     return False
+
+
+@cache
+def _keywords() -> AhoCorasick:
+    """The longest word of each frame, which few titles have."""
+    return AhoCorasick({max(re.split("[ #|0]", frame), key=len) for frame in entries("listing")})
 
 
 @cache

@@ -55,7 +55,7 @@ def report(name: str, rows: list[Features], cases: list[Example], real: int) -> 
     """Returns the real news that was misjudged."""
     wrong = (out_of_fold(rows, cases) > 0) != [case.is_notice for case in cases]
     origins = np.array([case.origin for case in cases])
-    for origin in ("page", "brief", "real"):
+    for origin in sorted(set(origins) - {"derived"}):
         total = real if origin == "real" else (origins == origin).sum()
         print(f"{name}, {origin}: {wrong[origins == origin].sum()} wrong of {total:,}")
     return [case for case in compress(cases, wrong) if case.origin == "real"]
@@ -63,7 +63,7 @@ def report(name: str, rows: list[Features], cases: list[Example], real: int) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with stream/, stories/ and storylines/")
+    parser.add_argument("data", type=Path, help="the folder with the training files")
     parser.add_argument("-o", "--output", type=Path, default=WEIGHTS_FILE)
     given = parser.parse_args()
     real = examples.real_articles(given.data)
@@ -73,7 +73,7 @@ def main() -> None:
     report("Titles", rows, cases, sum(case.origin == "real" for case in cases))
     of_titles = Classifier(fit(rows, cases), {})
 
-    cases = list(examples.passages(real))
+    cases = [*examples.passages(real), *examples.real_block_pages(given.data)]
     rows = [of_titles.features(case.passage, case.title, case.is_whole) for case in cases]
     emptied = report("Bodies", rows, cases, sum(bool(a.text or a.description) for a in real))
     dropped = sum(not of_titles.is_headline(case.title) for case in emptied)

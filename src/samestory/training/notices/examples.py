@@ -1,6 +1,7 @@
 """Notices and real news to learn from.
 
 block_pages.tsv and briefs.tsv are model-written. The briefs are news in the words of notices.
+semeval_block_pages.txt names the SemEval training articles, model-labelled, whose body is a notice.
 """
 
 import random
@@ -46,7 +47,7 @@ class Example(NamedTuple):
     is_notice: bool
     fold: int
     origin: str
-    """`page` or `brief` for a model-written row as it stands, `real`, or `derived`."""
+    """`page` or `brief` for a model-written row as it stands, `site`, `real` or `derived`."""
     weight: float = 1.0
 
 
@@ -62,6 +63,18 @@ def real_articles(data: Path) -> list[Article]:
         a.title = trim_title(repair_line(a.title), a.source, a.url)
         a.description, a.text = repair(a.description), repair(a.text)
     return articles
+
+
+def real_block_pages(data: Path) -> Iterator[Example]:
+    ids = {id_ for [id_] in table("semeval_block_pages.txt")}
+    for a in read_articles([data / "semeval/train_articles.jsonl.gz"], ReadOptions(offline=True)):
+        if str(a.id) in ids:
+            title = repair_line(a.title)
+            text = repair(a.text).removeprefix(title).strip()
+            yield Example(title, text, True, True, _fold(text), "site", 3.0)
+            for paragraph in text.split("\n"):
+                if may_be_a_page(paragraph):
+                    yield Example(title, paragraph, True, True, _fold(text), "derived")
 
 
 def titles(real: list[Article]) -> Iterator[Example]:
