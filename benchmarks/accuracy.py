@@ -11,7 +11,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from measures import bcubed_f1, hard_cases, partly_overlapping, read, scores_of
+from measures import (
+    bcubed_f1,
+    hard_cases,
+    look_alikes_merged,
+    partly_overlapping,
+    read,
+    scores_of,
+    undated,
+)
 from peers import load_minilm, text_of
 from platformdirs import user_cache_path
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -25,7 +33,7 @@ from samestory.models.cascade import CascadeModel
 from samestory.training.accurate.recipe import train_anew
 from samestory.training.examples.corpora import read_corpora
 from samestory.training.examples.pairs import as_examples
-from samestory.training.fast.curriculum import SCORING, make_lessons
+from samestory.training.fast.curriculum import SCORING, make_datasets
 from samestory.training.fast.recipe import cross_validate
 from samestory.training.held_aside import HeldAside
 from samestory.training.rated_pairs import join_ratings
@@ -65,12 +73,15 @@ def held_aside(data: Path, model) -> HeldAside:
     articles = read(data / "semeval" / "train_articles.jsonl.gz")
     rated, corpora = as_examples(join_ratings(labels, articles)[0]), read_corpora(data)
     if isinstance(model, CascadeModel):
-        base, checkpoints = model.judge.adapters[0].base, user_cache_path("samestory") / "adapters"
+        base, checkpoints = (
+            model.reranker.adapters[0].base,
+            user_cache_path("samestory") / "adapters",
+        )
         return train_anew(rated, corpora, model.fast, base, 0, checkpoints)[1]
-    lessons = make_lessons(rated, corpora, model.reader, np.random.default_rng(0))
+    datasets = make_datasets(rated, corpora, model.reader, np.random.default_rng(0))
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
-    aside = cross_validate(rated, lessons, model.reader, SCORING, seed=0)
+    aside = cross_validate(rated, datasets, model.reader, SCORING, seed=0)
     torch.set_num_threads(threads)
     return aside
 
@@ -119,10 +130,17 @@ def titles(data: Path, model, peers: bool) -> None:
 
 
 def stories(data: Path, model, peers: bool) -> None:
-    for name in ("allsides-test", "ecbplus-test", "allsides-leads-test"):
-        articles = read(data / "stories" / f"{name}.jsonl.gz")
-        gold = [article.extra["story"] for article in articles]
+    for name in ("allsides-test", "ecbplus-test", "allsides-leads-test", "shootings-test"):
+        dated = read(data / "stories" / f"{name}.jsonl.gz")
+        articles, gold = undated(dated), [article.extra["story"] for article in dated]
         print(f"{name}: B-cubed F1 {bcubed_f1(articles, gold, model):.3f}")
+        if name == "shootings-test":
+            print(f"  With dates: {bcubed_f1(dated, gold, model):.3f}")
+        if name == "ecbplus-test":
+            shares = look_alikes_merged(articles, model)
+            print(
+                "  Pairs of a topic below 2.5: {:.1%} of two events, {:.1%} of one".format(*shares)
+            )
         if peers:
             texts = [text(article) for article in articles]
             tfidf = TfidfVectorizer(sublinear_tf=True, stop_words="english").fit_transform(texts)
@@ -167,15 +185,28 @@ def languages(data: Path, model, peers: bool) -> None:
             )
 
 
+def feeds(data: Path, model, peers: bool) -> None:
+    articles = read(data / "stream" / "feeds-2026.jsonl.gz")
+    days = defaultdict(list)
+    for article, story in zip(
+        articles, samestory.cluster(articles, model=model).labels, strict=True
+    ):
+        if story is not None and article.published:
+            days[story].append(article.published.timestamp() / 86_400)
+    long = sum(len(found) for found in days.values() if np.ptp(found) >= 6) / len(articles)
+    grouped = sum(len(found) for found in days.values() if len(found) > 1) / len(articles)
+    print(f"feeds-2026: {long:.1%} in stories of six days or more; {grouped:.1%} not alone")
+
+
 def cases(data: Path, model, peers: bool) -> None:
-    for path in (data.parent / "cases" / "pairs.jsonl", *sorted(CASES.glob("*.jsonl"))):
+    for path in sorted([*data.parent.glob("cases/[ep]*s.jsonl"), *CASES.glob("*.jsonl")]):
         if path.exists():
             count, *wrong = hard_cases(path, model)
             for command, kinds in zip(("compare", "cluster"), wrong, strict=True):
                 print(f"{path.name}, {command}: {count - len(kinds)} of {count}; wrong:", *kinds)
 
 
-PARTS = {part.__name__: part for part in (body_cv, titles, stories, languages, cases)}
+PARTS = {part.__name__: part for part in (body_cv, titles, stories, languages, feeds, cases)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

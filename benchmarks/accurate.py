@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-from measures import bcubed_f1, read
+from measures import bcubed_f1, read, undated
 
 import samestory
 from samestory.evaluation.labels import read_labelled_pairs
@@ -52,22 +52,23 @@ def speed(data: Path) -> None:
     print(f"stack of T, Tt and B, without translating: {stack / own:.1f} times as long")
 
 
-class EveryPairJudged(CascadeModel):
+class EveryPairReranked(CascadeModel):
     """Hides the fast model from the grouping, so that it settles nothing."""
 
     def encode(self, articles):
         encoded = super().encode(articles)
-        return SimpleNamespace(
-            vectors=encoded.vectors, sketches=encoded.sketches, link=encoded.link
-        )
+        names = ("vectors", "sketches", "days", "terms", "link")
+        hidden = SimpleNamespace(**{name: getattr(encoded, name) for name in names})
+        hidden.fast = hidden
+        return hidden
 
 
 def cascade(data: Path) -> None:
-    articles = read(data / "stories" / "ecbplus-test.jsonl.gz")
+    articles = undated(read(data / "stories" / "ecbplus-test.jsonl.gz"))
     gold = [article.extra["story"] for article in articles]
     accurate = fresh()
-    every = EveryPairJudged(accurate.fast, accurate.judge, doubtful=(0, 1))
-    for label, model in (("fast", "fast"), ("cascade", accurate), ("every pair judged", every)):
+    every = EveryPairReranked(accurate.fast, accurate.reranker, doubtful=(0, 1))
+    for label, model in (("fast", "fast"), ("cascade", accurate), ("every pair reranked", every)):
         f1, seconds = timed(lambda model=model: bcubed_f1(articles, gold, model))
         print(f"ecbplus-test, {label}: B-cubed F1 {f1:.4f} in {seconds:.1f} s", flush=True)
 

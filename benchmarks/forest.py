@@ -16,7 +16,7 @@ from samestory.models.forest.groups import Group
 from samestory.progress import showing_progress
 from samestory.sources.reading import ReadOptions, read_articles
 from samestory.sources.web.cache import cache_root
-from samestory.training.forest.run import Settings, fit_judge
+from samestory.training.forest.run import Settings, fit_reranker
 from samestory.training.forest.tables import Study
 from samestory.training.rated_pairs import join_ratings
 
@@ -29,14 +29,14 @@ def main(data: Path, encoder: str, seeds: int, output: Path | None) -> None:
     )
     rated, left_out = join_ratings(labels, articles)
     settings = Settings(Group.ALL, False, encoder, cache_root(None) / "embeddings", seed=0)
-    judge, study = fit_judge(rated, settings)
+    reranker, study = fit_reranker(rated, settings)
     dated = np.array([bool(pair.a.published and pair.b.published) for pair in rated])
     print(f"{len(rated)} pairs, {dated.sum()} with both dates. Left out: {len(left_out)}.")
     print(study.tables())
 
     gold = study.data.gold
     print(f"Always the commonest class: micro F1 {score_pairs(0 * gold + 4, gold).micro_f1:.3f}")
-    probability = judge.description.calibration.probability(study.held_aside(Group.ALL)[1])
+    probability = reranker.description.calibration.probability(study.held_aside(Group.ALL)[1])
     print(f"Calibration error: {calibration_error(probability, gold < 2.5):.3f}")
     for seed in range(1, seeds):
         overall, _ = Study(study.data, seed).held_aside(Group.ALL)
@@ -49,7 +49,7 @@ def main(data: Path, encoder: str, seeds: int, output: Path | None) -> None:
     columns = {"pair_id": ["_".join(label.ids) for label in labels], "fold": folds.astype(int)}
     for name in ("classifier", "regressor"):
         overall, _ = study.held_aside(Group.ALL, regressor=name == "regressor")
-        columns[name] = scores = np.where(rows >= 0, overall[rows], judge.mean_score)
+        columns[name] = scores = np.where(rows >= 0, overall[rows], reranker.mean_score)
         found, first = score_pairs(scores, gold), pearson(scores[folds == 0], gold[folds == 0])
         print(f"  {name}: micro F1 {found.micro_f1:.3f}, r {found.pearson:.3f}, fold 0 {first:.3f}")
     if output:

@@ -6,13 +6,15 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from measures import bcubed_f1, partly_overlapping, read, scores_of
+from measures import bcubed_f1, look_alikes_merged, partly_overlapping, read, scores_of, undated
 
 import samestory
 from samestory.evaluation.labels import read_labelled_pairs
 from samestory.evaluation.metrics import pearson
 from samestory.training.examples.corpora import HELD_OUT, gate_pairs, read_corpora
+from samestory.training.examples.dates import with_dates
 from samestory.training.examples.shapes import headline
+from samestory.training.examples.written import written_examples
 from samestory.training.rated_pairs import join_ratings
 
 RECORD = Path(__file__).with_name("gate.json")
@@ -35,12 +37,21 @@ def measure(data: Path, model) -> dict[str, float]:
         ),
     }
     corpora = read_corpora(data)
-    for name in ("allsides", "ecbplus", "telegram", "ntrex"):
+    held_out = {}
+    for name in ("allsides", "ecbplus", "shootings", "telegram", "ntrex"):
         stories = [story for story in getattr(corpora, name) if story.fold == HELD_OUT]
-        articles = [article for story in stories for article in story.articles]
+        articles = held_out[name] = [article for story in stories for article in story.articles]
         gold = [number for number, story in enumerate(stories) for _ in story.articles]
-        figures[f"B-cubed F1, {name}"] = bcubed_f1(articles, gold, model)
-    passages, same = partly_overlapping(articles, "zho-CN")
+        figures[f"B-cubed F1, {name}"] = bcubed_f1(undated(articles), gold, model)
+        if name == "shootings":
+            figures["B-cubed F1, dated shootings"] = bcubed_f1(articles, gold, model)
+    other, same = look_alikes_merged(undated(held_out["ecbplus"]), model)
+    figures["ECB+ pairs, two events apart"], figures["ECB+ pairs, one together"] = 1 - other, same
+    rng = np.random.default_rng(0)
+    written = [e for _ in range(5) for e in written_examples(rng) if e.fold == HELD_OUT]
+    near = scores_of(map(with_dates, written), model) < 2.5
+    figures["written look-alikes, right"] = np.mean(near == [e.link > 0.5 for e in written])
+    passages, same = partly_overlapping(held_out["ntrex"], "zho-CN")
     figures["mean closeness, Chinese-English"] = (4 - scores_of(passages, model)[same].mean()) / 3
     return {name: round(float(figure), 4) for name, figure in figures.items()}
 

@@ -3,18 +3,24 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 import samestory
 from samestory.evaluation.stories import score_stories
-from samestory.sources.reading import ReadOptions, read_articles
+from samestory.sources.options import ReadOptions
+from samestory.sources.reading import read_articles
 
 
 def read(path: Path) -> list[samestory.Article]:
-    """Without dates, which in the story sets give the answer away."""
-    return [replace(a, published=None) for a in read_articles([path], ReadOptions(offline=True))]
+    return list(read_articles([path], ReadOptions(offline=True)))
+
+
+def undated(articles: Iterable[samestory.Article]) -> list[samestory.Article]:
+    """In most story sets the dates give the answer away."""
+    return [replace(article, published=None) for article in articles]
 
 
 def scores_of(pairs: Iterable[tuple[object, object]], model) -> np.ndarray:
@@ -25,6 +31,16 @@ def scores_of(pairs: Iterable[tuple[object, object]], model) -> np.ndarray:
 
 def bcubed_f1(articles: Sequence[samestory.Article], gold: Sequence[object], model) -> float:
     return score_stories(samestory.cluster(articles, model=model).labels, gold).bcubed.f1
+
+
+def look_alikes_merged(articles: Sequence[samestory.Article], model) -> tuple[float, float]:
+    """Of ECB+'s pairs within a topic, the shares below 2.5: of two events, and of one."""
+    stories = [article.extra["story"] for article in articles]
+    topics = [story.partition("ecb")[0] for story in stories]
+    rows = [(a, b) for a, b in combinations(range(len(articles)), 2) if topics[a] == topics[b]]
+    near = scores_of([(articles[a], articles[b]) for a, b in rows], model) < 2.5
+    same = np.array([stories[a] == stories[b] for a, b in rows])
+    return near[~same].mean(), near[same].mean()
 
 
 def partly_overlapping(

@@ -20,7 +20,7 @@ class Watched:
     """Encoded articles that note which of their pairs are scored."""
 
     def __init__(self, encoded: Encoded) -> None:
-        self._encoded = encoded
+        self._encoded, self.fast = encoded, self
         self.scored = np.zeros((len(encoded.vectors),) * 2, bool)
 
     def __getattr__(self, name: str) -> Any:

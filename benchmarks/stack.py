@@ -76,9 +76,9 @@ def measured(predicted, gold) -> str:
     return f"r = {figure(pearson(predicted, gold))} ({' to '.join(map(figure, interval))})"
 
 
-def cosines_of(judge, sides):
-    readings = judge.read([excerpt(article) for pair in sides for article in pair])
-    return judge.cosines(list(zip(readings[::2], readings[1::2], strict=True)))
+def cosines_of(reranker, sides):
+    readings = reranker.read([excerpt(article) for pair in sides for article in pair])
+    return reranker.cosines(list(zip(readings[::2], readings[1::2], strict=True)))
 
 
 def trained_on(run: Run, pairs, members: tuple[str, ...], scratch: Path):
@@ -91,15 +91,15 @@ def trained_on(run: Run, pairs, members: tuple[str, ...], scratch: Path):
 
 def titles(run: Run, scratch: Path, member: str) -> None:
     """Every official row counts. One with an unreadable side gets the mean of the others."""
-    judge = trained_on(run, run.rated("train_pairs.csv"), (member,), scratch).judge
+    reranker = trained_on(run, run.rated("train_pairs.csv"), (member,), scratch).reranker
     labels = run.labels("test_pairs.csv")
     cleaned = map(clean, run.articles("test_titles.jsonl.gz"))
     known = {str(a.id): untranslated(a) for a in cleaned if not a.problem}
     rows = [n for n, label in enumerate(labels) if all(id_ in known for id_ in label.ids)]
-    found = cosines_of(judge, [[known[id_] for id_ in labels[n].ids] for n in rows])
+    found = cosines_of(reranker, [[known[id_] for id_ in labels[n].ids] for n in rows])
     cosines = np.full((len(labels), 1), found.mean())
     cosines[rows] = found
-    gold, scores = np.array([label.overall for label in labels]), judge.stacker.predict(cosines)
+    gold, scores = np.array([label.overall for label in labels]), reranker.stacker.predict(cosines)
     run.say(f"test: {len(labels)} pairs, {len(labels) - len(rows)} of them unreadable")
     run.say(f"test, member {member}'s cosine: {measured(-cosines[:, 0], gold)}")
     run.say(f"test, its score through the MLP: {measured(scores, gold)}")
@@ -133,7 +133,7 @@ def body(run: Run, scratch: Path) -> None:
     pairs = run.rated("train_pairs.csv", lambda label: label.fold != 0)
     aside = run.rated("body_pairs.csv", lambda label: label.fold == 0)
     trained = trained_on(run, pairs, members, scratch)
-    cosines = cosines_of(trained.judge, [(pair.a, pair.b) for pair in aside])
+    cosines = cosines_of(trained.reranker, [(pair.a, pair.b) for pair in aside])
     columns = identified(aside)
     gold = columns["gold"]
     for name, column in zip(members, cosines.T, strict=True):
@@ -145,7 +145,7 @@ def body(run: Run, scratch: Path) -> None:
         validated = figure(pearson(trained.held_aside[name], trained.ratings))
         run.say(f"fold 0, stacker {name}: {measured(columns[name], gold)}; validation {validated}")
     columns["Overall"] = columns[run.settings.stacker]
-    columns["probability"] = trained.judge.probability(columns["Overall"])
+    columns["probability"] = trained.reranker.probability(columns["Overall"])
     run.say(
         f"fold 0, calibration error: {calibration_error(columns['probability'], gold < 2.5):.3f}"
     )

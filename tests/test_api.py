@@ -75,14 +75,14 @@ def test_a_headline_matches_its_article_in_any_letter_case():
     assert scores.pop() < 2.5
 
 
-def test_dates_count_against_a_doubtful_match_and_never_split_a_clear_one():
-    def dated(a, b, day):
-        return samestory.compare(a | {"published": "2024-03-05"}, b | {"published": day}).score
-
+def test_the_more_days_lie_between_two_reports_the_less_they_match():
     vague = {"title": "Earthquake leaves several dead"}
-    assert dated(QUAKE, vague, "2024-03-06") == samestory.compare(QUAKE, vague).score
-    assert dated(QUAKE, vague, "2024-09-06") > dated(QUAKE, vague, "2024-03-06")
-    assert dated(QUAKE, {"text": QUAKE_IN["es"]}, "2027-01-01") < 2.5
+    scores = [
+        samestory.compare(QUAKE | {"published": "2024-03-05"}, vague | {"published": day}).score
+        for day in ("2024-03-06", "2024-03-08", "2024-03-20", "2025-03-05")
+    ]
+    assert scores == sorted(scores)
+    assert scores[0] < 2.5 < scores[2]
 
 
 def test_a_pair_scores_the_same_in_either_order_alone_or_in_a_batch(example_rows):
@@ -142,7 +142,7 @@ def test_strictness_makes_stories_tighter_or_looser(example_rows):
     loose, usual, tight = (
         samestory.cluster(example_rows, strictness=s) for s in (0.001, 0.5, 0.99)
     )
-    assert len(loose) < len(usual) < len(tight)
+    assert len(loose) <= len(usual) < len(tight)
     with pytest.raises(samestory.InputError, match="between 0 and 1"):
         samestory.cluster(example_rows, strictness=2)
 

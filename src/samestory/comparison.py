@@ -1,7 +1,8 @@
 """Scores pairs of articles: one with its evidence, or many at once."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,9 @@ from samestory.progress import track
 
 SCORE_COLUMNS = ("Overall", "probability", "problem", "bodies", *(d.title() for d in DIMENSIONS))
 _DECIMALS = 3
+_PAGE_SOURCE = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype|!--|html|head|body|meta|main|article|div)", re.I
+)
 _VERDICTS = {
     "same": "The same story",
     "close": "Close: much the same story",
@@ -80,11 +84,26 @@ def absent(id_: str) -> Article:
     return Article(problem=f"no article has the id {id_!r}")
 
 
+def as_compared(article: Article) -> Article:
+    """Cleaned, and first extracted where its only content is the source of a page."""
+    if not article.title and _PAGE_SOURCE.match(article.text):
+        from samestory.sources.pages.extraction import extract_page
+
+        source = article.text.encode(errors="replace")
+        page = extract_page(source, article.url, "text/html; charset=utf-8")
+        dated = article if article.published else page
+        article = replace(page, id=article.id, published=dated.published, date_only=dated.date_only)
+    return clean(article)
+
+
 def compare_pair(a: Article, b: Article, model: Model) -> Comparison:
     [result] = score_pairs([a, b], [(0, 1)], model)
     if result.problem:
         return result
-    return Comparison(**{**vars(result), "evidence": model.explain(clean(a), clean(b))})
+    evidence = model.explain(as_compared(a), as_compared(b))
+    if result.label in ("same", "close"):
+        evidence = replace(evidence, reasons=[])  # they were outweighed
+    return replace(result, evidence=evidence)
 
 
 def score_pairs(
@@ -94,7 +113,7 @@ def score_pairs(
     problems: list[str | None] = []
 
     def cleaned() -> Iterator[Article]:
-        for article in map(clean, track(articles, "Encoding")):
+        for article in map(as_compared, track(articles, "Encoding")):
             problems.append(article.problem)
             yield article
 

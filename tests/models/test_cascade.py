@@ -10,12 +10,12 @@ from samestory.article import Article
 from samestory.models.cascade import CascadeModel
 from samestory.models.excerpts import excerpt, pack, unpack
 from samestory.models.folder import built_in_model
-from samestory.models.judge import Opinion
+from samestory.models.reranker import PairScores
 from samestory.sources.objects import to_articles
 
 
 class Contrarian:
-    """A judge that says the opposite of the fast model, and counts what it reads."""
+    """A reranker that says the opposite of the fast model, and counts what it reads."""
 
     mean_score = 2.5
 
@@ -26,8 +26,8 @@ class Contrarian:
         self.titles += [article.title for article in articles]
         return articles
 
-    def judge(self, pairs, first):
-        return Opinion(replace(first.scores, overall=5 - first.scores.overall), 1 - first.links)
+    def rerank(self, pairs, first):
+        return PairScores(replace(first.scores, overall=5 - first.scores.overall), 1 - first.links)
 
 
 @pytest.fixture
@@ -40,15 +40,15 @@ def every_pair(articles):
     return np.triu_indices(len(articles), 1)
 
 
-def test_only_doubtful_links_reach_the_judge(articles, every_pair):
-    judge = Contrarian()
+def test_only_doubtful_links_reach_the_reranker(articles, every_pair):
+    reranker = Contrarian()
     first = built_in_model().encode(articles).link(*every_pair)
     doubtful = (first >= 0.3) & (first <= 0.8)
-    links = CascadeModel(built_in_model(), judge, (0.3, 0.8)).encode(articles).link(*every_pair)
+    links = CascadeModel(built_in_model(), reranker, (0.3, 0.8)).encode(articles).link(*every_pair)
     assert 0 < doubtful.sum() < len(articles) / 2
     assert links.tolist() == np.where(doubtful, 1 - first, first).tolist()
     asked = {articles[row].title for side in every_pair for row in side[doubtful]}
-    assert set(judge.titles) == asked
+    assert set(reranker.titles) == asked
 
 
 def test_grouping_asks_only_about_pairs_that_a_looser_and_a_stricter_one_disagree_on(articles):
@@ -58,36 +58,36 @@ def test_grouping_asks_only_about_pairs_that_a_looser_and_a_stricter_one_disagre
         for a, b in permutations(range(len(articles)), 2)
         if (loose[a] == loose[b]) != (strict[a] == strict[b])
     }
-    judge = Contrarian()
-    judged = samestory.cluster(articles, model=CascadeModel(built_in_model(), judge, (0, 1)))
-    assert set(judge.titles) <= contested
-    assert 0 < len(judge.titles) < len(articles) / 2
-    assert judged.labels != samestory.cluster(articles).labels
+    reranker = Contrarian()
+    reranked = samestory.cluster(articles, model=CascadeModel(built_in_model(), reranker, (0, 1)))
+    assert set(reranker.titles) <= contested
+    assert 0 < len(reranker.titles) < len(articles) / 2
+    assert reranked.labels != samestory.cluster(articles).labels
 
 
 def test_the_doubtful_links_are_those_near_the_strictness(articles):
     model = CascadeModel(built_in_model(), Contrarian(), (0.3, 0.7))
-    judged = samestory.cluster(articles, model=model, strictness=0.95)
-    assert judged.labels != samestory.cluster(articles, strictness=0.95).labels
+    reranked = samestory.cluster(articles, model=model, strictness=0.95)
+    assert reranked.labels != samestory.cluster(articles, strictness=0.95).labels
 
 
-def test_every_score_is_the_judges_and_each_article_is_read_once(articles, every_pair):
-    judge = Contrarian()
-    model = CascadeModel(built_in_model(), judge)
+def test_every_score_is_the_rerankers_and_each_article_is_read_once(articles, every_pair):
+    reranker = Contrarian()
+    model = CascadeModel(built_in_model(), reranker)
     first = built_in_model().encode(articles).score(*every_pair).overall
     assert model.encode(articles).score(*every_pair).overall.tolist() == (5 - first).tolist()
     model.encode(articles).score(*every_pair)
-    assert len(judge.titles) == len({pack(article) for article in articles})
+    assert len(reranker.titles) == len({pack(article) for article in articles})
 
 
-def test_records_hold_all_that_the_judge_needs(articles, every_pair):
+def test_records_hold_all_that_the_reranker_needs(articles, every_pair):
     encoded = CascadeModel(built_in_model(), Contrarian()).encode(articles)
-    judge = Contrarian()
-    decoded = CascadeModel(built_in_model(), judge).decode(encoded.records())
+    reranker = Contrarian()
+    decoded = CascadeModel(built_in_model(), reranker).decode(encoded.records())
     assert (
         decoded.score(*every_pair).overall.tolist() == encoded.score(*every_pair).overall.tolist()
     )
-    assert set(judge.titles) == {article.title for article in articles}
+    assert set(reranker.titles) == {article.title for article in articles}
 
 
 def test_no_pairs_and_no_articles_are_no_error():

@@ -12,43 +12,43 @@ from samestory.store.database.sql import setting
 
 
 @dataclass
-class AgreeingJudge:
+class AgreeingReranker:
     pairs: list = field(default_factory=list)
     mean_score = 2.5
 
     def read(self, articles):
         return articles
 
-    def judge(self, pairs, first):
+    def rerank(self, pairs, first):
         self.pairs += pairs
         return first
 
 
-def test_a_slow_judge_is_asked_little_after_adding(tmp_path, examples, check):
-    judge = AgreeingJudge()
-    model = CascadeModel(load_model(), judge, doubtful=(0, 1))
+def test_a_slow_reranker_is_asked_little_after_adding(tmp_path, examples, check):
+    reranker = AgreeingReranker()
+    model = CascadeModel(load_model(), reranker, doubtful=(0, 1))
     with Store(tmp_path / "judged.db", model=model) as store:
         store.add({**examples["a31"], "id": n} for n in range(30))
         store.add(examples.values())
-        assert judge.pairs
-        judge.pairs.clear()
+        assert reranker.pairs
+        reranker.pairs.clear()
         store.story(store.detach("a05").story)
         store.undo()
         store.remove("a32")
-        assert store.search("Erdbeben") and not judge.pairs
+        assert store.search("Erdbeben") and not reranker.pairs
         assert store.search(examples["a31"])[0].match == "same"
-        assert len(judge.pairs) == 8
+        assert len(reranker.pairs) == 8
         check(store)
 
 
-class HeldJudge(AgreeingJudge):
+class HeldReranker(AgreeingReranker):
     """As slow as the test wants."""
 
     def __init__(self):
         super().__init__()
         self.asked, self.released = Event(), Event()
 
-    def judge(self, pairs, first):
+    def rerank(self, pairs, first):
         self.asked.set()
         self.released.wait()
         return first
@@ -57,8 +57,8 @@ class HeldJudge(AgreeingJudge):
 def test_behind_a_slow_first_add_writers_wait_and_readers_go_on(
     tmp_path, examples, check, monkeypatch
 ):
-    judge, path, rows = HeldJudge(), tmp_path / "news.db", list(examples.values())
-    slow = CascadeModel(load_model(), judge, doubtful=(0, 1))
+    reranker, path, rows = HeldReranker(), tmp_path / "news.db", list(examples.values())
+    slow = CascadeModel(load_model(), reranker, doubtful=(0, 1))
     monkeypatch.setattr(engine, "load_model", {"accurate": slow, "fast": load_model()}.get)
     with (
         Store(path, model="accurate") as first,
@@ -69,14 +69,14 @@ def test_behind_a_slow_first_add_writers_wait_and_readers_go_on(
         assert second.model is not slow  # the store has no model yet
         try:
             adding = pool.submit(first.add, rows[:30])
-            assert judge.asked.wait(120)
+            assert reranker.asked.wait(120)
             waiting = pool.submit(second.add, rows[30:])
             assert pool.submit(reader.search, "Erdbeben").result(60) == []
             assert len(reader.stories()) == len(reader.review()) == 0
             with pytest.raises(TimeoutError):
                 waiting.result(1)
         finally:
-            judge.released.set()
+            reranker.released.set()
         assert len(adding.result().outcomes + waiting.result().outcomes) == len(reader) == len(rows)
         assert second.model is reader.model is slow
         assert first.search("Erdbeben")
@@ -107,15 +107,15 @@ def test_a_store_whose_model_lacks_its_extra_says_how_to_go_on(tmp_path, example
         store.search("Erdbeben")
 
 
-class RefusingJudge(AgreeingJudge):
-    def judge(self, pairs, first):
+class RefusingReranker(AgreeingReranker):
+    def rerank(self, pairs, first):
         return replace(first, links=0 * first.links)
 
 
 @pytest.fixture
 def refusing(monkeypatch):
     """It goes by the name `accurate`, and links nothing."""
-    model = CascadeModel(load_model(), RefusingJudge(), doubtful=(0, 1))
+    model = CascadeModel(load_model(), RefusingReranker(), doubtful=(0, 1))
     monkeypatch.setattr(engine, "load_model", {"accurate": model, "fast": load_model()}.get)
     return model
 

@@ -1,6 +1,7 @@
 import itertools
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,7 +71,9 @@ def corpora(stories):
             for number, story in enumerate(stories[:4])
         ]
 
-    return Corpora(*(in_every_fold() for _ in range(6)), [a for story in stories for a in story])
+    articles = [article for story in stories for article in story]
+    grouped = [in_every_fold() for _ in range(6)]
+    return Corpora(Path(), *grouped, articles, in_every_fold(), [], [], [])
 
 
 @pytest.fixture(scope="module")
@@ -181,6 +184,13 @@ def test_the_recipe_reports_on_the_first_fold_alone(trained, rated):
     held_aside = trained[1]
     assert len(held_aside.pairs) == sum(pair.fold == 0 for pair in rated)
     assert np.corrcoef(held_aside.overall, [pair.overall for pair in held_aside.pairs])[0, 1] > 0.5
+
+
+def test_joining_anew_keeps_the_adapters(trained, rated, corpora):
+    in_the_gate = [replace(pair, fold=4) for pair in rated]
+    joined, _ = recipe.refit_join(in_the_gate, corpora, trained[0], built_in_model(), seed=1)
+    assert joined.adapters == trained[0].adapters
+    assert not np.allclose(joined.join.terms, trained[0].join.terms)
 
 
 def test_adapting_follows_the_users_ratings_and_leaves_the_links(trained, rated):

@@ -20,12 +20,12 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from samestory.evaluation.labels import read_labelled_pairs
 from samestory.models.folder import save_folder
 from samestory.models.forest.groups import Group
-from samestory.models.forest.judge import Calibration
+from samestory.models.forest.reranker import Calibration
 from samestory.models.pretrained import load_sentence_encoder
 from samestory.training.calibration import calibrate
 from samestory.training.forest.embedding_cache import embed_texts
 from samestory.training.forest.fitting import Forests, as_arrays
-from samestory.training.forest.run import Settings, fit_judge
+from samestory.training.forest.run import Settings, fit_reranker
 from samestory.training.rated_pairs import join_ratings
 
 TOWNS = ["Bergen", "Porto", "Lyon", "Graz", "Gdansk", "Malaga", "Ghent", "Turin", "Leeds", "Brno"]
@@ -89,14 +89,16 @@ def test_the_command_writes_a_folder_that_stands_alone(run_command, data, tiny_e
 
 def test_a_pair_gets_one_result_in_any_order_or_batch(rated, lexical, tiny_encoder, example_rows):
     noisy = [replace(pair, overall=1 + number % 4) for number, pair in enumerate(rated)]
-    judge, _ = fit_judge(noisy, replace(lexical, features=Group.ALL, encoder=str(tiny_encoder)))
+    reranker, _ = fit_reranker(
+        noisy, replace(lexical, features=Group.ALL, encoder=str(tiny_encoder))
+    )
     articles = [
         samestory.Article("", row["title"], text=row.get("text", "")) for row in example_rows
     ]
-    for together, article in zip(judge.read(articles), articles, strict=True):
-        assert together.vectors == pytest.approx(judge.read([article])[0].vectors, abs=5e-3)
+    for together, article in zip(reranker.read(articles), articles, strict=True):
+        assert together.vectors == pytest.approx(reranker.read([article])[0].vectors, abs=5e-3)
 
-    save_folder(folder := lexical.cache.with_name("model"), judge, "")
+    save_folder(folder := lexical.cache.with_name("model"), reranker, "")
     model, left = samestory.load_model(folder), np.arange(len(articles) - 1)
     batch = model.encode(articles).score(left, left + 1)
     assert len(set(batch.overall)) > 10
@@ -107,11 +109,15 @@ def test_a_pair_gets_one_result_in_any_order_or_batch(rated, lexical, tiny_encod
 
 
 def test_texts_are_embedded_together_and_never_padded(rated, lexical, tiny_encoder):
-    judge, _ = fit_judge(rated, replace(lexical, features=Group.EMB, encoder=str(tiny_encoder)))
+    reranker, _ = fit_reranker(
+        rated, replace(lexical, features=Group.EMB, encoder=str(tiny_encoder))
+    )
     masks = []
-    judge.encoder[-1].register_forward_hook(lambda _, __, out: masks.append(out["attention_mask"]))
+    reranker.encoder[-1].register_forward_hook(
+        lambda _, __, out: masks.append(out["attention_mask"])
+    )
     titles = {event.format(town) for event in EVENTS for town in TOWNS}
-    judge.read([samestory.Article(title=title) for title in titles])
+    reranker.read([samestory.Article(title=title) for title in titles])
     assert sum(map(len, masks)) == len(titles) > 2 * len(masks)
     assert all(mask.all() for mask in masks)
 
@@ -132,7 +138,7 @@ def test_only_embeddings_need_pytorch(data, tmp_path):
 
 
 def test_a_lexical_regressor_scores_and_groups(run_command, rated, lexical, data, tmp_path):
-    save_folder(folder := tmp_path / "model", fit_judge(rated, lexical)[0], "")
+    save_folder(folder := tmp_path / "model", fit_reranker(rated, lexical)[0], "")
     inputs = [data / "pairs.csv", "--articles", data / "articles.jsonl"]
     run_command("score", *inputs, "--model", folder, "-o", tmp_path / "scores.csv")
     rows = csv.DictReader((tmp_path / "scores.csv").read_text(encoding="utf-8-sig").splitlines())
@@ -152,11 +158,11 @@ def test_an_empty_name_for_a_model_is_refused(run_command, data, tmp_path, recip
 
 def test_the_date_alone_needs_dates(rated, lexical):
     with pytest.raises(InputError, match="no pair has one"):
-        fit_judge(rated, replace(lexical, features=Group.DATE))
+        fit_reranker(rated, replace(lexical, features=Group.DATE))
 
 
 def test_a_damaged_folder_is_refused(rated, lexical, tmp_path):
-    save_folder(folder := tmp_path / "model", fit_judge(rated, lexical)[0], "")
+    save_folder(folder := tmp_path / "model", fit_reranker(rated, lexical)[0], "")
     arrays = load_file(folder / "trees.safetensors")
     save_file(arrays | {"left": np.zeros_like(arrays["left"])}, folder / "trees.safetensors")
     with pytest.raises(InputError, match="damaged: its trees"):

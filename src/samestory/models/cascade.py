@@ -1,9 +1,9 @@
-"""A judge behind the fast model: it scores every pair, and links only the doubtful ones."""
+"""A reranker behind the fast model: it scores every pair, and links only the doubtful ones."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -12,10 +12,18 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.models.evidence import Evidence
 from samestory.models.excerpts import pack, unpack
-from samestory.models.fast.features import ELSEWHERE
 from samestory.models.fast.model import FastEncoded, FastModel
-from samestory.models.judge import FirstOpinion, Judge, Opinion
-from samestory.models.protocol import DOUBTFUL, KeyTerm, PairFilter, Rows, Scores, Terms, Words
+from samestory.models.protocol import (
+    DOUBTFUL,
+    Equivalents,
+    KeyTerm,
+    PairFilter,
+    Rows,
+    Scores,
+    Terms,
+    Words,
+)
+from samestory.models.reranker import FastScores, PairScores, Reranker
 from samestory.progress import track
 
 _PAIRS_IN_A_BATCH = 256
@@ -28,7 +36,7 @@ class CascadeModel:
     """The fast model also finds the candidates and the reprints, and gives the evidence."""
 
     fast: FastModel
-    judge: Judge[Any]
+    reranker: Reranker[Any]
     doubtful: tuple[float, float] = DOUBTFUL
     _readings: LRUCache[bytes, Any] = field(
         init=False, default_factory=lambda: LRUCache(_READINGS_KEPT)
@@ -37,7 +45,7 @@ class CascadeModel:
 
     @property
     def mean_score(self) -> float:
-        return self.judge.mean_score
+        return self.reranker.mean_score
 
     @property
     def fingerprint(self) -> str:
@@ -70,26 +78,22 @@ class CascadeModel:
     def key_terms(self, articles: Sequence[Article]) -> list[list[KeyTerm]]:
         return self.fast.key_terms(articles)
 
+    def equivalents(self, id_: int) -> Equivalents:
+        return self.fast.equivalents(id_)
+
     def words(self, texts: Sequence[str]) -> Words:
         return self.fast.words(texts)
 
-    def second_opinion(self, pairs: list[tuple[bytes, bytes]], first: FirstOpinion) -> Opinion:
-        """The judge's opinion of pairs of packed excerpts. Those read lately are not read again."""
+    def rerank(self, pairs: list[tuple[bytes, bytes]], first: FastScores) -> PairScores:
+        """Score pairs of packed excerpts. Those read lately are not read again."""
         with self._lock:
             found = {side: self._readings.get(side) for pair in pairs for side in pair}
             if unread := [side for side, reading in found.items() if reading is None]:
-                found.update(zip(unread, self.judge.read(list(map(unpack, unread))), strict=True))
+                found.update(
+                    zip(unread, self.reranker.read(list(map(unpack, unread))), strict=True)
+                )
                 self._readings.update(found)
-            return self.judge.judge([(found[a], found[b]) for a, b in pairs], first)
-
-
-class Focus(NamedTuple):
-    """What a grouping wants judged. A pair that its two drafts agree on is settled."""
-
-    doubtful: tuple[float, float]
-    loose: Rows
-    """Each row's group where the fast model groups loosely."""
-    strict: Rows
+            return self.reranker.rerank([(found[a], found[b]) for a, b in pairs], first)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,7 +101,6 @@ class CascadeEncoded:
     model: CascadeModel
     fast: FastEncoded
     excerpts: list[bytes]
-    focus: Focus | None = None
     wanted: PairFilter | None = None
 
     @property
@@ -124,38 +127,34 @@ class CascadeEncoded:
 
     def score(self, left: Rows, right: Rows) -> Scores:
         scores = self.fast.score(left, right)
-        for part, opinion in self._opinions(left, right, np.arange(len(left))):
-            for name, values in vars(opinion.scores).items():
+        for part, found in self._reranked(left, right, np.arange(len(left))):
+            for name, values in vars(found.scores).items():
                 getattr(scores, name)[part] = values
         return scores
 
     def link(self, left: Rows, right: Rows) -> NDArray[np.float32]:
         links = self.fast.link(left, right)
-        low, high = (self.focus or self.model).doubtful
-        doubtful = (links >= low) & (links <= high)
-        if self.wanted:
-            doubtful = self.wanted(left, right, links)
-        if self.focus:
-            _, loose, strict = self.focus
-            doubtful &= (loose[left] == loose[right]) != (strict[left] == strict[right])
-        for part, opinion in self._opinions(left, right, np.flatnonzero(doubtful)):
-            links[part] = opinion.links
+        low, high = self.model.doubtful
+        doubtful = (
+            self.wanted(left, right, links) if self.wanted else (links >= low) & (links <= high)
+        )
+        for part, found in self._reranked(left, right, np.flatnonzero(doubtful)):
+            links[part] = found.links
         return links
 
-    def _opinions(self, left: Rows, right: Rows, asked: Rows) -> Iterator[tuple[Rows, Opinion]]:
+    def _reranked(self, left: Rows, right: Rows, asked: Rows) -> Iterator[tuple[Rows, PairScores]]:
         starts = range(0, len(asked), _PAIRS_IN_A_BATCH)
         parts = (asked[start : start + _PAIRS_IN_A_BATCH] for start in starts)
-        for part in track(parts, "Judging pairs", total=len(asked), size=len):
+        for part in track(parts, "Reranking pairs", total=len(asked), size=len):
             a, b = left[part], right[part]
-            first = first_opinion(self.fast, a, b)
+            first = fast_scores(self.fast, a, b)
             pairs = [
                 (self.excerpts[one], self.excerpts[other]) for one, other in zip(a, b, strict=True)
             ]
-            yield part, self.model.second_opinion(pairs, first)
+            yield part, self.model.rerank(pairs, first)
 
 
-def first_opinion(encoded: FastEncoded, left: Rows, right: Rows) -> FirstOpinion:
-    features = encoded.model.reader.features(encoded.encoding, left, right)
-    return FirstOpinion(
-        encoded.score(left, right), encoded.link(left, right), features[:, ELSEWHERE]
+def fast_scores(encoded: FastEncoded, left: Rows, right: Rows) -> FastScores:
+    return FastScores(
+        encoded.score(left, right), encoded.link(left, right), encoded.costs(left, right)
     )

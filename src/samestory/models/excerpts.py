@@ -1,4 +1,4 @@
-"""The part of an article that is kept, packed, in case a judge has to read it."""
+"""The part of an article that is kept, packed, in case a reranker has to read it."""
 
 import zlib
 from datetime import datetime

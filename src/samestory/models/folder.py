@@ -14,11 +14,12 @@ from safetensors import SafetensorError
 from samestory.errors import InputError
 from samestory.extras import require_extra
 from samestory.models.fast.model import FastModel
-from samestory.models.judge import Judge
+from samestory.models.fast.upgrade import upgraded
 from samestory.models.protocol import Model
+from samestory.models.reranker import Reranker
 
 BUILT_IN = ("fast", "accurate")
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 CARD = "README.md"
 CHECKPOINTS = "checkpoints"
@@ -55,7 +56,11 @@ def load_folder(folder: Path) -> Model:
         recipe = manifest["recipe"]
         if manifest["format"] > FORMAT or recipe not in ("fast", *_EXTRA_OF_RECIPE):
             raise InputError(f"{folder} was written by a newer samestory. Upgrade to use it.")
-        return FastModel.load(folder) if recipe == "fast" else _load_cascade(folder, recipe)
+        if recipe != "fast":
+            return _load_cascade(folder, recipe)
+        if manifest["format"] == 1:
+            return upgraded(folder, built_in_model())
+        return FastModel.load(folder)
     except InputError:
         raise
     except KeyError as error:
@@ -68,8 +73,8 @@ def _load_cascade(folder: Path, recipe: str) -> Model:
     require_extra(_EXTRA_OF_RECIPE[recipe], f"The model '{recipe}'")
     from samestory.models.cascade import CascadeModel
 
-    judge = import_module(f"samestory.models.{recipe}.judge").load_judge(folder)
-    return CascadeModel(built_in_model(), judge)
+    reranker = import_module(f"samestory.models.{recipe}.reranker").load_reranker(folder)
+    return CascadeModel(built_in_model(), reranker)
 
 
 def check_destination(folder: Path) -> None:
@@ -94,7 +99,7 @@ def _is_model(folder: Path) -> bool:
     return isinstance(manifest, dict) and {"format", "recipe"} <= manifest.keys()
 
 
-def save_folder(folder: Path, model: FastModel | Judge[Any], card: str) -> None:
+def save_folder(folder: Path, model: FastModel | Reranker[Any], card: str) -> None:
     """An earlier model in the folder stays as it was until the new one is whole."""
     (folder / CHECKPOINTS).mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder / CHECKPOINTS) as temporary:

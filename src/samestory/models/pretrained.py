@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 Loaded = TypeVar("Loaded")
 
+LABSE = "sentence-transformers/LaBSE"
+REVISIONS = {LABSE: "836121a0533e5664b21c7aacc5d22951f2b8b25b"}
+"""The shipped adapters and lexicon fit these very weights, whatever is uploaded later."""
+
 
 class UnavailableModelError(SamestoryError):
     """A pretrained model is neither a folder nor a name that can be downloaded."""
@@ -41,6 +45,8 @@ def mixed_precision(device: torch.device) -> torch.autocast:
 def load_pretrained(load: Callable[..., Loaded], name: str | Path, **options: Any) -> Loaded:
     """Call a loader such as `AutoModel.from_pretrained` on a model's name or folder."""
     _quieten_libraries()
+    if name in REVISIONS:
+        options["revision"] = REVISIONS[str(name)]
     try:
         return load(str(name), **options)
     except (OSError, ValueError, SafetensorError) as error:

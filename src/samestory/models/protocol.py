@@ -79,13 +79,22 @@ class Words(NamedTuple):
     spans: NDArray[np.int32]
     """Each word's start and end in its text. A known name such as New York is one word."""
     ids: Rows
-    """As in `Terms`."""
+    """As in `Terms`. Those of the lexicon are below 2**23, and others are hashes of spellings."""
     kinds: NDArray[np.uint8]
-    """Values of `TermKind`, from the lexicon alone: `Apple` is a word and `Citi` a name."""
+    """Values of `TermKind`, from the word alone. One that is often a name is so with a capital."""
     countries: NDArray[np.uint8]
     """For a country, its adjective, its regions and its towns, the country's number. Else 0."""
     is_country: NDArray[np.bool_]
     """Whether the word names the country itself."""
+
+
+class Equivalents(NamedTuple):
+    """What a search needs to know of one of `Words.ids`. Both are empty for a name."""
+
+    ids: tuple[int, ...]
+    """Other words that its translations may have become, as "gasoline" for "petrol"."""
+    zipf: float
+    """How common it is: log10 of its uses in a billion words."""
 
 
 class Encoded(Protocol):
@@ -147,6 +156,8 @@ class Model(Protocol):
 
     def words(self, texts: Sequence[str]) -> Words:
         """Cut texts of any length and language into words, for an index or a query."""
+
+    def equivalents(self, id_: int) -> Equivalents: ...
 
 
 def implied_link(overall: NDArray[np.floating]) -> NDArray[np.float32]:

@@ -30,6 +30,10 @@ def findings(evidence: Evidence, side: Side) -> list[Piece]:
         for kind, matches in evidence.shared.items()
         for n, match in enumerate(matches)
     ]
+    found += [
+        Piece(getattr(reason, side), "clash", f"reason{n}", str(reason))
+        for n, reason in enumerate(evidence.reasons)
+    ]
     return found + [
         Piece(text, "clash", kind, str(clash))
         for kind, clash in evidence.clashes.items()

@@ -3,6 +3,7 @@ import pytest
 
 from samestory import Article
 from samestory.models.fast.encoding import readable_text
+from samestory.models.fast.facts import FACT_KINDS
 from samestory.models.fast.lexicon import NUMBER, PLACE, WEEKDAY, YEAR
 from samestory.models.folder import built_in_model
 
@@ -11,7 +12,7 @@ def terms_of(title):
     article = Article(title=title)
     encoding, spans = built_in_model().reader.read_batch([article])
     text = readable_text(article)[0]
-    return {text[s:e]: term for (s, e), term in zip(spans, encoding.terms, strict=True)}
+    return {text[s:e]: term for (s, e), term in zip(spans.terms, encoding.terms, strict=True)}
 
 
 def identity(written):
@@ -24,6 +25,7 @@ def identity(written):
     [
         (NUMBER, ["52,000", "52.000", "52 000", "٥٢٠٠٠", "５２０００"]),
         (NUMBER, ["6.3", "6,3"]),
+        (NUMBER, ["350,000", "35万", "3,50,000", "35만"]),
         (NUMBER, ["12", "twelve", "zwölf", "двенадцать"]),
         (YEAR, ["2019", "٢٠١٩"]),
         (WEEKDAY, ["Tuesday", "Dienstag", "вторник", "星期二"]),
@@ -38,6 +40,24 @@ def test_spellings_of_one_thing_are_one_term(kind, spellings):
 @pytest.mark.parametrize("pair", [("12", "13"), ("Tuesday", "Thursday"), ("Iran", "Iraq")])
 def test_rivals_stay_apart(pair):
     assert identity(pair[0]) != identity(pair[1])
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "spellings"),
+    [
+        ("money", 68.7e9, ["$68.7 billion", "687亿美元", "68,7 Milliarden Dollar", "68,7 млрд $"]),
+        ("percent", 2.5, ["2.5%", "2,5 Prozent", "%2,5"]),
+        ("toll", 12, ["12 dead", "kills 12", "zwölf Tote", "12人死亡"]),
+        ("score", 3001, ["3-1", "1:3", "3比1"]),
+        ("round", 3, ["third quarter", "Q3", "3. Quartal", "第三季度", "3분기", "3e trimestre"]),
+        ("day", 13005, ["13 May", "May 13th", "13 de mayo", "5月13日", "2025-05-13", "13.05.2025"]),
+    ],
+)
+def test_spellings_of_one_fact_have_one_value(kind, value, spellings):
+    found = built_in_model().reader.read(Article(title=written) for written in spellings).facts
+    for written, facts in zip(spellings, found, strict=True):
+        values = facts["value"][(facts["kind"] == FACT_KINDS.index(kind)) & (facts["strength"] > 0)]
+        assert values == pytest.approx([value]), written
 
 
 def test_writing_without_spaces_is_cut_into_words():

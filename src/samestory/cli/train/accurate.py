@@ -32,6 +32,13 @@ def accurate(
         str | None,
         typer.Option(help="With --corpora, a BERT encoder in place of LaBSE."),
     ] = None,
+    keep_adapters: Annotated[
+        bool,
+        typer.Option(
+            "--keep-adapters",
+            help="With --corpora, only join the built-in adapters to `fast` anew.",
+        ),
+    ] = False,
     seed: Seed = 0,
 ) -> None:
     """Adapt the accurate model to your ratings, or with --corpora train it anew.
@@ -39,9 +46,11 @@ def accurate(
     Example: samestory train accurate --pairs rated.csv --articles news.jsonl -o my-model
     """
     check_built_in_recipe(corpora, encoder)
+    if keep_adapters and (encoder or not corpora):
+        raise typer.BadParameter("--keep-adapters needs --corpora, and takes no --encoder.")
     from samestory.training.accurate.run import Settings, train_accurate
 
-    settings = Settings(corpora, encoder, seed)
+    settings = Settings(corpora, encoder, seed, keep_adapters)
     run_recipe(
         lambda rated, command: train_accurate(rated, settings, output, command),
         pairs,

@@ -30,7 +30,10 @@ def fast(
     ] = None,
     encoder: Annotated[
         str | None,
-        typer.Option(help="With --corpora, also build the lexicon, from this BERT encoder."),
+        typer.Option(
+            help="With --corpora, also build the lexicon: from this BERT encoder, "
+            "or from the word vectors of this fast model's folder."
+        ),
     ] = None,
     seed: Seed = 0,
 ) -> None:

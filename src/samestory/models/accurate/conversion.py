@@ -8,12 +8,12 @@ from ctranslate2.converters import TransformersConverter
 from transformers import AutoTokenizer
 
 from samestory.models.accurate.adapter import Adapter
-from samestory.models.pretrained import load_pretrained
+from samestory.models.pretrained import REVISIONS, load_pretrained
 
 
 class _Merging(TransformersConverter):  # type: ignore[misc]
     def __init__(self, adapter: Adapter) -> None:
-        super().__init__(adapter.base)
+        super().__init__(adapter.base, revision=REVISIONS.get(adapter.base))
         self._adapter = adapter
 
     def load_model(self, model_class: Any, name: str, **options: Any) -> Any:

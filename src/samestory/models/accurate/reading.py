@@ -15,15 +15,22 @@ from samestory.models.accurate.passages import (
     passages_of,
     side_by_side,
 )
-from samestory.models.dates import day_of, weigh_dates
-from samestory.models.judge import FirstOpinion, Opinion
 from samestory.models.outputs import FIRST_DIMENSION, LINK, OUTPUTS, OVERALL, from_scale, logit
+from samestory.models.reranker import FastScores, PairScores
 from samestory.models.vectors import Vectors
 
-TERMS = 10
-_OF_TRANSFORMERS = np.tile([False, True, True, True, False], 2)
-_TERSE, _SHORT_HEADLINE, _LONG_HEADLINE = 5, 16, 40  # in tokens
-_ALIKE_WORDING, _OTHER_COUNTRY = (0.3, 0.55), (0.3, 0.6)
+_LOGITS = ("fast", "passages", "headlines", "openings", "one")
+TERM_NAMES = (
+    *_LOGITS,
+    *(f"{name}_if_brief" for name in _LOGITS),
+    *("lift", "lift_if_brief", "lift_if_plain", "costs", "costs_if_brief"),
+)
+"""What the join weighs. `fast` is that model's logit before the `costs` of its clashes, and
+`lift` is how far the transformers lie above it: they take one earthquake for another."""
+TERMS = len(TERM_NAMES)
+_OF_TRANSFORMERS = [not name.startswith(("fast", "one", "costs")) for name in TERM_NAMES]
+_TERSE, _SHORT_HEADLINE = 5, 16  # in tokens
+_ALIKE_WORDING = (0.3, 0.55)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,20 +39,18 @@ class Reading:
     """One for the whole passage, and one for its headline alone."""
     opening: list[int]
     tokens: int
-    day: float
 
 
 class Findings(NamedTuple):
     """A row for each pair."""
 
     terms: NDArray[np.float64]
-    """For each output, the logits of the fast model, the passages, the headlines and the openings,
-    and 1. The five follow again times the pair's brevity, since short texts shift the mix."""
+    """For each output, the `TERM_NAMES`."""
     products: Vectors
     """The product of the two passages' vectors, direction by direction."""
     plainness: NDArray[np.float64]
     """From 0 to 1, how plainly the fast model sees all that there is to see: the two are worded
-    alike, or set in different countries, or one is a word or two."""
+    alike, or one is a word or two."""
 
     def muted_where_plain(self) -> "Findings":
         """The transformers' findings count only as far as the pair is not plain."""
@@ -65,27 +70,22 @@ class Transformers(NamedTuple):
         views = [Tokens(view) for p in passages for view in (p.tokens(), p.headline)]
         vectors = self.siamese.vectors(views).reshape(len(passages), 2, -1)
         return [
-            Reading(both.copy(), passage.tokens(OPENING_TOKENS), len(passage.tokens()), day_of(a))
-            for a, passage, both in zip(articles, passages, vectors, strict=True)
+            Reading(both.copy(), passage.tokens(OPENING_TOKENS), len(passage.tokens()))
+            for passage, both in zip(passages, vectors, strict=True)
         ]
 
-    def findings(self, pairs: Sequence[tuple[Reading, Reading]], first: FirstOpinion) -> Findings:
+    def findings(self, pairs: Sequence[tuple[Reading, Reading]], first: FastScores) -> Findings:
         products = np.stack([a.vectors * b.vectors for a, b in pairs])
         views = [*map(self.siamese.adapter.logits, products.swapaxes(0, 1)), self._openings(pairs)]
         tokens = np.array([(a.tokens, b.tokens) for a, b in pairs])
-        days_apart = np.array([abs(a.day - b.day) for a, b in pairs])
-        for logits in views:
-            weigh_dates(logits, days_apart, headlines=tokens.max(1) <= _LONG_HEADLINE)
-        plain = np.stack([_logits_of(first), *views, np.ones_like(views[0])], axis=-1)
         brevity = np.interp(np.log(tokens.min(1)), np.log([_SHORT_HEADLINE, MOST_TOKENS]), [1, 0])
-        terms = np.concatenate([plain, plain * brevity[:, None, None]], axis=-1)
         wording = np.array([_wording(a.opening, b.opening) for a, b in pairs])
-        signs = [
-            np.interp(wording, _ALIKE_WORDING, [0, 1]),
-            np.interp(first.elsewhere, _OTHER_COUNTRY, [0, 1]),
-            tokens.min(1) <= _TERSE,
-        ]
-        return Findings(terms, products[:, 0], np.max(signs, axis=0))
+        plainness = np.maximum(np.interp(wording, _ALIKE_WORDING, [0, 1]), tokens.min(1) <= _TERSE)
+        fast, brief, plain = _logits_of(first) + first.costs, brevity[:, None], plainness[:, None]
+        logits, lift = [fast, *views, np.ones_like(fast)], np.maximum(np.mean(views, 0) - fast, 0)
+        terms = [*logits, *(brief * term for term in logits), lift, brief * lift, plain * lift]
+        terms += [first.costs, brief * first.costs]
+        return Findings(np.stack(terms, axis=-1), products[:, 0], plainness)
 
     def _openings(self, pairs: Sequence[tuple[Reading, Reading]]) -> NDArray[np.float64]:
         """The mean of both orders, so that order cannot matter."""
@@ -101,9 +101,9 @@ def _wording(a: list[int], b: list[int]) -> float:
     return 2 * len(one & other) / max(len(one) + len(other), 1)
 
 
-def _logits_of(opinion: Opinion) -> NDArray[np.float64]:
-    logits = np.empty((len(opinion.links), OUTPUTS))
-    logits[:, OVERALL] = from_scale(opinion.scores.overall)
-    logits[:, LINK] = logit(opinion.links)
-    logits[:, FIRST_DIMENSION:] = from_scale(opinion.scores.dimensions)
+def _logits_of(found: PairScores) -> NDArray[np.float64]:
+    logits = np.empty((len(found.links), OUTPUTS))
+    logits[:, OVERALL] = from_scale(found.scores.overall)
+    logits[:, LINK] = logit(found.links)
+    logits[:, FIRST_DIMENSION:] = from_scale(found.scores.dimensions)
     return logits

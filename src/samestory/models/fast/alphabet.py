@@ -8,6 +8,13 @@ from numpy.typing import NDArray
 # A word is a run of characters of one class. Ignored characters vanish inside it.
 SEPARATOR, LETTER, DIGIT, UNSPACED, KATAKANA, IGNORED = range(6)
 
+# What a character says of a number beside it. Lower marks are powers of ten: 万 is 4.
+PERCENT_SIGN, MONTH_SIGN, DAY_SIGN, ORDINAL_SIGN, SERIAL_SIGN, SCORE_SIGN, QUARTER_SIGN = range(
+    20, 27
+)
+NUMERAL, CURRENCY_SIGN = 30, 50
+"""The marks that follow these tell the numerals 一 to 十, and the currencies, apart."""
+
 SIZE = 0x10000
 SHARP_S = ord("ß")
 
@@ -23,6 +30,9 @@ class Alphabet(NamedTuple):
     """The consonant groups of the character's Latin spelling, four bits each, first lowest."""
     breadth: NDArray[np.uint8]
     """How much of a word the character carries, in half Latin letters."""
+    marks: NDArray[np.uint8]
+    script: NDArray[np.uint8]
+    """One bit for the character's family of scripts."""
 
 
 def code_points(text: str) -> NDArray[np.uint32]:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from samestory.article import Article
 from samestory.compiled import kernel
 from samestory.models.dates import day_of
-from samestory.models.fast.alphabet import Alphabet, code_points
+from samestory.models.fast.alphabet import IGNORED, SEPARATOR, SIZE, Alphabet, code_points
+from samestory.models.fast.facts import FACT, MOST_FACTS, find_facts
 from samestory.models.fast.lexicon import (
     BITS,
     BLOCKS,
@@ -34,6 +35,7 @@ from samestory.models.fast.words import DOUBTFUL_PART, MOST_WORDS, TOKEN, read_w
 
 MOST_TERMS = 96
 SKETCH = 32
+GRAM_BLOCKS = 8
 # An article has a vector for all of it, one for its opening, and one for what happened,
 # without the names and numbers.
 WHOLE, LEAD, GIST = range(3)
@@ -45,11 +47,15 @@ _FIRST_SENTENCE = re.compile(r".{20,160}?(?:[.!?](?=\s)|[。！？।؟]|$)|.{0,
 SUMMARY = np.dtype(
     [
         ("day", np.float64),  # NaN where there is no date
+        ("title_grams", np.uint64, (GRAM_BLOCKS,)),  # a bit for each short run of its letters
         ("words", np.int32),
         ("terms", np.int32),
         ("reach", np.float32),
         ("norms", np.float32, (VIEWS,)),
         ("language", np.uint8),
+        ("scripts", np.uint8),
+        ("has_time", np.bool_),
+        ("names_agent", np.bool_),  # whether the order of the title's names says who acted
     ],
     align=True,
 )
@@ -62,8 +68,16 @@ class Encoding(NamedTuple):
     vectors: NDArray[np.int8]
     sketches: NDArray[np.uint16]
     """MinHash of the word triples: the share of equal values estimates the shared wording."""
+    facts: NDArray[np.void]
     terms: NDArray[np.void]
     term_starts: NDArray[np.int64]
+
+
+class Spans(NamedTuple):
+    """Where in its article's `readable_text` each term is first used, and each fact stated."""
+
+    terms: NDArray[np.int32]
+    facts: NDArray[np.int32]
 
 
 def readable_text(article: Article) -> tuple[str, int]:
@@ -79,22 +93,29 @@ def readable_text(article: Article) -> tuple[str, int]:
     return f"{title}\n{body}", min(len(title), _LONGEST_TITLE)
 
 
+def is_read_whole(article: Article, words: int) -> bool:
+    return words < MOST_WORDS and len(article.text) <= _MOST_CHARACTERS
+
+
 def encode(
     articles: Sequence[Article], alphabet: Alphabet, lexicon: Lexicon, weights: NDArray[np.float32]
-) -> tuple[Encoding, NDArray[np.int32]]:
-    """The encoding, and for each of its terms the span of its first use in `readable_text`."""
+) -> tuple[Encoding, Spans]:
     texts = [readable_text(article) for article in articles]
     count = len(texts)
     summaries = np.zeros(count, SUMMARY)
     summaries["day"] = list(map(day_of, articles))
+    summaries["has_time"] = [article.has_time for article in articles]
     encoding = Encoding(
         summaries,
         vectors=np.zeros((count, VIEWS, BITS), np.int8),
         sketches=np.zeros((count, SKETCH), np.uint16),
+        facts=np.zeros((count, MOST_FACTS), FACT),
         terms=np.zeros(count * MOST_TERMS, TERM),
         term_starts=np.zeros(count + 1, np.int64),
     )
-    spans = np.zeros((count * MOST_TERMS, 2), np.int32)
+    spans = Spans(
+        np.zeros((count * MOST_TERMS, 2), np.int32), np.zeros((count, MOST_FACTS, 2), np.int32)
+    )
     _encode(
         code_points("".join(text for text, _ in texts)),
         offsets(np.array([len(text) for text, _ in texts], np.int64)),
@@ -107,7 +128,7 @@ def encode(
     )
     used = encoding.term_starts[-1]
     # No copy: it would fill each term's padding with stale memory, which a store then keeps.
-    return encoding._replace(terms=encoding.terms[:used]), spans[:used]
+    return encoding._replace(terms=encoding.terms[:used]), spans._replace(terms=spans.terms[:used])
 
 
 def join(parts: Iterable[Encoding]) -> Encoding:
@@ -116,7 +137,7 @@ def join(parts: Iterable[Encoding]) -> Encoding:
 
 
 def to_records(encoding: Encoding) -> list[bytes]:
-    fixed = zip(encoding.summaries, encoding.vectors, encoding.sketches, strict=True)
+    fixed = zip(*encoding[:-2], strict=True)
     spans = pairwise(encoding.term_starts.tolist())
     return [
         b"".join([part.tobytes() for part in (*parts, encoding.terms[start:end])])
@@ -125,7 +146,8 @@ def to_records(encoding: Encoding) -> list[bytes]:
 
 
 def from_records(records: Iterable[bytes]) -> Encoding:
-    cuts = [*offsets(np.array([SUMMARY.itemsize, VIEWS * BITS, 2 * SKETCH])).tolist(), None]
+    sizes = [SUMMARY.itemsize, VIEWS * BITS, 2 * SKETCH, MOST_FACTS * FACT.itemsize]
+    cuts = [*offsets(np.array(sizes)).tolist(), None]
     fields = [slice(start, end) for start, end in pairwise(cuts)]
     return _from_bytes([record[field] for field in fields] for record in records)
 
@@ -140,7 +162,8 @@ def _from_bytes(parts: Iterable[list[bytes]]) -> Encoding:
         summaries,
         np.frombuffer(buffers[1], np.int8).reshape(-1, VIEWS, BITS),
         np.frombuffer(buffers[2], np.uint16).reshape(-1, SKETCH),
-        np.frombuffer(buffers[3], TERM),
+        np.frombuffer(buffers[3], FACT).reshape(-1, MOST_FACTS),
+        np.frombuffer(buffers[4], TERM),
         offsets(summaries["terms"]),
     )
 
@@ -154,7 +177,7 @@ def _encode(
     lexicon: Lexicon,
     weights: NDArray[np.float32],
     out: Encoding,
-    spans: NDArray[np.int32],
+    spans: Spans,
 ) -> None:
     tokens, terms = np.zeros(MOST_WORDS, TOKEN), np.zeros(MOST_WORDS, TERM)
     mentions, traits = np.zeros(MOST_WORDS, MENTION), np.zeros((MOST_WORDS, TRAITS), np.float32)
@@ -163,7 +186,8 @@ def _encode(
     filled = 0
     for row in range(len(title_ends)):
         summary = out.summaries[row]
-        words = read_words(texts[starts[row] : starts[row + 1]], alphabet, lexicon, tokens)
+        text = texts[starts[row] : starts[row + 1]]
+        words = read_words(text, alphabet, lexicon, tokens)
         count, summary["language"] = find_terms(
             tokens[:words], title_ends[row], lexicon, terms, mentions, traits
         )
@@ -176,7 +200,8 @@ def _encode(
             term["weight"] = max(1, round(255 * weight[WHOLE, index]))
             term["lead_weight"] = max(1, round(255 * weight[LEAD, index]))
             token = tokens[mentions[index]["first"]]
-            kept[filled], spans[filled, 0], spans[filled, 1] = term, token["start"], token["end"]
+            kept[filled] = term
+            spans.terms[filled, 0], spans.terms[filled, 1] = token["start"], token["end"]
             filled += 1
             if term["kind"] <= PLACE:
                 mass += weight[WHOLE, index]
@@ -188,6 +213,46 @@ def _encode(
         for view in range(VIEWS):
             summary["norms"][view] = _quantise(sums[view], out.vectors[row, view])
         _sketch(tokens[:words], title_ends[row], out.sketches[row])
+        summary["scripts"] = _main_scripts(tokens[:words])
+        _mark_grams(text[: title_ends[row]], alphabet, summary["title_grams"])
+        summary["names_agent"] = find_facts(
+            text,
+            tokens[:words],
+            title_ends[row],
+            alphabet,
+            lexicon,
+            out.facts[row],
+            spans.facts[row],
+        )
+
+
+@kernel
+def _main_scripts(tokens: NDArray[np.void]) -> int:
+    """The scripts of at least a fifth of the words."""
+    scripts = 0
+    for bit in range(8):
+        uses = 0
+        for token in tokens:
+            uses += token["script"] >> bit & 1
+        scripts |= (5 * uses >= len(tokens)) << bit
+    return scripts
+
+
+@kernel
+def _mark_grams(title: NDArray[np.uint32], alphabet: Alphabet, out: NDArray[np.uint64]) -> None:
+    """Runs of four letters, or two where a character is a syllable. They match where the words of
+    two titles are inflected, compounded or cut differently."""
+    classes, folded, breadth = alphabet.classes, alphabet.folded, alphabet.breadth
+    window, filled = np.uint64(0), 0
+    for code in title:
+        if code >= SIZE or classes[code] == SEPARATOR:
+            window, filled = np.uint64(0), 0
+        elif classes[code] != IGNORED:
+            window, filled = window << np.uint64(16) | np.uint64(folded[code]), filled + 1
+            size = (7 + breadth[code]) // breadth[code]
+            if filled >= size:
+                bit = np.int64(scramble(window << np.uint64(64 - 16 * size)) >> np.uint64(55))
+                out[bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
 
 
 @kernel

@@ -3,80 +3,133 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.compiled import dot, kernel
+from samestory.compiled import count_bits, dot, kernel
+from samestory.models.fast import feature_names as names
 from samestory.models.fast.alignment import align, unpack, workspace
-from samestory.models.fast.encoding import GIST, LEAD, SKETCH, VIEWS, WHOLE, Encoding
+from samestory.models.fast.clashes import compare_facts, ramp
+from samestory.models.fast.encoding import GIST, GRAM_BLOCKS, LEAD, SKETCH, WHOLE, Encoding
+from samestory.models.fast.facts import FACT_KINDS, MOST_FACTS
 from samestory.models.fast.lexicon import NUMBER, PLACE, WEEKDAY, YEAR, Lexicon
-
-_CHANNELS = 16
-_MEASURES = 4
-# An article's view of the other ends with these, after the measures of its channels.
-(
-    _LOST_IN_TRANSLATION,
-    _SHARED_PHRASES,
-    _EARLY_MATCHES,
-    _TITLE_WORDS_MISSING,
-    _TITLE_MATCHES,
-    _WORD_MATCHES,
-    _RARE_NUMBER_MATCHES,
-    _RARE_NAME_MATCHES,
-    _TITLE_NAMES_MISSING,
-    _RIVAL_NAME,
-    _PLACE_MISSING,
-    _NAME_MISSING,
-    _WORDS_OUT_OF_REACH,
-    _LENGTH,
-    _LEAD_IN_OTHER,
-) = _SINGLES = range(-15, 0)
-SIDE = _CHANNELS * _MEASURES + len(_SINGLES)
-COSINES = VIEWS
-SHARED = COSINES + 4
-_WORDING, _SAME_COUNTRY, ELSEWHERE, _FOREIGN = range(COSINES, SHARED)
-FEATURES = SHARED + 2 * SIDE
-"""A row holds the cosines and the other shared features. Each article also has a view of the
-other; the lower of the two views' values follow, then the higher, so order cannot matter."""
+from samestory.models.protocol import Rows
 
 SAME_TERM = 0.68
 """From this similarity up, two names are taken for one; a little below it, for rivals."""
 
+_CHANNELS, _MEASURES, _KINDS = len(names.CHANNELS), len(names.MEASURES), len(FACT_KINDS)
+_SHARED, _VIEW, _INPUTS = len(names.SHARED), len(names.VIEW), len(names.INPUTS)
+_TYPICAL_GAP_WITHIN_A_DAY = 0.3
+
+
+def days_between(summaries: NDArray[np.void], left: Rows, right: Rows) -> NDArray[np.float64]:
+    """From left to right, and NaN without both dates. A date without a time stands at noon."""
+    timed = summaries["has_time"][left], summaries["has_time"][right]
+    gaps = (summaries["day"][right] + 0.5 * ~timed[1]) - (summaries["day"][left] + 0.5 * ~timed[0])
+    is_unclear = ~(timed[0] & timed[1]) & (np.abs(gaps) < _TYPICAL_GAP_WITHIN_A_DAY)
+    return np.asarray(np.where(is_unclear, 0.0, gaps))
+
+
+def pair_features(
+    encoding: Encoding, lexicon: Lexicon, left: Rows, right: Rows, gaps: NDArray[np.float64]
+) -> NDArray[np.float32]:
+    """A row of `feature_names.FEATURES` for each pair. A gap of 0 is one within the day."""
+    rows = np.zeros((len(left), len(names.FEATURES)), np.float32)
+    views = np.zeros((2, _VIEW), np.float32)
+    pairs = np.ascontiguousarray(left), np.ascontiguousarray(right), np.ascontiguousarray(gaps)
+    by_name = rows.view(names.ROW).ravel(), views.view(names.VIEW_ROW).ravel()
+    _fill(encoding, lexicon, *pairs, rows, views, *by_name)
+    return rows
+
 
 @kernel
-def pair_features(
-    encoding: Encoding, lexicon: Lexicon, left: NDArray[np.int64], right: NDArray[np.int64]
-) -> NDArray[np.float32]:
-    summaries, vectors, sketches, terms, starts = encoding
-    details, fidelities = lexicon.detail, lexicon.fidelity
-    rows = np.zeros((len(left), FEATURES), np.float32)
+def _fill(
+    encoding: Encoding,
+    lexicon: Lexicon,
+    left: Rows,
+    right: Rows,
+    gaps: NDArray[np.float64],
+    rows: NDArray[np.float32],
+    views: NDArray[np.float32],
+    named_rows: NDArray[np.void],
+    named_views: NDArray[np.void],
+) -> None:
+    summaries, vectors, sketches, facts, terms, starts = encoding
+    details, fidelities, signs = lexicon.detail, lexicon.fidelity, lexicon.signs
+    point_starts, points = lexicon.point_starts, lexicon.points
+    atlas = lexicon.extent, details, point_starts, points
     columns, matches = workspace()
     countries = np.zeros((2, 256), np.float32)
+    culprits, unmet = np.zeros((_KINDS, 2), np.int32), np.zeros((2, MOST_FACTS), np.float32)
     for pair in range(len(left)):
-        a, b, row = left[pair], right[pair], rows[pair]
+        a, b, values, row = left[pair], right[pair], rows[pair], named_rows[pair]
         both = (terms[starts[a] : starts[a + 1]], terms[starts[b] : starts[b + 1]])
-        align(both[0], both[1], lexicon, columns, matches)
+        align(both[0], both[1], signs, atlas, columns, matches)
         foreign = summaries[a]["language"] != summaries[b]["language"]
+        views[:] = 0
         for side in range(2):
             own, other = (a, b) if side == 0 else (b, a)
-            view = row[SHARED + side * SIDE : SHARED + (side + 1) * SIDE]
-            _coverage(both[side], both[1 - side], matches[side], view)
-            view[_LEAD_IN_OTHER] = _cosine(summaries, vectors, own, LEAD, other, WHOLE)
-            view[_LENGTH] = np.log(1 + summaries[own]["words"])
-            view[_WORDS_OUT_OF_REACH] = foreign * (1 - summaries[own]["reach"])
-            view[_LOST_IN_TRANSLATION] = foreign * (
-                1 - fidelities[summaries[own]["language"]] / 255
-            )
+            view, summary, scripts = named_views[side], summaries[own], summaries[other]["scripts"]
+            _coverage(both[side], both[1 - side], scripts, matches[side], views[side], view)
+            view["lead_in_other"] = _cosine(summaries, vectors, own, LEAD, other, WHOLE)
+            view["length"] = np.log(1 + summary["words"])
+            view["terseness"] = 2 / (1 + summary["terms"])
+            view["words_out_of_reach"] = foreign * (1 - summary["reach"])
+            view["lost_in_translation"] = foreign * (1 - fidelities[summary["language"]] / 255)
+            if summary["names_agent"] and summaries[other]["names_agent"]:
+                view["roles_swapped"] = swapped_roles(both[side], both[1 - side], matches[side])[0]
             _count_countries(both[side], details, countries[side])
-        for which in (WHOLE, LEAD, GIST):
-            row[which] = _cosine(summaries, vectors, a, which, b, which)
-        for low in range(SHARED, SHARED + SIDE):
-            row[low], row[low + SIDE] = (
-                min(row[low], row[low + SIDE]),
-                max(row[low], row[low + SIDE]),
-            )
-        row[_FOREIGN] = foreign
+        for at in range(_VIEW):
+            values[_SHARED + at] = min(views[0, at], views[1, at])
+            values[_SHARED + _VIEW + at] = max(views[0, at], views[1, at])
+        row["whole_cosine"] = _cosine(summaries, vectors, a, WHOLE, b, WHOLE)
+        row["lead_cosine"] = _cosine(summaries, vectors, a, LEAD, b, LEAD)
+        row["gist_cosine"] = _cosine(summaries, vectors, a, GIST, b, GIST)
+        row["other_language"] = foreign
+        row["other_script"] = not summaries[a]["scripts"] & summaries[b]["scripts"]
         for place in range(SKETCH):
-            row[_WORDING] += (sketches[a, place] == sketches[b, place]) / SKETCH
-        row[_SAME_COUNTRY], row[ELSEWHERE] = _compare_countries(countries)
-    return rows
+            row["wording"] += (sketches[a, place] == sketches[b, place]) / SKETCH
+        row["same_country"], row["other_country"] = _compare_countries(countries)
+        _compare_titles(summaries[a]["title_grams"], summaries[b]["title_grams"], row)
+        _weigh_gap(gaps[pair], row)
+
+        agreements, clashes = values[_SHARED - _KINDS : _SHARED], values[_INPUTS:]
+        compare_facts(
+            facts[a],
+            facts[b],
+            gaps[pair],
+            point_starts,
+            points,
+            agreements,
+            clashes,
+            culprits,
+            unmet,
+        )
+        row["country_clash"] = row["other_country"] ** 2
+        row["name_clash"] = row["lower_translatable_name_missing"] ** 2
+        row["happening_clash"] = row["lower_happening_missing"] ** 2
+        row["roles_clash"] = row["lower_roles_swapped"]
+        row["faintness_clash"] = 1 - ramp(row["lead_cosine"], 0.1, 0.35)
+
+
+@kernel
+def _weigh_gap(gap: float, row: np.void) -> None:
+    """Steps along the logarithm of the gap, so that training can give it any rising curve."""
+    if not np.isnan(gap):
+        days = np.log(abs(gap) if gap else _TYPICAL_GAP_WITHIN_A_DAY)
+        row["dated"], row["hours_apart"] = 1, ramp(days, np.log(0.1), np.log(1.0))
+        row["days_clash"] = ramp(days, np.log(1.0), np.log(5.0))
+        row["weeks_clash"] = ramp(days, np.log(5.0), np.log(25.0))
+        row["months_clash"] = ramp(days, np.log(25.0), np.log(365.0))
+
+
+@kernel
+def _compare_titles(a: NDArray[np.uint64], b: NDArray[np.uint64], row: np.void) -> None:
+    one = other = both = 0.0
+    for block in range(GRAM_BLOCKS):
+        one, other = one + count_bits(a[block]), other + count_bits(b[block])
+        both += count_bits(a[block] & b[block])
+    chance = one * other / (64 * GRAM_BLOCKS)
+    row["title_letters"] = (both - chance) / ((one + other) / 2 - chance + 2)
+    row["title_letters_contained"] = (both - chance) / (min(one, other) - chance + 2)
 
 
 @kernel
@@ -88,22 +141,19 @@ def _cosine(
 
 
 @kernel
-def ramp(value: float, low: float, high: float) -> np.float32:
-    return np.float32(min(1.0, max(0.0, (value - low) / (high - low))))
-
-
-@kernel
 def _coverage(
     own: NDArray[np.void],
     other: NDArray[np.void],
+    other_scripts: int,
     matches: NDArray[np.int32],
-    out: NDArray[np.float32],
+    values: NDArray[np.float32],
+    out: np.void,
 ) -> None:
-    """For each channel of the own terms: its mass, and the shares that the other side has
-    exactly, has roughly, and puts first. Then the gravest things that the other side lacks."""
+    """The measures of each channel of the own terms, and the gravest things that the other lacks.
+    `values` and `out` are one view, by place and by name."""
     sums = np.zeros((_MEASURES, _CHANNELS), np.float32)
     channels = np.zeros(_CHANNELS, np.float32)
-    partner_before, exact_before = 0, np.float32(0)
+    partner_before, exact_before, happening = 0, np.float32(0), np.float32(0.3)
     for index in range(len(own) if len(other) else 0):
         term = own[index]
         partner, similarity = unpack(matches[index])
@@ -111,6 +161,8 @@ def _coverage(
         name, kind = np.float32(term["name"] / 255), term["kind"]
         rarity = np.float32(term["rarity"] / 255)
         place, plain = np.float32(kind == PLACE), np.float32(kind <= PLACE) * (1 - name)
+        translatable = np.float32(term["scripts"] & other_scripts != 0)
+        # In the order of `feature_names.CHANNELS`.
         channels[0], channels[1], channels[2] = whole, whole * whole, lead * lead
         channels[3] = lead * term["in_title"]
         channels[4], channels[5] = whole * name * (1 - place), (lead * name) ** 2 * (1 - place)
@@ -120,6 +172,8 @@ def _coverage(
         channels[12] = lead * (kind == YEAR)
         channels[13] = lead * (kind == WEEKDAY)
         channels[14], channels[15] = whole * name * rarity, whole * plain * rarity
+        channels[16] = (lead * name) ** 2 * translatable
+        channels[17] = lead * term["in_title"] * plain * translatable
         exact = ramp(similarity, SAME_TERM - 0.1, SAME_TERM + 0.15)
         rough = ramp(similarity, 0.2, 0.9)
         prominent = np.float32(rough * rough * other[partner]["lead_weight"] / 255)
@@ -130,32 +184,66 @@ def _coverage(
             sums[3, channel] += channels[channel] * prominent
         missing = lead * name * (1 - ramp(similarity, SAME_TERM - 0.1, SAME_TERM))
         rival = ramp(similarity, 0.25, 0.4) * other[partner]["name"] / 255
-        out[_NAME_MISSING] = max(out[_NAME_MISSING], missing * (1 - place))
-        out[_PLACE_MISSING] = max(out[_PLACE_MISSING], missing * place)
-        out[_RIVAL_NAME] = max(
-            out[_RIVAL_NAME], missing * rival * other[partner]["lead_weight"] / 255
+        unsaid = 1 - ramp(similarity, 0.3, 0.6)
+        out["name_missing"] = max(out["name_missing"], missing * (1 - place))
+        out["place_missing"] = max(out["place_missing"], missing * place)
+        out["rival_name"] = max(
+            out["rival_name"], missing * rival * other[partner]["lead_weight"] / 255
         )
-        out[_TITLE_NAMES_MISSING] += missing * term["in_title"]
-        out[_RARE_NAME_MATCHES] += lead * name * exact * rarity
-        out[_RARE_NUMBER_MATCHES] += (kind == NUMBER) * exact * rarity * 2
-        out[_WORD_MATCHES] += lead * plain * exact
-        out[_TITLE_MATCHES] += lead * term["in_title"] * other[partner]["in_title"] * rough
-        out[_TITLE_WORDS_MISSING] += (
-            lead * term["in_title"] * plain * (1 - ramp(similarity, 0.3, 0.6))
+        out["translatable_name_missing"] = max(
+            out["translatable_name_missing"], missing * translatable * (1 + term["in_title"]) / 2
         )
+        out["title_names_missing"] += missing * term["in_title"]
+        out["rare_name_matches"] += lead * name * exact * rarity
+        out["rare_number_matches"] += (kind == NUMBER) * exact * rarity * 2
+        out["word_matches"] += lead * plain * exact
+        out["title_matches"] += lead * term["in_title"] * other[partner]["in_title"] * rough
+        out["title_words_missing"] += lead * term["in_title"] * plain * unsaid
+        out["happening_missing"] += channels[17] * plain * unsaid
+        happening += channels[17] * plain
         # Terms lie in the order of their first use: an early match, and a matching phrase.
-        out[_EARLY_MATCHES] += exact * (index < 20 and partner < 25) / (min(len(own), 20) + 2)
+        out["early_matches"] += exact * (index < 20 and partner < 25) / (min(len(own), 20) + 2)
         adjacent = 0 < abs(partner - partner_before) <= 2
-        out[_SHARED_PHRASES] += exact * exact_before * adjacent / (len(own) + 3)
+        out["shared_phrases"] += exact * exact_before * adjacent / (len(own) + 3)
         partner_before, exact_before = partner, exact
-    out[_SHARED_PHRASES] = np.sqrt(out[_SHARED_PHRASES])
+    out["shared_phrases"] = np.sqrt(out["shared_phrases"])
+    out["happening_missing"] /= happening
     for channel in range(_CHANNELS):
         mass = sums[0, channel]
-        out[_MEASURES * channel] = np.log(np.float32(1) + np.float32(3) * mass)
+        values[_MEASURES * channel] = np.log(np.float32(1) + np.float32(3) * mass)
         for measure in range(1, _MEASURES):
-            out[_MEASURES * channel + measure] = sums[measure, channel] / (mass + np.float32(0.05))
-    for count in range(_TITLE_WORDS_MISSING, _TITLE_NAMES_MISSING + 1):
-        out[count] = np.log(1 + out[count])
+            values[_MEASURES * channel + measure] = sums[measure, channel] / (
+                mass + np.float32(0.05)
+            )
+    out["title_words_missing"] = np.log1p(out["title_words_missing"])
+    out["title_matches"] = np.log1p(out["title_matches"])
+    out["word_matches"] = np.log1p(out["word_matches"])
+    out["rare_number_matches"] = np.log1p(out["rare_number_matches"])
+    out["rare_name_matches"] = np.log1p(out["rare_name_matches"])
+    out["title_names_missing"] = np.log1p(out["title_names_missing"])
+
+
+@kernel
+def swapped_roles(
+    own: NDArray[np.void], other: NDArray[np.void], matches: NDArray[np.int32]
+) -> tuple[float, int, int]:
+    """How surely the own title opens with "A sues B" and the other with "B sues A", and the own
+    terms that are A and B."""
+    actor = verb = -1
+    for index in range(min(len(own), 7) if len(other) else 0):
+        partner, similarity = unpack(matches[index])
+        if not (own[index]["in_title"] and other[partner]["in_title"] and similarity > SAME_TERM):
+            continue
+        if own[index]["name"] < 110:
+            if actor >= 0 and verb < 0 and own[index]["kind"] < PLACE:
+                verb = index
+        elif verb < 0:
+            actor = index
+        else:
+            verb_partner, verb_similarity = unpack(matches[verb])
+            is_swapped = partner < verb_partner < unpack(matches[actor])[0]
+            return is_swapped * float(verb_similarity), actor, index
+    return 0.0, 0, 0
 
 
 @kernel

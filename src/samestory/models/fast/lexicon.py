@@ -12,6 +12,28 @@ from samestory.models.fast.alphabet import Alphabet
 
 # What a term stands for.
 WORD, PLACE, NUMBER, YEAR, WEEKDAY, MONTH = range(6)
+# How much of the map a place covers.
+TOWN, REGION, COUNTRY = range(1, 4)
+# What a trigger word says of the event, or of the words beside it.
+(
+    SCALE,  # million
+    ORDINAL_WORD,
+    ORDINAL_ENDING,
+    ROUND_NOUN,
+    TOLL_WORD,
+    CURRENCY_WORD,
+    PERCENT_WORD,
+    OUTCOME_WORD,
+    CONTEST_WORD,
+    NEGATION,
+    LOCATIVE,
+    NO_AGENT,  # a passive or a mutual verb, where the order of names does not say who acted
+    DOUBTFUL_MONTH,  # May
+) = range(1, 14)
+
+TRIGGER = np.dtype([("kind", np.uint8), ("group", np.uint8), ("value", np.uint8)])
+POINT = np.dtype([("latitude", np.float32), ("longitude", np.float32), ("radius", np.float32)])
+"""In radians. A town's radius is that of its built-up area."""
 
 BLOCKS = 8
 """A concept's vector is this many 64-bit blocks of signs."""
@@ -37,6 +59,9 @@ class Lexicon(NamedTuple):
     usage_starts: NDArray[np.int32]
     usage_language: NDArray[np.uint8]
     usage_zipf: NDArray[np.uint8]
+    trigger: NDArray[np.uint8]
+    """For each word, its row in `triggers`. Row 0 says nothing."""
+    triggers: NDArray[np.void]
     # By concept.
     signs: NDArray[np.uint64]
     kind: NDArray[np.uint8]
@@ -51,26 +76,42 @@ class Lexicon(NamedTuple):
     """How many news articles use it, in 32nds of a log unit above the share that counts as none."""
     reach: NDArray[np.uint8]
     """How near it is to an English word, and so to other languages, out of `FULL_REACH`."""
+    pivot: NDArray[np.int32]
+    """The concept of its English dictionary form, or itself."""
+    scripts: NDArray[np.uint8]
+    """The scripts that have a word for it, as in `Alphabet.script`."""
+    extent: NDArray[np.uint8]
+    """Not 0 if it may name a place, even where it is more often a word or a surname."""
+    point_starts: NDArray[np.int32]
+    points: NDArray[np.void]
+    """Where a town or region lies, with its larger namesakes."""
+    english_starts: NDArray[np.int32]
+    english: NDArray[np.uint8]
+    """Its English spelling in UTF-8, if it has one."""
     # By language.
     fidelity: NDArray[np.uint8]
     """How much of an English article's vector survives translation into it, out of 255."""
 
 
-_OFFSETS = ("bucket_starts", "usage_starts")
+_OFFSETS = ("bucket_starts", "usage_starts", "point_starts", "english_starts")
+_WIDE = ("concept", "pivot")
+_RECORDS = {"triggers": TRIGGER, "points": POINT}
 
 
 def save_lexicon(path: Path, alphabet: Alphabet, lexicon: Lexicon) -> None:
     arrays = alphabet._asdict() | lexicon._asdict()
     # Sizes and byte planes compress in the wheel; offsets and wide integers do not.
     arrays |= {name: np.diff(arrays[name]).astype(np.uint8) for name in _OFFSETS}
-    arrays["concept"] = lexicon.concept.astype("<i4").view(np.uint8).reshape(-1, 4).T
+    arrays |= {name: arrays[name].astype("<i4").view(np.uint8).reshape(-1, 4).T for name in _WIDE}
+    arrays |= {name: arrays[name].view(np.uint8) for name in _RECORDS}
     path.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
 
 
 def load_lexicon(path: Path) -> tuple[Alphabet, Lexicon]:
     arrays = load_file(path)
     arrays |= {name: offsets(arrays[name]).astype(np.int32) for name in _OFFSETS}
-    arrays["concept"] = np.stack(list(arrays["concept"]), axis=1).view("<i4").ravel()
+    arrays |= {name: np.stack(list(arrays[name]), axis=1).view("<i4").ravel() for name in _WIDE}
+    arrays |= {name: arrays[name].view(record) for name, record in _RECORDS.items()}
     return (
         Alphabet(*(arrays[name] for name in Alphabet._fields)),
         Lexicon(*(arrays[name] for name in Lexicon._fields)),

@@ -15,12 +15,21 @@ from safetensors.numpy import load_file, save
 from samestory.article import Article
 from samestory.compiled import announce_compiling, map_on_cores
 from samestory.models.evidence import Evidence
-from samestory.models.fast.adjustments import adjust
 from samestory.models.fast.alphabet import Alphabet
-from samestory.models.fast.encoding import LEAD, Encoding, encode, from_records, join, to_records
+from samestory.models.fast.encoding import (
+    LEAD,
+    Encoding,
+    Spans,
+    encode,
+    from_records,
+    join,
+    to_records,
+)
+from samestory.models.fast.equivalents import Thesaurus
 from samestory.models.fast.explanation import explain
-from samestory.models.fast.features import FEATURES, pair_features
-from samestory.models.fast.head import Network, predict
+from samestory.models.fast.feature_names import FEATURES
+from samestory.models.fast.features import days_between, pair_features
+from samestory.models.fast.head import Network, predict, predict_with_costs
 from samestory.models.fast.key_terms import key_terms, terms_of, words_of
 from samestory.models.fast.lexicon import Lexicon, load_lexicon, save_lexicon
 from samestory.models.outputs import (
@@ -29,13 +38,13 @@ from samestory.models.outputs import (
     sigmoid,
     to_scores,
 )
-from samestory.models.protocol import KeyTerm, PairFilter, Rows, Scores, Terms, Words
+from samestory.models.protocol import Equivalents, KeyTerm, PairFilter, Rows, Scores, Terms, Words
 from samestory.progress import track
 
 LEXICON_FILE = "lexicon.safetensors"
 HEAD_FILE = "head.safetensors"
 
-_ENCODING_VERSION = 2  # goes up with any change to the code that encodes
+_ENCODING_VERSION = 3  # goes up with any change to the code that encodes
 _ARTICLES_IN_A_BATCH = 256
 _PAIRS_IN_A_BATCH = 2048
 
@@ -51,15 +60,19 @@ class Reader:
     def read(self, articles: Iterable[Article]) -> Encoding:
         return join(map_on_cores(lambda batch: self.read_batch(batch)[0], _batches(articles)))
 
-    def read_batch(self, articles: list[Article]) -> tuple[Encoding, NDArray[np.int32]]:
+    def read_batch(self, articles: list[Article]) -> tuple[Encoding, Spans]:
         return encode(articles, self.alphabet, self.lexicon, self.term_weights)
 
-    def features(self, encoding: Encoding, left: Rows, right: Rows) -> NDArray[np.float32]:
+    def features(
+        self, encoding: Encoding, left: Rows, right: Rows, gaps: NDArray[np.float64] | None = None
+    ) -> NDArray[np.float32]:
+        """`gaps` stand in for the days between the articles' own dates."""
+        days = days_between(encoding.summaries, left, right) if gaps is None else gaps
         parts = map_on_cores(
-            lambda part: pair_features(encoding, self.lexicon, left[part], right[part]),
+            lambda part: pair_features(encoding, self.lexicon, left[part], right[part], days[part]),
             _slices(len(left)),
         )
-        return np.concatenate([np.empty((0, FEATURES), np.float32), *parts])
+        return np.concatenate([np.empty((0, len(FEATURES)), np.float32), *parts])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +88,7 @@ class FastModel:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        announce_compiling(predict)
+        announce_compiling(predict_with_costs)
         saved = load_file(folder / HEAD_FILE)
         return cls(
             Reader(*load_lexicon(folder / LEXICON_FILE), saved["term_weights"]),
@@ -112,7 +125,7 @@ class FastModel:
         return FastEncoded(self, self.reader.read(articles))
 
     def explain(self, a: Article, b: Article) -> Evidence:
-        return explain(a, b, self.reader.read_batch, self.reader.lexicon)
+        return explain(a, b, self.reader.read_batch, self.reader.lexicon, self.scoring)
 
     def key_terms(self, articles: Sequence[Article]) -> list[list[KeyTerm]]:
         return [
@@ -120,6 +133,13 @@ class FastModel:
             for batch in _batches(articles)
             for found in key_terms(batch, *self.reader.read_batch(batch), self.reader.lexicon)
         ]
+
+    def equivalents(self, id_: int) -> Equivalents:
+        return self._thesaurus.equivalents(id_)
+
+    @cached_property
+    def _thesaurus(self) -> Thesaurus:
+        return Thesaurus(self.reader.lexicon)
 
     def words(self, texts: Sequence[str]) -> Words:
         return words_of(texts, self.reader.alphabet, self.reader.lexicon)
@@ -161,19 +181,28 @@ class FastEncoded:
         )
         return to_scores(logits, self.model.calibration)
 
+    def costs(self, left: Rows, right: Rows) -> NDArray[np.float64]:
+        """What each pair's clashes took off each of its logits."""
+        rows = self.model.reader.features(self.encoding, left, right)
+        scoring, linking = (
+            np.vecdot(predict_with_costs(n, rows)[1][:, None], n.effects.T, dtype=np.float64)
+            for n in (self.model.scoring, self.model.linking)
+        )
+        return np.asarray(np.where(np.arange(OUTPUTS) == LINK, linking, scoring))
+
     def link(self, left: Rows, right: Rows) -> NDArray[np.float32]:
         parts = [
             sigmoid(logits[:, LINK]) for logits in self._logits(self.model.linking, left, right)
         ]
         return np.concatenate([np.empty(0), *parts], dtype=np.float32)
 
-    def _logits(self, network: Network, left: Rows, right: Rows) -> Iterator[NDArray[np.float64]]:
-        summaries = self.encoding.summaries
+    def _logits(self, network: Network, left: Rows, right: Rows) -> Iterator[NDArray[np.float32]]:
+        encoding, lexicon = self.encoding, self.model.reader.lexicon
 
-        def of_batch(part: slice) -> NDArray[np.float64]:
-            a, b = np.ascontiguousarray(left[part]), np.ascontiguousarray(right[part])
-            rows = pair_features(self.encoding, self.model.reader.lexicon, a, b)
-            return adjust(predict(network, rows), rows, summaries[a], summaries[b])
+        def of_batch(part: slice) -> NDArray[np.float32]:
+            a, b = left[part], right[part]
+            gaps = days_between(encoding.summaries, a, b)
+            return predict(network, pair_features(encoding, lexicon, a, b, gaps))
 
         batches = map_on_cores(of_batch, _slices(len(left)))
         return track(batches, "Scoring pairs", total=len(left), size=len)

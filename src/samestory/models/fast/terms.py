@@ -30,6 +30,7 @@ TERM = np.dtype(
         ("kind", np.uint8),
         ("name", np.uint8),  # how surely it is a proper name, out of 255
         ("in_title", np.uint8),
+        ("scripts", np.uint8),  # those in which another article could be seen to have it
         ("weight", np.uint8),  # in the whole article, out of 255
         ("lead_weight", np.uint8),  # in its title and opening
     ],
@@ -51,6 +52,7 @@ _SLOTS = 2048
 _STOP_WORD_ZIPF = 6.3
 _UNLISTED_ZIPF = 3.5
 _UNKNOWN_ZIPF = 2.0
+_MONTH_ZIPF = 5.0
 _FAMOUS_ZIPF = 3.5
 _NOT_IN_BODY = -1
 # German, and text in capitals, start more ordinary words than this with a capital.
@@ -84,6 +86,7 @@ def _gather_terms(
     mentions: NDArray[np.void],
 ) -> int:
     concept_of, kinds, details = lexicon.concept, lexicon.kind, lexicon.detail
+    scripts = lexicon.scripts
     slots = np.full(_SLOTS, -1, np.int16)
     count = position = 0
     for index in range(len(tokens)):
@@ -108,6 +111,9 @@ def _gather_terms(
         if slots[slot] < 0:
             slots[slot] = count
             term["sound"], term["stem"], term["in_title"] = token["sound"], token["stem"], in_title
+            term["scripts"] = token["script"] if term["kind"] <= PLACE else 0xFF
+            if concept != UNKNOWN and token["blur"] <= TRUSTED_PART:
+                term["scripts"] |= scripts[concept]
             mention = mentions[count]
             mention["first"], mention["position"] = index, _NOT_IN_BODY
             mention["uses"] = mention["capitals"] = mention["lower"] = 0
@@ -223,13 +229,17 @@ def _describe_terms(
         if term["kind"] in (NUMBER, YEAR):
             zipf = concept_zipf = 6.0 - np.log10(1.0 + min(term["spelling"], 999))
             salience = currency = 0.0
+        elif term["kind"] == MONTH and entry == UNKNOWN:
+            zipf = concept_zipf = _MONTH_ZIPF
         term["rarity"] = round(
             255 * min(1.0, max(0.0, (4.5 - max(zipf, concept_zipf)) / 2.5 - currency / 4))
         )
         name, uses = term["name"] / 255, np.log(np.float32(mention["uses"]))
         in_body = mention["position"] != _NOT_IN_BODY
         depth = np.log(np.float32(1 + max(mention["position"], 0) / 12))
-        row[0] = max(zipf, concept_zipf) < _STOP_WORD_ZIPF
+        # A few words do not tell their language, and `war` is a stop word only in German.
+        is_kept = term["kind"] == PLACE or (len(terms) < 5 and concept_zipf < _STOP_WORD_ZIPF - 0.5)
+        row[0] = is_kept or max(zipf, concept_zipf) < _STOP_WORD_ZIPF
         row[1] = salience
         row[2], row[3], row[4] = zipf - 4, max(zipf - 4, 0), max(zipf - 5, 0)
         row[5], row[6] = concept_zipf - 4, max(concept_zipf - 4, 0)

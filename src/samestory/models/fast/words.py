@@ -19,14 +19,13 @@ from samestory.models.fast.lexicon import (
     ACRONYM_MARK,
     BLOCKS,
     CITY_MARK,
-    NUMBER,
     UNKNOWN,
     WORD,
-    YEAR,
     Lexicon,
     find_word,
     word_key,
 )
+from samestory.models.fast.numbers import NO_VALUE, read_number, scale_numbers
 
 MOST_WORDS = 600
 """Reading further does not help: news puts what happened first."""
@@ -40,12 +39,14 @@ TOKEN = np.dtype(
         ("end", np.int32),
         ("entry", np.int32),  # the word, or its longest known part, in the lexicon
         ("city", np.int32),  # the entry of a city that it may name instead
-        ("spelling", np.uint32),  # a hash of the word; a number's value
+        ("spelling", np.uint32),  # a hash of the word; a number's leading digits
+        ("value", np.float32),  # of a number, in digits or in words
         ("sound", np.uint16),  # its first consonants, for names that change script
         ("stem", np.uint16),  # a hash of its first letters, for endings that the lexicon lacks
         ("blur", np.uint8),  # how many blocks of its vector come from the spelling
         ("kind", np.uint8),
         ("case", np.uint8),
+        ("script", np.uint8),
     ],
     align=True,
 )
@@ -58,8 +59,6 @@ _NO_WORD = -1
 _SPACE, _COMMA, _HYPHEN, _STOP = b" ,-."
 _STEM_LETTERS = 5
 _END_OF_CASED_SCRIPTS = 0x590
-_SPACES = (0x20, 0xA0, 0x2009, 0x202F)
-_NUMBER_MARKS = (0x2C, 0x2E, 0x66B, 0x66C)
 
 
 @kernel
@@ -67,7 +66,7 @@ def read_words(
     text: NDArray[np.uint32], alphabet: Alphabet, lexicon: Lexicon, tokens: NDArray[np.void]
 ) -> int:
     """Fill `tokens` from the text, and return how many there are."""
-    classes, folded, capital, consonants, breadth = alphabet
+    classes, folded, capital, consonants, breadth, marks, script = alphabet
     buckets, tails = lexicon.bucket_starts, lexicon.tails
     # The folded words so far, a space after each, and where each letter stands in the text.
     letters, places = np.empty(3 * len(text) + 1, np.uint16), np.empty(3 * len(text) + 1, np.int32)
@@ -88,7 +87,10 @@ def read_words(
             at += 1
             continue
         if group == DIGIT:
-            at = _read_number(text, at, classes, folded, tokens[count])
+            token = tokens[count]
+            at = read_number(text, at, classes, folded, marks, token)
+            token["entry"], token["blur"], token["case"] = UNKNOWN, BLOCKS, UNCASED
+            token["city"], token["sound"], token["stem"], token["script"] = UNKNOWN, 0, 0, 0
             count, previous, earlier = count + 1, _NO_WORD, _NO_WORD
             continue
         capitals = 0
@@ -141,6 +143,7 @@ def read_words(
                 token["spelling"] = word_key(letters, done, end) & 0xFFFFFFFF
                 token["sound"] = _sound(letters, done, end, consonants)
                 token["stem"], token["case"] = 0, UNCASED
+                token["value"], token["script"] = NO_VALUE, script[letters[done]]
                 if done >= first and end - done >= _STEM_LETTERS and breadth[letters[done]] == 2:
                     token["stem"] = word_key(letters, done, done + _STEM_LETTERS) & 0xFFFF
                 if group == KATAKANA or (done <= first and capital[text[start]] and in_sentence):
@@ -157,6 +160,7 @@ def read_words(
                 break
         letters[size], in_sentence = _SPACE, True
         size += 1
+    scale_numbers(tokens[:count], lexicon)
     return count
 
 
@@ -249,44 +253,3 @@ def _sound(
                     return sound
             groups >>= 4
     return sound if sound > 0xFF else 0
-
-
-@kernel
-def _read_number(
-    text: NDArray[np.uint32],
-    start: int,
-    classes: NDArray[np.uint8],
-    folded: NDArray[np.uint16],
-    token: np.void,
-) -> int:
-    """Read `52,000`, `52.000` and `52 000` as one value, and `6.3` like `6,3`."""
-    value, at, plain = 0, start, True
-    while True:
-        digits = _digits_at(text, at, classes)
-        for place in range(at, at + digits):
-            value = (10 * value + folded[text[place]] - 0x30) % 1_000_000_000_000
-        at += digits
-        following = _digits_at(text, at + 1, classes)
-        if following == 0:
-            break
-        if not (text[at] in _NUMBER_MARKS or (text[at] in _SPACES and following == 3 >= digits)):
-            break
-        at, plain = at + 1, False
-    token["kind"] = YEAR if plain and 1900 <= value <= 2100 else NUMBER
-    if token["kind"] == NUMBER and (value >= 1000 or not plain):
-        # Languages scale differently (52,000 is 5.2万), so only the leading digits are kept.
-        while value and value % 10 == 0:
-            value //= 10
-        value += 10_000
-    token["start"], token["end"], token["spelling"] = start, at, value & 0xFFFFFFFF
-    token["entry"], token["blur"], token["case"] = UNKNOWN, BLOCKS, UNCASED
-    token["city"], token["sound"], token["stem"] = UNKNOWN, 0, 0
-    return at
-
-
-@kernel
-def _digits_at(text: NDArray[np.uint32], start: int, classes: NDArray[np.uint8]) -> int:
-    end = start
-    while end < len(text) and text[end] < SIZE and classes[text[end]] == DIGIT:
-        end += 1
-    return end - start

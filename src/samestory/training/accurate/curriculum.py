@@ -19,6 +19,7 @@ from samestory.training.examples.pairs import Example, has_bodies, sides_of, tar
 from samestory.training.examples.rated import in_english
 from samestory.training.examples.shapes import headline
 from samestory.training.examples.stories import WIDESPREAD, neighbours
+from samestory.training.examples.written import written_examples
 
 _HEADLINES, _OPENINGS = Cut(1, 0, 0), Cut(0.25, 40, 130)
 _ANY, _LONG, _BODIES = Cut(0.6, 40, 160), Cut(0, 200, 200), Cut(0, 80, 192)
@@ -126,6 +127,7 @@ def _story_drills(
     for stories, counts in (
         (corpora.telegram, (32, 32)),
         (corpora.ecbplus, (4, 6)),
+        (corpora.shootings, (4, 6)),
         (corpora.allsides, (8, 8)),
         (corpora.allsides_leads, (24, 16)),
         (corpora.headlines, (48, 24)),
@@ -136,9 +138,13 @@ def _story_drills(
             matches += [pair for pair in near if pair.link]
 
     some = [matches[row] for row in rng.permutation(len(matches))[:_LOOK_ALIKES]]
-    copies = [Example(s.articles[0], s.articles[0], s.fold) for s in corpora.telegram]
+    copies = [Example(s.articles[0], s.articles[0], s.fold, 1, 1) for s in corpora.telegram]
     altered = (replace(pair, overall=np.nan) for pair in look_alikes(some + copies, reader, rng))
     yield from _by_label(maker.drill(altered, _LONG), 4, 12)
+    written = [
+        replace(pair, overall=np.nan) for pair in written_examples(rng) if np.isnan(pair.gap)
+    ]
+    yield from _by_label(maker.drill(written, _LONG), 4, 6)
 
     yield replace(
         maker.drill(_halves(corpora), Cut(0, 50, 128)), per_batch=32, weight=0, contrasted=True

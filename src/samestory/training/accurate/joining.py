@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from samestory.models.accurate.judge import Join
 from samestory.models.accurate.reading import TERMS, Findings, Transformers
-from samestory.models.cascade import first_opinion
+from samestory.models.accurate.reranker import Join
+from samestory.models.cascade import fast_scores
 from samestory.models.fast.model import FastModel
 from samestory.models.outputs import LINK, OUTPUTS, sigmoid
+from samestory.training.examples.dates import with_dates
 from samestory.training.examples.pairs import Example, sides_of, targets_of
 
-_TERM_PENALTY = 1.0
+_TERM_PENALTY = 3.0
 # A user may have only a few dozen pairs, and lighter penalties fit their noise.
 _ADAPTING_PENALTIES = (20.0, 0.01)  # of the terms, and of the products
 
@@ -49,9 +50,9 @@ class Observed:
 
 
 def observe(examples: Sequence[Example], fast: FastModel, transformers: Transformers) -> Observed:
-    articles, left, right = sides_of([(example.a, example.b) for example in examples])
+    articles, left, right = sides_of([with_dates(example) for example in examples])
     readings = transformers.read(articles)
-    first = first_opinion(fast.encode(articles), left, right)
+    first = fast_scores(fast.encode(articles), left, right)
     pairs = [(readings[a], readings[b]) for a, b in zip(left, right, strict=True)]
     folds = np.array([example.fold for example in examples])
     return Observed(*transformers.findings(pairs, first), targets_of(examples), folds)

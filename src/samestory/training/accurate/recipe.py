@@ -1,4 +1,4 @@
-"""`train accurate`: from rated pairs, and optionally the public corpora, to a judge."""
+"""`train accurate`: from rated pairs, and optionally the public corpora, to a reranker."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -11,34 +11,38 @@ from transformers import AutoTokenizer
 
 from samestory.models.accurate.adapter import Adapter
 from samestory.models.accurate.encoder import Encoder
-from samestory.models.accurate.judge import AccurateJudge, Join
-from samestory.models.accurate.reading import TERMS, Transformers
+from samestory.models.accurate.reading import TERM_NAMES, TERMS, Transformers
+from samestory.models.accurate.reranker import AccurateReranker, Join
 from samestory.models.fast.model import FastModel
-from samestory.models.outputs import LINK, OUTPUTS, OVERALL, to_scale
+from samestory.models.outputs import OUTPUTS, OVERALL, to_scale
 from samestory.models.pretrained import load_pretrained
 from samestory.training.accurate.curriculum import make_curriculum
 from samestory.training.accurate.joining import Observed, adapt_join, fit_join, observe
 from samestory.training.accurate.networks import Cross, Siamese
 from samestory.training.accurate.tuning import train_adapter
-from samestory.training.accurate.unseen import headlines_of, in_other_forms, unseen_stories
-from samestory.training.examples.corpora import Corpora
-from samestory.training.examples.pairs import Example, mean_score
-from samestory.training.fast.curriculum import SCORING, make_lessons
+from samestory.training.accurate.unseen import (
+    headlines_of,
+    in_other_forms,
+    unseen_look_alikes,
+    unseen_stories,
+)
+from samestory.training.examples.corpora import Corpora, gate_pairs
+from samestory.training.examples.pairs import Example, mean_score, some
+from samestory.training.fast.curriculum import SCORING, make_datasets
 from samestory.training.fast.recipe import fit_scoring
 from samestory.training.held_aside import HeldAside
 from samestory.training.rated_pairs import FOLDS
 
-# With this shift, as many doubtful pairs reach the default strictness as do for the fast model.
-_LINK_SHIFT = 0.3
+_PAIRS_MEASURED = 120
 
 
 def adapt(
-    rated: Sequence[Example], base: AccurateJudge, fast: FastModel
-) -> tuple[AccurateJudge, HeldAside, NDArray[np.float64]]:
+    rated: Sequence[Example], base: AccurateReranker, fast: FastModel
+) -> tuple[AccurateReranker, HeldAside, NDArray[np.float64]]:
     """The base with its join moved towards these ratings, and the scores that the base gave."""
     forms = [observe(form, fast, base.transformers) for form in (rated, headlines_of(rated))]
     join, held_aside = fit_to_ratings(rated, forms, base.join, adapt_join, base.calibration)
-    adapted = AccurateJudge(base.adapters, join, held_aside.calibration, mean_score(rated))
+    adapted = AccurateReranker(base.adapters, join, held_aside.calibration, mean_score(rated))
     return adapted, held_aside, to_scale(forms[0].logits(base.join)[:, OVERALL])
 
 
@@ -49,7 +53,7 @@ def train_anew(
     base: str,
     seed: int,
     checkpoints: Path,
-) -> tuple[AccurateJudge, HeldAside]:
+) -> tuple[AccurateReranker, HeldAside]:
     """The join learns from pairs that none of its parts has seen: the first fold of the ratings,
     and the corpora's held-out fold. Only that fold of the ratings is held aside and reported."""
     rng = np.random.default_rng(seed)
@@ -63,17 +67,42 @@ def train_anew(
         )
 
     blind, final = adapters(slice(-1)), adapters(slice(None))
-    lessons = make_lessons(rated, corpora, fast.reader, rng)
-    rest = {name: lesson.without(curriculum.fold) for name, lesson in lessons.items()}
+    datasets = make_datasets(rated, corpora, fast.reader, rng)
+    rest = {name: dataset.without(curriculum.fold) for name, dataset in datasets.items()}
     blind_fast = replace(fast, scoring=fit_scoring(rest, SCORING, seed))
     aside = split_again(pair for pair in rated if pair.fold == curriculum.fold)
     # A few pairs without texts or translations have no other forms.
     forms = (aside, headlines_of(aside), in_other_forms(aside, rng) or aside)
     ratings = observe_with(blind, blind_fast, forms)
-    (stories,) = observe_with(final, fast, [unseen_stories(corpora, fast, rng)])
-    join, held_aside = fit_to_ratings(aside, ratings, even_join(stories.products.shape[1]))
-    join = fit_to_stories(stories, join)
-    return AccurateJudge(final, join, held_aside.calibration, mean_score(rated)), held_aside
+    others = observe_with(final, fast, _unseen(corpora, fast, rng))
+    join, held_aside = fit_to_ratings(aside, ratings, even_join(others[0].products.shape[1]))
+    join = _fit_to_all(ratings, others, join)
+    return AccurateReranker(final, join, held_aside.calibration, mean_score(rated)), held_aside
+
+
+def refit_join(
+    rated: Sequence[Example], corpora: Corpora, base: AccurateReranker, fast: FastModel, seed: int
+) -> tuple[AccurateReranker, HeldAside]:
+    """The base's adapters, joined to a new fast model. They have seen every rating, so the join
+    learns from the corpora's held-out fold, and the ratings only measure and calibrate it."""
+    rng = np.random.default_rng(seed)
+    others = [observe(pairs, fast, base.transformers) for pairs in _unseen(corpora, fast, rng)]
+    join = fit_join(Observed.together(others), base.join)
+    aside = split_again(some(gate_pairs(rated), _PAIRS_MEASURED, rng))
+    whole, headlines = (
+        observe(form, fast, base.transformers).logits(join)[:, OVERALL]
+        for form in (aside, headlines_of(aside))
+    )
+    held_aside = HeldAside.of(aside, whole, headlines, base.calibration)
+    return replace(base, join=join, calibration=held_aside.calibration), held_aside
+
+
+def _unseen(corpora: Corpora, fast: FastModel, rng: np.random.Generator) -> list[list[Example]]:
+    return [unseen_stories(corpora, fast, rng), unseen_look_alikes(corpora, fast, rng)]
+
+
+def _fit_to_all(ratings: Sequence[Observed], others: Sequence[Observed], start: Join) -> Join:
+    return fit_join(Observed.together([*(r.without_links() for r in ratings), *others]), start)
 
 
 def split_again(pairs: Iterable[Example]) -> list[Example]:
@@ -93,7 +122,8 @@ def observe_with(
 def even_join(directions: int) -> Join:
     """Where fitting starts: the mean of the fast model, the passages and the openings."""
     terms = np.zeros((OUTPUTS, TERMS))
-    terms[:, [0, 1, 3]] = 1 / 3
+    terms[:, [TERM_NAMES.index(name) for name in ("fast", "passages", "openings")]] = 1 / 3
+    terms[:, TERM_NAMES.index("costs")] = -1
     return Join(terms, np.zeros((OUTPUTS, TERMS + directions)))
 
 
@@ -114,9 +144,3 @@ def fit_to_ratings(
         logits[aside] = observed.only(aside).logits(join)[:, OVERALL]
     whole, headlines = logits[: 2 * len(rated)].reshape(2, -1)
     return fit(observed, start), HeldAside.of(rated, whole, headlines, calibration)
-
-
-def fit_to_stories(stories: Observed, start: Join) -> Join:
-    join = fit_join(stories, start)
-    join.terms[LINK, TERMS // 2 - 1] += _LINK_SHIFT
-    return join

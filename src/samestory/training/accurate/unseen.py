@@ -8,20 +8,24 @@ import numpy as np
 
 from samestory.models.fast.model import FastModel
 from samestory.training.examples.corpora import HELD_OUT, Corpora
-from samestory.training.examples.pairs import Example, sides_of
+from samestory.training.examples.dates import dated_at_random, with_dates
+from samestory.training.examples.look_alikes import look_alikes
+from samestory.training.examples.pairs import Example, sides_of, some
 from samestory.training.examples.rated import translated
+from samestory.training.examples.recurring import briefs_weeks_apart
 from samestory.training.examples.shapes import as_headlines, in_any_shapes
-from samestory.training.examples.stories import neighbours
+from samestory.training.examples.stories import DIFFERENT, neighbours
+from samestory.training.examples.written import written_examples
 
 _NOT_PLAIN = (0.03, 0.97)
-_PAIRS_A_SET = 600
+_PAIRS_A_SET = 360
 
 
 def in_other_forms(rated: Sequence[Example], rng: np.random.Generator) -> list[Example]:
     """Cut short, or with a side in English."""
-    longer = _some([pair for pair in rated if pair.a.text or pair.b.text], len(rated) // 4, rng)
+    longer = some([pair for pair in rated if pair.a.text or pair.b.text], len(rated) // 4, rng)
     shaped = [in_any_shapes(pair, rng) for pair in longer]
-    return shaped + _some(list(translated(rated, rng)), len(rated) // 4, rng)
+    return shaped + some(list(translated(rated, rng)), len(rated) // 4, rng)
 
 
 def unseen_stories(corpora: Corpora, fast: FastModel, rng: np.random.Generator) -> list[Example]:
@@ -30,9 +34,25 @@ def unseen_stories(corpora: Corpora, fast: FastModel, rng: np.random.Generator) 
         list(neighbours([s for s in stories if s.fold == HELD_OUT], fast.reader, np.nan))
         for stories in (corpora.telegram, corpora.ecbplus, corpora.allsides, corpora.allsides_leads)
     ]
-    whole = [_some(_doubtful(near, fast), _PAIRS_A_SET, rng) for near in sets]
-    short = [_some(_doubtful(headlines_of(near), fast), _PAIRS_A_SET // 3, rng) for near in sets]
+    whole = [some(_doubtful(near, fast), _PAIRS_A_SET // 9, rng) for near in sets]
+    short = [some(_doubtful(headlines_of(near), fast), _PAIRS_A_SET // 4, rng) for near in sets]
     return [replace(pair, overall=np.nan) for chosen in (*whole, *short) for pair in chosen]
+
+
+def unseen_look_alikes(
+    corpora: Corpora, fast: FastModel, rng: np.random.Generator
+) -> list[Example]:
+    """Written and generated ones of the held-out fold, with true pairs for contrast."""
+    stories = [story for story in corpora.telegram if story.fold == HELD_OUT]
+    near = some(headlines_of(list(neighbours(stories, fast.reader, DIFFERENT))), 4000, rng)
+    same = [pair for pair in near if pair.link]
+    made = [
+        *dated_at_random(
+            some(list(look_alikes(same, fast.reader, rng)), _PAIRS_A_SET // 2, rng), rng
+        ),
+        *briefs_weeks_apart(same[: _PAIRS_A_SET // 6], rng),
+    ]
+    return made + [pair for pair in written_examples(rng) if pair.fold == HELD_OUT]
 
 
 def headlines_of(pairs: Sequence[Example]) -> list[Example]:
@@ -40,10 +60,6 @@ def headlines_of(pairs: Sequence[Example]) -> list[Example]:
 
 
 def _doubtful(pairs: list[Example], fast: FastModel) -> list[Example]:
-    articles, left, right = sides_of([(pair.a, pair.b) for pair in pairs])
+    articles, left, right = sides_of([with_dates(pair) for pair in pairs])
     links = fast.encode(articles).link(left, right)
     return list(compress(pairs, (links > _NOT_PLAIN[0]) & (links < _NOT_PLAIN[1])))
-
-
-def _some(examples: list[Example], most: int, rng: np.random.Generator) -> list[Example]:
-    return [examples[row] for row in rng.permutation(len(examples))[:most]]

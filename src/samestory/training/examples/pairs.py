@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.article import Article
+from samestory.models.dates import day_of
 from samestory.models.outputs import LINK, OUTPUTS, OVERALL
 from samestory.models.protocol import Rows, implied_link
 from samestory.models.scale import DIMENSIONS
@@ -22,6 +23,8 @@ class Example:
     link: float = np.nan
     """Where it is not given, it follows from `overall`."""
     dimensions: Sequence[float] = (np.nan,) * len(DIMENSIONS)
+    gap: float = np.nan
+    """The days from `a` to `b`. The articles' own dates are not used."""
     twin: tuple[Article, Article] | None = None
     """For a pair without labels: another pair, whose scores it should get."""
 
@@ -40,7 +43,14 @@ def has_bodies(example: Example) -> bool:
 
 
 def as_examples(pairs: Sequence[RatedPair]) -> list[Example]:
-    return [Example(p.a, p.b, p.fold, p.overall, dimensions=p.dimensions) for p in pairs]
+    return [
+        Example(p.a, p.b, p.fold, p.overall, np.nan, p.dimensions, day_of(p.b) - day_of(p.a))
+        for p in pairs
+    ]
+
+
+def some(examples: Sequence[Example], most: int, rng: np.random.Generator) -> list[Example]:
+    return [examples[row] for row in rng.permutation(len(examples))[:most]]
 
 
 def mean_score(rated: Sequence[Example]) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from samestory.article import Article
 from samestory.models.fast.encoding import readable_text
+from samestory.models.sentences import split_sentences
 from samestory.training.examples.pairs import Example
 
 
@@ -17,6 +18,12 @@ def headline(article: Article) -> Article:
 def cut(article: Article, characters: int) -> Article:
     body = article.text or article.description
     return replace(article, description="", text=body[:characters].rsplit(" ", 1)[0])
+
+
+def first_sentence(article: Article) -> Article:
+    """As a title, which is how a one-sentence summary comes."""
+    sentences = split_sentences((article.text or article.description)[:600])
+    return Article(title=next((s for s in sentences if len(s) > 60), article.title)[:300])
 
 
 def any_shape(article: Article, rng: np.random.Generator) -> Article:

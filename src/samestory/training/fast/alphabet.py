@@ -21,6 +21,29 @@ _VARIANTS = dict(zip("ßİıςёأإآٱىیكۀةșț", "siiσеااااييک�
 _CONSONANT_GROUPS = ("bp", "fv", "cgkq", "dt", "jsxz", "lr", "m", "n")
 _GROUP_OF = {letter: n for n, group in enumerate(_CONSONANT_GROUPS, 1) for letter in group}
 _BREADTH = {"CJK": 6, "HANGUL": 5, "ETHIOPIC": 3, "ARABIC": 3, "HEBREW": 3, "KATAKANA": 3}
+_SCRIPT_BITS = {"LATIN": 0, "CYRILLIC": 1, "ARABIC": 2, "CJK": 3, "HANGUL": 5, "DEVANAGARI": 6}
+_SCRIPT_BITS |= {"KATAKANA": 4, "HIRAGANA": 4}
+CURRENCIES = "$€£¥₹₽₩₺"
+_MARKS = {
+    character: mark
+    for characters, mark in {
+        "百백": 2,
+        "千천": 3,
+        "万만": 4,
+        "亿억": 8,
+        "兆조": 12,
+        "%٪": tables.PERCENT_SIGN,
+        "月월": tables.MONTH_SIGN,
+        "日号일": tables.DAY_SIGN,
+        "季": tables.QUARTER_SIGN,
+        "°차": tables.ORDINAL_SIGN,
+        "第제#№": tables.SERIAL_SIGN,
+        "-–‑−:x×比对対대": tables.SCORE_SIGN,
+        **{numeral: tables.NUMERAL + n for n, numeral in enumerate("一二三四五六七八九十", 1)},
+        **{sign: tables.CURRENCY_SIGN + n for n, sign in enumerate(CURRENCIES)},
+    }.items()
+    for character in characters
+}
 
 
 @cache
@@ -32,6 +55,8 @@ def build_alphabet() -> Alphabet:
         capital=np.array([c.isupper() for c in characters], np.uint8),
         consonants=np.array([_consonants(c) for c in characters], np.uint16),
         breadth=np.array([_BREADTH.get(script_of(c), 2) for c in characters], np.uint8),
+        marks=np.array([_mark_of(c) for c in characters], np.uint8),
+        script=np.array([1 << _SCRIPT_BITS.get(script_of(c), 7) for c in characters], np.uint8),
     )
 
 
@@ -74,6 +99,10 @@ def _letter_run() -> re.Pattern[str]:
 
     kinds = (tables.LETTER, tables.UNSPACED, tables.KATAKANA)
     return re.compile("|".join(f"{members(k)}{members(k, tables.IGNORED)}*" for k in kinds))
+
+
+def _mark_of(character: str) -> int:
+    return tables.ORDINAL_SIGN if character in "ºª" else _MARKS.get(_fold(character), 0)
 
 
 def _class_of(character: str) -> int:

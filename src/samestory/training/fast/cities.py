@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
-from samestory.models.fast.lexicon import CITY_MARK
-from samestory.training.fast.gazetteer import VAST, Place
+from samestory.models.fast.lexicon import CITY_MARK, TOWN
+from samestory.training.fast.gazetteer import Place
 from samestory.training.fast.vocabulary import Vocabulary
 
 _LEAST_POPULATION = 100_000
@@ -20,7 +20,8 @@ def settle_cities(vocabulary: Vocabulary, places: dict[str, Place]) -> None:
     word gets its capital back, and one that is a word somewhere gets a second, marked entry.
     """
     for word, place in list(places.items()):
-        if not _LEAST_POPULATION <= place.population < VAST or word not in vocabulary.spellings:
+        is_city = place.extent == TOWN and place.population >= _LEAST_POPULATION
+        if not is_city or word not in vocabulary.spellings:
             continue
         has_capital = not vocabulary.spellings[word].islower()
         as_word = {

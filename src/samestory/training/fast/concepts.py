@@ -6,6 +6,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
+from sklearn.linear_model import LogisticRegression
 
 from samestory.models.fast.lexicon import BITS
 from samestory.models.vectors import Vectors, unit
@@ -15,7 +16,7 @@ _NEIGHBOURS = 8
 _SAMPLE = 150_000
 _MERGE_FROM = 0.72
 _NAMES_MERGE_FROM = 0.85
-_MOST_CONCEPTS = 420_000
+_MOST_CONCEPTS = 430_000
 
 
 @dataclass
@@ -27,6 +28,27 @@ class Concepts:
     """By concept, the nearest concept that has an English word."""
     reach: Vectors
     """By concept, its cosine with that one."""
+    neighbours: NDArray[np.int64]
+    """By word, the concepts of the nearest English words, the likeliest translation first."""
+    cosines: Vectors
+    """Its cosine with each of those, or 0 for an English word."""
+    signs: NDArray[np.uint64] | None = None
+    """Where the vectors were sign bits to begin with."""
+
+    def agree(self, one: int, other: int, least: float = 0.35) -> bool:
+        """Whether the encoder finds a listed translation plausible, and no homograph."""
+        return bool(self.as_cosines(self.vectors[one] @ self.vectors[other]) > least)
+
+    def as_cosines(self, products: Vectors) -> Vectors:
+        """The product of two vectors of signs falls in step with their angle."""
+        return products if self.signs is None else np.sin(np.pi / 2 * products)
+
+
+def probe(vectors: Vectors, rows: list[int], labels: list[bool]) -> Vectors:
+    """What a few labelled English concepts say of all concepts, in every language."""
+    model = LogisticRegression(C=10, max_iter=300).fit(vectors[rows], labels)
+    likelihood: Vectors = model.predict_proba(vectors)[:, 1].astype(np.float32)
+    return likelihood
 
 
 def nearest(queries: Vectors, items: Vectors, count: int) -> tuple[Vectors, NDArray[np.int64]]:
@@ -80,6 +102,7 @@ def merge_translations(
     cosines, rows = nearest(vectors[others], vectors[anchors[in_use]], _NEIGHBOURS)
     # Of two equally near English words, the common one is the likelier translation.
     cosines += 0.03 * (english_zipf[anchors[in_use[rows]]].clip(2, 5) - 3.5)
+    cosines[rows < 0] = 0
     ranking = np.argsort(-cosines, axis=1)
     cosines = np.take_along_axis(cosines, ranking, 1)
     rows = in_use[np.take_along_axis(rows, ranking, 1)]
@@ -98,12 +121,17 @@ def merge_translations(
     of_word[anchors] = np.arange(len(anchors))
     of_word[others] = rows[:, 0]
     of_word[others[apart]] = len(anchors) + np.arange(len(apart))
+    neighbours = np.zeros((len(vectors), _NEIGHBOURS), np.int64)
+    closeness = np.zeros(neighbours.shape, np.float32)
+    neighbours[others], closeness[others] = rows, cosines
     return Concepts(
         of_word,
         head_word=np.concatenate([anchors, others[apart]]),
         vectors=np.concatenate([vectors[anchors], unit(drawn)]),
         nearest_english=np.concatenate([np.arange(len(anchors)), rows[apart, 0]]),
         reach=np.concatenate([np.ones(len(anchors), np.float32), cosines[apart, 0]]),
+        neighbours=neighbours,
+        cosines=closeness,
     )
 
 

@@ -8,18 +8,21 @@ from numpy.typing import NDArray
 
 from samestory.models.fast.encoding import LEAD
 from samestory.models.fast.lexicon import Lexicon
-from samestory.models.fast.model import Reader
+from samestory.models.fast.model import LEXICON_FILE, Reader
+from samestory.models.pretrained import LABSE
 from samestory.models.vectors import unit
 from samestory.training.examples.corpora import HELD_OUT, Corpora, Story
 from samestory.training.examples.pairs import Example
 from samestory.training.examples.shapes import cut
-from samestory.training.fast.alphabet import build_alphabet
+from samestory.training.fast.alphabet import build_alphabet, fold
 from samestory.training.fast.cities import settle_cities
-from samestory.training.fast.gazetteer import read_places
+from samestory.training.fast.gazetteer import Place, read_places
 from samestory.training.fast.glosses import read_glosses
-from samestory.training.fast.lexicon import build_lexicon
+from samestory.training.fast.lexicon import build_lexicon, find_concepts
 from samestory.training.fast.term_weights import count_currency, learn_term_weights
-from samestory.training.fast.vocabulary import choose_vocabulary
+from samestory.training.fast.translated_names import read_translated_names
+from samestory.training.fast.triggers import trigger_words
+from samestory.training.fast.vocabulary import Vocabulary, choose_vocabulary
 from samestory.training.fast.word_vectors import embed_words
 
 _WEIGHING_STEPS = 600
@@ -52,18 +55,37 @@ def _seen(stories: Sequence[Story]) -> list[Story]:
 
 
 def _lexicon(encoder: str, corpora: Corpora, cache: Path, rng: np.random.Generator) -> Lexicon:
-    places, (glosses, chinese_names) = read_places(), read_glosses()
+    glosses, chinese_names = read_glosses()
+    keeps_vectors = (Path(encoder) / LEXICON_FILE).is_file()
+    vocabulary, places = _vocabulary(LABSE if keeps_vectors else encoder, corpora, chinese_names)
+    source = Path(encoder) if keeps_vectors else _vectors(vocabulary, glosses, encoder, cache)
+    concepts = find_concepts(vocabulary, places, source, rng)
+    names = [(word, fold(glosses[word])) for word in sorted(chinese_names)]
+    names += read_translated_names(corpora.folder / "translations")
+    return build_lexicon(vocabulary, places, concepts, names, rng)
+
+
+def _vocabulary(
+    encoder: str, corpora: Corpora, chinese_names: set[str]
+) -> tuple[Vocabulary, dict[str, Place]]:
     translations = [article for story in _seen(corpora.ntrex) for article in story.articles]
-    names = [*(place.name for place in places.values()), *sorted(chinese_names)]
-    vocabulary = choose_vocabulary(encoder, corpora.stream, translations, names)
+    extra = [*(place.name for place in read_places().values()), *sorted(chinese_names)]
+    vocabulary = choose_vocabulary(encoder, corpora.stream, translations, extra + trigger_words())
+    places = read_places(vocabulary.spellings)
     settle_cities(vocabulary, places)
+    return vocabulary, places
+
+
+def _vectors(
+    vocabulary: Vocabulary, glosses: dict[str, str], encoder: str, cache: Path
+) -> NDArray[np.float16]:
     words = list(vocabulary.spellings)
     glossed = [row for row, word in enumerate(words) if word in glosses]
     vectors = embed_words(
         [*vocabulary.spellings.values(), *(glosses[words[row]] for row in glossed)], encoder, cache
     )
     vectors[glossed] = unit(vectors[glossed] + vectors[len(words) :].astype(np.float32))
-    return build_lexicon(vocabulary, places, vectors[: len(words)], rng)
+    return vectors[: len(words)]
 
 
 def _fidelity(reader: Reader, translations: Sequence[Story]) -> NDArray[np.uint8]:

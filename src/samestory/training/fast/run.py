@@ -14,7 +14,7 @@ from samestory.training.cards import Report
 from samestory.training.examples.corpora import read_corpora
 from samestory.training.examples.pairs import as_examples
 from samestory.training.fast.card import write_card
-from samestory.training.fast.lessons import features_of
+from samestory.training.fast.datasets import features_of
 from samestory.training.fast.recipe import adapt, train_anew
 from samestory.training.rated_pairs import RatedPair
 
@@ -36,7 +36,7 @@ def train_fast(
     before = None
     if settings.corpora is None:
         base = built_in_model()
-        rows = features_of([(pair.a, pair.b) for pair in rated], base.reader)
+        rows = features_of(rated, base.reader)
         before = to_scale(predict(base.scoring, rows)[:, OVERALL])
         model, held_aside = adapt(rated, base, settings.seed)
     else:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import wordfreq
@@ -35,6 +36,13 @@ class Vocabulary:
     """For words common in the news: how often they take a capital within a sentence."""
     words_in_languages: dict[str, set[str]] = field(default_factory=dict)
     """For a city's marked entry: the languages in which its name is an ordinary word."""
+
+    @cached_property
+    def highest_zipf(self) -> dict[str, float]:
+        highest: dict[str, float] = {}
+        for frequencies in self.zipf.values():
+            highest.update((w, z) for w, z in frequencies.items() if z > highest.get(w, 0))
+        return highest
 
 
 def choose_vocabulary(

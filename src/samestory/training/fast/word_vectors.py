@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from samestory.compiled import cores, map_on_cores
+from samestory.models.pretrained import REVISIONS, load_pretrained
 from samestory.models.vectors import unit
 from samestory.progress import track
 
 _WORDS_PER_CHECKPOINT = 20_000
-_BATCH = 256
+_BATCH = 128
 
 
 def embed_words(words: Sequence[str], encoder_name: str, cache: Path) -> NDArray[np.float16]:
@@ -45,18 +47,24 @@ class _Encoder:
 
         if not converted.exists():
             partial = converted.with_suffix(".partial")
-            converter = ctranslate2.converters.TransformersConverter(name)
+            converter = ctranslate2.converters.TransformersConverter(
+                name, revision=REVISIONS.get(name)
+            )
             converter.convert(str(partial), quantization="int8", force=True)
             partial.replace(converted)
-        self._tokenizer = AutoTokenizer.from_pretrained(name)
-        self._model = ctranslate2.Encoder(str(converted), compute_type="int8")
+        self._tokenizer = load_pretrained(AutoTokenizer.from_pretrained, name)
+        self._model = ctranslate2.Encoder(
+            str(converted), compute_type="int8", inter_threads=cores(), intra_threads=1
+        )
 
     def encode(self, words: Sequence[str]) -> NDArray[np.float16]:
         tokens = self._tokenizer(list(words))["input_ids"]
         order = np.argsort([len(word) for word in tokens], kind="stable")
-        batches = []
-        for start in range(0, len(order), _BATCH):
+
+        def read(start: int) -> NDArray[np.float32]:
             output = self._model.forward_batch([tokens[i] for i in order[start : start + _BATCH]])
-            batches.append(np.array(output.pooler_output))
+            return np.array(output.pooler_output)
+
+        batches = list(map_on_cores(read, range(0, len(order), _BATCH)))
         vectors = np.concatenate(batches)[np.argsort(order)]
         return unit(vectors).astype(np.float16)

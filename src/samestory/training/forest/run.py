@@ -10,7 +10,7 @@ from samestory.evaluation.metrics import calibration_error
 from samestory.models.folder import save_folder
 from samestory.models.forest.encoder import load_encoder
 from samestory.models.forest.groups import Group
-from samestory.models.forest.judge import Calibration, Description, ForestJudge
+from samestory.models.forest.reranker import Calibration, Description, ForestReranker
 from samestory.models.scale import CUTS
 from samestory.training.calibration import calibrate
 from samestory.training.cards import Report, model_card
@@ -36,7 +36,7 @@ class Settings:
     seed: int
 
 
-def fit_judge(rated: Sequence[RatedPair], settings: Settings) -> tuple[ForestJudge, Study]:
+def fit_reranker(rated: Sequence[RatedPair], settings: Settings) -> tuple[ForestReranker, Study]:
     group = settings.features
     if group is Group.DATE and not _dated(rated):
         raise InputError("--features DATE needs dates, and no pair has one on both sides.")
@@ -49,16 +49,16 @@ def fit_judge(rated: Sequence[RatedPair], settings: Settings) -> tuple[ForestJud
     calibration = Calibration(*calibrate(expected, data.gold))
     description = Description(group, name, calibration, float(data.gold.mean()))
     trees = Forests(settings.regressor, settings.seed).fit(data.features, data.gold)
-    return ForestJudge(description, trees, encoder), study
+    return ForestReranker(description, trees, encoder), study
 
 
 def train_forest(
     rated: Sequence[RatedPair], settings: Settings, output: Path, command: str
 ) -> Report:
-    judge, study = fit_judge(rated, settings)
+    reranker, study = fit_reranker(rated, settings)
     kind = "regressor" if settings.regressor else "classifier"
     _, expected = study.held_aside(settings.features, settings.regressor)
-    probability = judge.description.calibration.probability(expected)
+    probability = reranker.description.calibration.probability(expected)
     error = calibration_error(probability, study.data.gold < CUTS[1])
     scores = (
         f"{len(rated):,} pairs in {len(set(study.data.folds))} folds; "
@@ -67,9 +67,9 @@ def train_forest(
         f"{study.tables()}"
     )
     summary = f"A random forest {kind} of {TREES} trees, on the features {settings.features}."
-    if judge.encoder is not None:
+    if reranker.encoder is not None:
         summary += f" Its encoder is `{settings.encoder}`."
-    save_folder(output, judge, model_card(judge.recipe, summary, command, scores, _SOURCES))
+    save_folder(output, reranker, model_card(reranker.recipe, summary, command, scores, _SOURCES))
     return Report(scores)
 
 

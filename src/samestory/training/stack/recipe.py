@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 
 from samestory.models.pretrained import load_sentence_encoder
-from samestory.models.stack.judge import Config, StackJudge
 from samestory.models.stack.members import MEMBERS
+from samestory.models.stack.reranker import Config, StackReranker
 from samestory.models.stack.siamese import Siamese
 from samestory.models.stack.stacker import Floats
 from samestory.models.translation.translator import Translator
@@ -26,7 +26,7 @@ from samestory.training.stack.tuning import Course, fine_tune
 
 @dataclass(frozen=True)
 class Trained:
-    judge: StackJudge
+    reranker: StackReranker
     validation: list[RatedPair]
     ratings: Floats
     cosines: Floats
@@ -79,8 +79,8 @@ def train(pairs: Sequence[RatedPair], settings: Settings, checkpoints: Path) -> 
         calibration=calibrate(held_aside[settings.stacker], ratings),
     )
     stacker = fit_stacker(settings.stacker, cosines, ratings, seed)
-    judge = StackJudge(config, networks, stacker, translator)
-    return Trained(judge, validation, ratings, cosines, held_aside)
+    reranker = StackReranker(config, networks, stacker, translator)
+    return Trained(reranker, validation, ratings, cosines, held_aside)
 
 
 def _train_member(course: Course, checkpoints: Path, minutes: float) -> Path:

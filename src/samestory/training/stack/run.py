@@ -23,7 +23,7 @@ def train_stack(
     trained = train(pairs, settings, folder / CHECKPOINTS)
     scores = _score_table(trained, settings, len(pairs))
     card = model_card("stack", _SUMMARY, command, scores, _sources(settings))
-    save_folder(folder, trained.judge, card)
+    save_folder(folder, trained.reranker, card)
     return Report(scores)
 
 

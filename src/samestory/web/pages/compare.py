@@ -1,16 +1,17 @@
 """Two articles side by side, with the verdict and its evidence."""
 
+from datetime import date
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Form, HTTPException, Request, Response
 
 from samestory.article import Article
-from samestory.cleaning.articles import clean
 from samestory.cleaning.language import detect_language
-from samestory.comparison import compare_pair
+from samestory.comparison import as_compared, compare_pair
 from samestory.errors import InputError
 from samestory.sources.reading import read_articles
+from samestory.sources.tables.dates import set_published
 from samestory.web.examples import examples_file
 from samestory.web.marking import Side, findings, mark
 from samestory.web.rendering import paragraphs
@@ -20,6 +21,16 @@ from samestory.web.site import CurrentSite, Site, text_or_url
 _CHARACTERS_SHOWN = 12_000
 _SIDES: tuple[Side, Side] = ("a", "b")
 
+
+class _Typed(NamedTuple):
+    """What the form holds for each side."""
+
+    texts: tuple[str, str] = ("", "")
+    dates: tuple[str, str] = ("", "")
+
+
+_NOTHING = _Typed()
+
 router = APIRouter()
 
 
@@ -27,7 +38,7 @@ router = APIRouter()
 def stored(request: Request, site: CurrentSite, a: str = "", b: str = "") -> Response:
     if a and b:
         return _result(request, site, [site.store.article(a), site.store.article(b)])
-    return page(request, "compare.html", typed=("", ""))
+    return page(request, "compare.html", typed=_NOTHING)
 
 
 @router.get("/compare/example")
@@ -41,24 +52,38 @@ def pasted(
     site: CurrentSite,
     a: Annotated[str, Form()] = "",
     b: Annotated[str, Form()] = "",
+    a_date: Annotated[str, Form()] = "",
+    b_date: Annotated[str, Form()] = "",
 ) -> Response:
     given = [text_or_url(typed.strip().replace("\r\n", "\n")) for typed in (a, b)]
+    typed = _Typed((a, b), (a_date, b_date))
     try:
-        return _result(request, site, site.insisting(*given), (a, b))
+        articles = site.insisting(*given)
+        for article, day in zip(articles, typed.dates, strict=True):
+            if day:
+                set_published(article, _day(day))
+        return _result(request, site, articles, typed)
     except InputError as error:
-        return page(request, "compare.html", 400, typed=(a, b), cause=str(error))
+        return page(request, "compare.html", 400, typed=typed, cause=str(error))
     except HTTPException as error:
-        return page(request, "compare.html", error.status_code, typed=(a, b), cause=error.detail)
+        return page(request, "compare.html", error.status_code, typed=typed, cause=error.detail)
+
+
+def _day(typed: str) -> date:
+    try:
+        return date.fromisoformat(typed.strip())
+    except ValueError:
+        raise InputError(f"'{typed[:40]}' is not a date such as 2026-07-20.") from None
 
 
 def _result(
-    request: Request, site: Site, articles: list[Article], typed: tuple[str, str] = ("", "")
+    request: Request, site: Site, articles: list[Article], typed: _Typed = _NOTHING
 ) -> Response:
     result = compare_pair(articles[0], articles[1], site.store.model)
     if result.problem:
         return page(request, "compare.html", typed=typed, cause=f"{result.verdict}.")
     sides = []
-    for side, article in zip(_SIDES, map(clean, articles), strict=True):
+    for side, article in zip(_SIDES, map(as_compared, articles), strict=True):
         article.lang = detect_language(article)
         found = findings(result.evidence, side)
         shown = paragraphs(article, _CHARACTERS_SHOWN)

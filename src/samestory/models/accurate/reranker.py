@@ -1,4 +1,4 @@
-"""The accurate model's judge: a weighted sum of the transformers' and the fast model's logits."""
+"""The accurate model: a weighted sum of the transformers' and the fast model's logits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +13,13 @@ from safetensors.numpy import load_file, save
 from samestory.article import Article
 from samestory.models.accurate.adapter import Adapter
 from samestory.models.accurate.encoder import Encoder
-from samestory.models.accurate.reading import TERMS, Findings, Reading, Transformers
-from samestory.models.judge import FirstOpinion, Opinion
-from samestory.models.outputs import LINK, OVERALL, sigmoid, to_scores
+from samestory.models.accurate.reading import TERM_NAMES, TERMS, Findings, Reading, Transformers
+from samestory.models.outputs import LINK, sigmoid, to_scores
+from samestory.models.reranker import FastScores, PairScores
 
 ADAPTER_FILES = ("siamese.safetensors", "cross.safetensors")
 JOIN_FILE = "join.safetensors"
-_MOST_LIFT_BY_BREVITY = ((0.6, 0.8), (0.75, 2.75))
+_TERMS_OF_FORMAT_1 = 10
 
 
 class Join(NamedTuple):
@@ -30,11 +30,7 @@ class Join(NamedTuple):
     """Zero until a user's ratings move it: weights of the terms again, then of the products."""
 
     def logits(self, findings: Findings) -> NDArray[np.float64]:
-        # The transformers take one earthquake for another, so they may lift the fast model's
-        # logit only so far: most for headlines, and not at all where it sees plainly.
-        fast, brevity = findings.terms[..., 0], findings.terms[:, OVERALL, -1]
-        lift = (1 - findings.plainness) * np.interp(brevity, *_MOST_LIFT_BY_BREVITY)
-        logits = np.minimum(np.vecdot(findings.terms, self.terms), fast + lift[:, None])
+        logits = np.vecdot(findings.terms, self.terms)
         terms, products, _ = findings.muted_where_plain()
         of_terms, of_products = np.hsplit(self.adaptation, [TERMS])
         logits += np.vecdot(terms, of_terms)
@@ -42,7 +38,7 @@ class Join(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AccurateJudge:
+class AccurateReranker:
     recipe: ClassVar[str] = "accurate"
 
     adapters: tuple[Adapter, Adapter]
@@ -59,10 +55,10 @@ class AccurateJudge:
     def read(self, articles: Sequence[Article]) -> list[Reading]:
         return self.transformers.read(articles)
 
-    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: FirstOpinion) -> Opinion:
+    def rerank(self, pairs: Sequence[tuple[Reading, Reading]], first: FastScores) -> PairScores:
         logits = self.join.logits(self.transformers.findings(pairs, first))
         links = sigmoid(logits[:, LINK]).astype(np.float32)
-        return Opinion(to_scores(logits, self.calibration), links)
+        return PairScores(to_scores(logits, self.calibration), links)
 
     def save(self, folder: Path) -> None:
         arrays = {"calibration": self.calibration, "mean_score": np.array([self.mean_score])}
@@ -71,12 +67,22 @@ class AccurateJudge:
         (folder / JOIN_FILE).write_bytes(save(self.join._asdict() | arrays))
 
 
-def load_judge(folder: Path) -> AccurateJudge:
+def _upgraded(join: Join) -> Join:
+    """A join of samestory 0.1.0 lacks the later terms. It takes the clashes at their full cost."""
+    if join.terms.shape[1] != _TERMS_OF_FORMAT_1:
+        return join
+    gap = [_TERMS_OF_FORMAT_1] * (TERMS - _TERMS_OF_FORMAT_1)
+    join = Join(*(np.insert(weights, gap, 0, axis=1) for weights in join))
+    join.terms[:, TERM_NAMES.index("costs")] = -1
+    return join
+
+
+def load_reranker(folder: Path) -> AccurateReranker:
     saved = load_file(folder / JOIN_FILE)
     siamese, cross = (Adapter.load(folder / name) for name in ADAPTER_FILES)
-    return AccurateJudge(
+    return AccurateReranker(
         (siamese, cross),
-        Join(*(saved[name] for name in Join._fields)),
+        _upgraded(Join(*(saved[name] for name in Join._fields))),
         saved["calibration"],
         float(saved["mean_score"][0]),
     )

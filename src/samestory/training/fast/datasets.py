@@ -7,21 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from samestory.article import Article
 from samestory.models.fast.model import Reader
 from samestory.training.examples.pairs import Example, sides_of, targets_of
 
 
 class Share(NamedTuple):
-    """A lesson's part in the training of one network."""
+    """A dataset's part in the training of one network."""
 
     per_batch: int = 0
     sets_level: bool = True
     """Sets differ in how often their pairs match. One that does not set the level of the outputs
     gets a shift of its own, and teaches only which pairs are nearer."""
+    clashes_only: bool = False
+    """For a set without true pairs, which would otherwise teach that its style never matches."""
 
 
-class Subject(NamedTuple):
+class Source(NamedTuple):
     """A kind of example, and its share in each network."""
 
     name: str
@@ -30,7 +31,7 @@ class Subject(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Dataset:
     """Examples of one kind, as features."""
 
     rows: NDArray[np.float32]
@@ -42,22 +43,23 @@ class Lesson:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def without(self, fold: int) -> "Lesson":
+    def without(self, fold: int) -> "Dataset":
         kept = self.folds != fold
         twins = None if self.twins is None else self.twins[kept]
-        return Lesson(self.rows[kept], self.targets[kept], self.folds[kept], twins)
+        return Dataset(self.rows[kept], self.targets[kept], self.folds[kept], twins)
 
 
-def make_lesson(examples: Sequence[Example], reader: Reader) -> Lesson:
-    twins = [example.twin for example in examples if example.twin]
-    return Lesson(
-        rows=features_of([(example.a, example.b) for example in examples], reader),
+def make_dataset(examples: Sequence[Example], reader: Reader) -> Dataset:
+    twins = [Example(*example.twin, example.fold) for example in examples if example.twin]
+    return Dataset(
+        rows=features_of(examples, reader),
         targets=targets_of(examples),
         folds=np.array([example.fold for example in examples]),
         twins=features_of(twins, reader) if twins else None,
     )
 
 
-def features_of(pairs: Sequence[tuple[Article, Article]], reader: Reader) -> NDArray[np.float32]:
-    articles, left, right = sides_of(pairs)
-    return reader.features(reader.read(articles), left, right)
+def features_of(examples: Sequence[Example], reader: Reader) -> NDArray[np.float32]:
+    articles, left, right = sides_of([(example.a, example.b) for example in examples])
+    gaps = np.array([example.gap for example in examples], np.float64)
+    return reader.features(reader.read(articles), left, right, gaps)

@@ -1,4 +1,4 @@
-"""The stack as a judge: each member gives a pair a cosine, and the stacker makes them a score."""
+"""The stack: each member gives a pair a cosine, and the stacker makes them a score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from samestory.article import Article
-from samestory.models.judge import Opinion
 from samestory.models.outputs import sigmoid
 from samestory.models.protocol import Scores, implied_link
+from samestory.models.reranker import PairScores
 from samestory.models.stack.members import MEMBERS
 from samestory.models.stack.siamese import Siamese, cosines
 from samestory.models.stack.stacker import Floats, Stacker
@@ -37,7 +37,7 @@ class Config(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StackJudge:
+class StackReranker:
     recipe: ClassVar[str] = "stack"
 
     config: Config
@@ -66,10 +66,10 @@ class StackJudge:
         slope, intercept = self.config.calibration
         return sigmoid(slope * overall + intercept)
 
-    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Opinion:
+    def rerank(self, pairs: Sequence[tuple[Reading, Reading]], first: PairScores) -> PairScores:
         overall = self.stacker.predict(self.cosines(pairs))
         scores = Scores(overall, self.probability(overall), first.scores.dimensions)
-        return Opinion(scores, implied_link(overall))
+        return PairScores(scores, implied_link(overall))
 
     def save(self, folder: Path) -> None:
         (folder / _CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(self.config)))
@@ -78,7 +78,7 @@ class StackJudge:
             network.save(folder / _MEMBERS / name)
 
 
-def load_judge(folder: Path) -> StackJudge:
+def load_reranker(folder: Path) -> StackReranker:
     config = msgspec.json.decode((folder / _CONFIG).read_bytes(), type=Config)
     networks = {
         name: Siamese.load(folder / _MEMBERS / name, len(MEMBERS[name].fields), tokens)
@@ -87,4 +87,4 @@ def load_judge(folder: Path) -> StackJudge:
     stacker = Stacker.load(folder / _STACKER)
     # What is only scored, or later removed from a store, must leave no text on the disk.
     translator = Translator(config.translator, DownloadOptions(cache=False))
-    return StackJudge(config, networks, stacker, translator)
+    return StackReranker(config, networks, stacker, translator)

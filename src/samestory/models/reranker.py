@@ -1,4 +1,4 @@
-"""What a slower model must do to give a second opinion on the fast model's pairs."""
+"""What a slower model must do to score the fast model's pairs again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ Reading = TypeVar("Reading")
 
 
 @dataclass(frozen=True)
-class Opinion:
+class PairScores:
     """What a model makes of each pair."""
 
     scores: Scores
@@ -23,12 +23,12 @@ class Opinion:
 
 
 @dataclass(frozen=True)
-class FirstOpinion(Opinion):
-    elsewhere: NDArray[np.float32]
-    """From 0 to 1, how surely the two articles are set in different countries."""
+class FastScores(PairScores):
+    costs: NDArray[np.float64]
+    """What clashes of time, place and outcome took off each of the fast model's logits."""
 
 
-class Judge(Protocol[Reading]):
+class Reranker(Protocol[Reading]):
     """A pair's result depends on that pair alone, and not on which of the two comes first."""
 
     recipe: ClassVar[str]
@@ -39,7 +39,7 @@ class Judge(Protocol[Reading]):
     def read(self, articles: Sequence[Article]) -> Sequence[Reading]:
         """All the work that needs only one article. They come as `excerpts.excerpt` cuts them."""
 
-    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: FirstOpinion) -> Opinion:
-        """Its own opinion of one or more pairs, given the fast model's."""
+    def rerank(self, pairs: Sequence[tuple[Reading, Reading]], first: FastScores) -> PairScores:
+        """Its own scores of one or more pairs, given the fast model's."""
 
     def save(self, folder: Path) -> None: ...

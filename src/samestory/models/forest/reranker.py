@@ -1,4 +1,4 @@
-"""A trained forest as a judge of pairs, and its files."""
+"""A trained forest as a reranker of pairs, and its files."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,9 +15,9 @@ from samestory.models.forest.encoder import load_encoder, unit_vectors
 from samestory.models.forest.features import Reading, feature_names, pair_features, read_articles
 from samestory.models.forest.groups import Group
 from samestory.models.forest.trees import Trees
-from samestory.models.judge import Opinion
 from samestory.models.outputs import sigmoid
 from samestory.models.protocol import Scores, implied_link
+from samestory.models.reranker import PairScores
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
@@ -46,7 +46,7 @@ class Description:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ForestJudge:
+class ForestReranker:
     recipe: ClassVar[str] = "forest"
 
     description: Description
@@ -60,11 +60,11 @@ class ForestJudge:
     def read(self, articles: Sequence[Article]) -> list[Reading]:
         return read_articles(articles, None if self.encoder is None else self._embed)
 
-    def judge(self, pairs: Sequence[tuple[Reading, Reading]], first: Opinion) -> Opinion:
+    def rerank(self, pairs: Sequence[tuple[Reading, Reading]], first: PairScores) -> PairScores:
         overall, expected = self.trees.predict(pair_features(pairs, self.description.features))
         probability = self.description.calibration.probability(expected)
         # Four classes are too coarse to group by, so the link follows the expected score.
-        return Opinion(
+        return PairScores(
             Scores(overall, probability, first.scores.dimensions), implied_link(expected)
         )
 
@@ -79,9 +79,9 @@ class ForestJudge:
         return dict(item for batch in unit_vectors(texts, self.encoder) for item in batch.items())
 
 
-def load_judge(folder: Path) -> ForestJudge:
+def load_reranker(folder: Path) -> ForestReranker:
     description = msgspec.json.decode((folder / _DESCRIPTION).read_bytes(), type=Description)
     trees = Trees(**load_file(folder / _TREES))
     trees.check(len(feature_names(description.features)))
     encoder = load_encoder(description.features, description.encoder or folder / _ENCODER)
-    return ForestJudge(description, trees, encoder)
+    return ForestReranker(description, trees, encoder)
