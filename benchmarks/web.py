@@ -72,7 +72,7 @@ def serving(store):
 
 def pages(data, work):
     titles = [json.loads(line)["title"] for line in headlines(data, ROUNDS)]
-    # Each round asks for something else where it can, since the store keeps its heat maps.
+    # Each round asks for something else where it can, since the store keeps the latest periods.
     paths = {
         "stories, largest": lambda n, top: f"/?page={n % 7 + 1}",
         "stories, fastest-growing": lambda n, top: f"/?order=growth&page={n + 1}",

@@ -45,6 +45,11 @@ def test_top_limits_a_file(run, tmp_path):
     assert len({row["story"] for row in table(tmp_path / "top.csv")}) == 2
 
 
+def test_a_report_has_the_stories_found(run, tmp_path):
+    run("search", "Izmir OR Rotterdam", "--report", tmp_path / "found.html")
+    assert (tmp_path / "found.html").read_text("utf-8").count('class="card story"') == 2
+
+
 def test_one_story_fits_a_screen(run):
     lines = run("stories", 1, "--top", 2).stdout.splitlines()
     assert sum("2025-05-12 " in line for line in lines) == 2

@@ -33,6 +33,8 @@ def rows():
 @pytest.fixture
 def week(store, rows):
     store.add(rows)
+    if (later := store.member(0).story) != (earlier := store.member(2).story):
+        store.merge(earlier, later)
     return store
 
 
@@ -51,17 +53,22 @@ def test_a_period_counts_only_its_own_articles(week):
     assert [row["story_size"] for row in week.rows(**on(1))] == [2, 2]
     assert week.coverage(**on(1)).names == ["BBC News", "The Guardian"]
     assert week.stories(since=datetime(2025, 11, 3, 18), until=datetime(2025, 11, 4)).total == 1
-    with pytest.raises(InputError, match="ends .* before it begins"):
+    with pytest.raises(InputError, match=r"ends .* before it begins"):
         week.stories(since=datetime(2025, 11, 2), until=datetime(2025, 11, 1))
 
 
-def test_an_outlet_has_one_identity(week, rows):
+def test_an_outlet_has_one_identity(week):
     for typed in ("guardian", "BBC", "reuters.com", "REUTERS"):
         assert [story.size for story in week.stories(source=typed)] == [4]
     assert [story.size for story in week.stories()] == [5, 4]
     assert [len(story.sources) for story in week.stories(order="outlets")] == [3, 1]
-    counted = [(len(s), s.independent_reports) for s in samestory.cluster(rows)]
-    assert [(s.size, s.independent_reports) for s in week.stories()] == counted
+
+
+def test_independent_reports_are_those_of_cluster(store, rows):
+    store.add(rows)
+    counted = sorted((len(story), story.independent_reports) for story in samestory.cluster(rows))
+    assert sorted((story.size, story.independent_reports) for story in store.stories()) == counted
+    assert counted[-1] == (5, 1)
 
 
 def test_a_table_of_outlets_filters_and_compares(week, tmp_path):

@@ -18,6 +18,7 @@ def names(stories):
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
+        ("Erdbeben", QUAKES),
         ("地震", QUAKES),
         ("землетрясение", QUAKES),
         ("karabulak", {"izmir-earthquake"}),
@@ -46,7 +47,7 @@ def test_an_article_finds_its_story_and_no_unrelated_one(store, examples):
 
 
 def test_search_takes_filters(filled):
-    assert names(filled.search("sismo", lang="es")) == ["oaxaca-earthquake"]
+    assert names(filled.search("Erdbeben", lang="es", loose=False)) == ["oaxaca-earthquake"]
     assert names(filled.search("Erdbeben", until=datetime(2025, 5, 13))) == ["izmir-earthquake"]
     assert len(filled.search("Erdbeben", limit=1)) == 1
 

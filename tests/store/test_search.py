@@ -62,6 +62,12 @@ def found(store, query, **options):
         ("Target", {"target"}),
         ("Apple", {"apple"}),
         ("Apple's", {"apple"}),
+        ("drone", {"drones"}),
+        ("police strike", {"strike"}),
+        ("police in Bremen", {"strike"}),
+        ("Germany", {"strike"}),
+        ("apples", {"apple", "fruit"}),
+        ("Police Bremen", {"strike"}),
         ("* ?", set()),
     ],
 )
@@ -92,6 +98,22 @@ def test_a_headline_has_no_syntax(news, id_):
     title = ARTICLES[id_][0]
     for pasted in (title, f"Report says {title}", title.replace('run"', "run")):
         assert news.search(pasted)[0].article.id == id_
+
+
+def test_many_words_still_exclude(news):
+    assert found(news, "Facebook buys for two billion dollars -drones") == {"oculus"}
+    assert found(news, "Facebook buys for two billion dollars -Oculus") == set()
+    assert news.search("Citi source:nobody OR lang:en").unknown == ["source:nobody"]
+
+
+def test_only_one_story_is_the_same(filled):
+    apart = filled.detach("a05").other
+    hits = filled.search(filled.article("a05").url)
+    assert (hits.total, hits[0].story.id, hits[1].match) == (1, apart, "related")
+
+
+def test_a_long_query_is_no_article(news):
+    assert found(news, " OR ".join([*(f'"firm {n}"' for n in range(100)), "Citi"])) == {"citi"}
 
 
 def test_a_stored_url_finds_its_story(news):

@@ -15,6 +15,7 @@ from samestory.cli.store_options import (
     Groups,
     Languages,
     MinSize,
+    ReportFile,
     RowsFile,
     Since,
     Sources,
@@ -22,7 +23,7 @@ from samestory.cli.store_options import (
     TopOrAll,
     Until,
 )
-from samestory.cli.stories import print_summary, say_outlets_meant, write_table
+from samestory.cli.stories import print_summary, say_names_meant, write_report, write_table
 from samestory.plurals import counted
 from samestory.sources.options import ReadOptions
 from samestory.stories.units import Per
@@ -58,6 +59,7 @@ def search(
     output: RowsFile = None,
     per: PerUnit = Per.ARTICLE,
     reader: ReaderLanguage = None,
+    report: ReportFile = None,
     since: Since = None,
     until: Until = None,
     lang: Languages = None,
@@ -80,20 +82,26 @@ def search(
     """
     from samestory.store.store import Store
 
-    options: dict[str, Any] = {"since": since, "until": until, "lang": lang, "source": source}
-    options |= {"group": group, "min_size": min_size, "order": order.value, "reader": reader}
+    where: dict[str, Any] = {"since": since, "until": until, "lang": lang, "source": source}
+    where |= {"group": group, "min_size": min_size, "reader": reader}
+    options: dict[str, Any] = where | {"order": order.value}
     with Store(db, model=model, create=False) as store:
         wanted = _wanted(store, " ".join(query), reading)
         writes = bool(output) or per is not Per.ARTICLE
         limit = 0 if writes else top or _PRINTED
         hits = store.search(wanted, limit=limit, offset=0 if writes else offset, **options)
-        say_outlets_meant(store, source)
+        say_names_meant(store, source, lang)
+        if report:
+            if not isinstance(wanted, str):
+                raise typer.BadParameter("It takes words, not an article.", param_hint="--report")
+            write_report(store, report, wanted, **where)
         if writes:
             write_table(store, output, wanted, per=per, limit=top, **options)
     if as_json and not writes:
         print_json([hit.to_dict() for hit in hits])
     else:
         _print_hits(hits)
+    say(*(f"No article has {field}." for field in dict.fromkeys(hits.unknown)))
     for name in hits.names:
         say(f"{name} was taken for a name, and not translated. {name.lower()} is the common word.")
     shown = (

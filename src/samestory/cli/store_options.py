@@ -58,6 +58,9 @@ Groups = Annotated[
 RowsFile = Annotated[
     Path | None, output_option("Write the stories' rows to a .jsonl, .csv, .parquet or .xlsx file.")
 ]
+ReportFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the stories as one searchable HTML file.")
+]
 TopOrAll = Annotated[
     int | None, typer.Option("--top", min=1, help="How many stories. A file gets all by default.")
 ]

@@ -14,6 +14,7 @@ from samestory.cli.store_options import (
     Languages,
     MinSize,
     MovedModel,
+    ReportFile,
     RowsFile,
     Since,
     Sources,
@@ -46,6 +47,7 @@ def stories(
     output: RowsFile = None,
     per: PerUnit = Per.ARTICLE,
     reader: ReaderLanguage = None,
+    report: ReportFile = None,
     since: Since = None,
     until: Until = None,
     lang: Languages = None,
@@ -72,7 +74,7 @@ def stories(
     from samestory.store.store import Store
 
     writes = bool(output) or per is not Per.ARTICLE
-    if story is not None and writes:
+    if story is not None and (writes or report):
         raise typer.BadParameter(
             "It writes all stories that match; for one, use --json.", param_hint="-o"
         )
@@ -81,11 +83,14 @@ def stories(
     with Store(db, model=model, create=False) as store:
         if story is not None:
             found = store.story(story, reader=reader)
-            print_json(found.to_dict()) if as_json else _show(store, found, top or _PRINTED, reader)
+            most = top or (_PRINTED // 2 if reader else _PRINTED)  # a gloss takes a line too
+            print_json(found.to_dict()) if as_json else _show(store, found, most, reader)
             return
         limit = 0 if writes else top or _PRINTED
         page = store.stories(order=(order or Order.SIZE).value, limit=limit, **where)
-        say_outlets_meant(store, source)
+        say_names_meant(store, source, lang)
+        if report:
+            write_report(store, report, "", **where)
         if writes:
             write_table(
                 store, output, None, per=per, order=order and order.value, limit=top, **where
@@ -111,12 +116,24 @@ def write_table(store: "Store", output: Path | None, query: Any, **options: Any)
     write_rows(store.rows(query, **options), output, columns, settings=settings)
 
 
+def write_report(store: "Store", path: Path, query: str, **options: Any) -> None:
+    """It has all the stories that pass the filters, the largest first."""
+    from samestory.web.store_report import write_store_report
+
+    guard_output(path, [store.path], option="--report")
+    write_store_report(store, path, query=query, **options)
+    say(f"The report is in {path}.")
+
+
 def print_summary(story: "StorySummary", *notes: str) -> None:
     print_story(story, *filter(None, [story.note]), *notes)
 
 
-def say_outlets_meant(store: "Store", typed: list[str] | None) -> None:
-    for name in typed or ():
+def say_names_meant(store: "Store", outlets: list[str] | None, languages: list[str] | None) -> None:
+    for name in languages or ():
+        if not store.names_meant("lang", name):
+            say(f"The store has no article in the language {name!r}.")
+    for name in outlets or ():
         if not (meant := store.names_meant("source", name)):
             say(f"The store has no outlet {name!r}. `samestory outlets` lists them.")
         elif meant != [name]:

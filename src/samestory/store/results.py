@@ -370,6 +370,8 @@ class Hits(Results[Hit]):
     """How many stories match, on all pages and without the `related` ones."""
     names: Sequence[str] = ()
     """The words with a capital that were taken for names, and so were not translated."""
+    unknown: Sequence[str] = ()
+    """The query's `source:` and `lang:` that no article has."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -249,7 +249,10 @@ class Store:
     ) -> Result:
         from samestory.store.search.searching import Search
 
-        wanted, where = query if isinstance(query, str) else to_article(query), Filter(**filters)
+        wanted, where = (
+            query if isinstance(query, str | StoredArticle) else to_article(query),
+            Filter(**filters),
+        )
         if isinstance(wanted, str) and is_url(wanted.strip()):
             wanted = self.article_at(wanted.strip()) or wanted
         return self.engine.read(lambda session: ask(Search(session, wanted, where)))

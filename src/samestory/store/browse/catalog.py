@@ -67,6 +67,10 @@ class Catalog:
         self.date_only: Mask = entries["date_only"][used]
         self.is_copy: Mask = entries["is_copy"][used]
         self.has_body: Mask = entries["has_body"][used]
+        # A key outside the table is clipped to either end, which has no row.
+        self._key_before = int(self.keys[0]) - 1 if len(self) else 0
+        self._row_by_key = np.full(self.keys.max(initial=0) - self._key_before + 2, -1, np.int32)
+        self._row_by_key[self.keys - self._key_before] = np.arange(len(self))
         self.story_limit = int(self.story.max(initial=0)) + 1
         """The length of an array by story id."""
         self.origins = {id_: rest for id_, *rest in db.execute("SELECT * FROM origins")}
@@ -78,7 +82,9 @@ class Catalog:
 
     def rows_of(self, keys: Iterable[int] | Rows) -> Rows:
         """The rows of those of the keys that are in stories, in the order given."""
-        return places_in(self.keys, keys if isinstance(keys, np.ndarray) else np.array([*keys]))
+        keys = keys if isinstance(keys, np.ndarray) else np.array([*keys], np.int64)
+        rows: Rows = self._row_by_key[(keys - self._key_before).clip(0, len(self._row_by_key) - 1)]
+        return rows[rows >= 0].astype(np.int64)
 
     def stories_of(self, rows: Rows | Mask) -> Mask:
         """By story id, whether it has one of the rows."""
@@ -128,16 +134,8 @@ class Catalog:
     def counts(self, by: str, rows: Rows) -> dict[str, int]:
         """Articles by language, outlet or group, the most first."""
         names, by_origin = self.labels(by)
-        counted = Counter(by_origin[self.origin[rows]].tolist())
-        return {names[n]: counted[n] for n in sorted(counted, key=lambda n: (-counted[n], n)) if n}
-
-
-def places_in(known: Rows, keys: Rows) -> Rows:
-    """Where the keys stand in the sorted `known`. Those that it lacks are left out."""
-    if not len(known):
-        return np.empty(0, np.int64)
-    places: Rows = np.searchsorted(known, keys).clip(max=len(known) - 1)
-    return np.compress(known[places] == keys, places)
+        counts = Counter(np.sort(by_origin[self.origin[rows]]).tolist())
+        return {names[label]: count for label, count in counts.most_common() if label}
 
 
 def catalog(db: Connection) -> Catalog:

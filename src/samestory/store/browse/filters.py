@@ -43,6 +43,7 @@ class Period:
         if until is not None:
             self.holds = self.holds & (catalog.time <= until)
         self._timed = np.flatnonzero(self.holds & catalog.timed)
+        self._pairs: dict[str, tuple[Rows, Rows]] = {}
 
     @cached_property
     def size(self) -> Rows:
@@ -70,13 +71,14 @@ class Period:
         heat: NDArray[np.float64] = self.last / _COOLING + np.log(total.clip(1))
         return heat
 
-    @lru_cache(4)  # noqa: B019 - the periods themselves are kept, too
     def pairs(self, by: str) -> tuple[Rows, Rows]:
         """Each story with each of its languages, outlets or groups."""
-        label = self.catalog.labels(by).by_origin[self.catalog.origin]
-        both = np.sort((self.catalog.story << 32 | label)[self.holds & (label > 0)])
-        both = both[np.diff(both, prepend=-1) > 0]
-        return both >> 32, both & 0xFFFFFFFF
+        if by not in self._pairs:
+            label = self.catalog.labels(by).by_origin[self.catalog.origin]
+            both = np.sort((self.catalog.story << 32 | label)[self.holds & (label > 0)])
+            both = both[np.diff(both, prepend=-1) > 0]
+            self._pairs[by] = both >> 32, both & 0xFFFFFFFF
+        return self._pairs[by]
 
     def ranking(self, order: str | None) -> list[NDArray[Any]]:
         """What an order sorts by."""
@@ -102,7 +104,9 @@ class Filter:
     """A story must have no article with this language, source or group."""
 
     def period(self, catalog: Catalog) -> Period:
-        since, until = (None if time is None else to_seconds(time) for time in (self.since, self.until))
+        since, until = (
+            None if time is None else to_seconds(time) for time in (self.since, self.until)
+        )
         if since is not None and until is not None and since > until:
             start, end = (f"{time:%Y-%m-%d %H:%M}" for time in (self.since, self.until))
             raise InputError(f"The period ends ({end}) before it begins ({start}).")

@@ -1,10 +1,11 @@
 """Lists and counts stories. Nothing here needs the model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samestory.models.protocol import Rows
 from samestory.store import records
@@ -68,12 +69,12 @@ def summaries(
     db: Connection,
     stories: Sequence[int],
     period: Period | None = None,
-    preference: Mapping[int, float] | None = None,
+    preference: NDArray[np.float32] | None = None,
 ) -> list[StorySummary]:
-    """With a `preference` by row, only the articles in it stand for a story, the highest first."""
+    """A `preference` by row orders the articles that stand for a story. Below 0, one does not."""
     period = period or Filter().period(catalog(db))
     known, rows = period.catalog, members(db, stories, period)
-    standing = [_preferred(own, preference) if preference else own for own in rows]
+    standing = [own if preference is None else _preferred(own, preference) for own in rows]
     leads = records.articles(db, [int(known.keys[own[0]]) for own in standing])
 
     query = f"SELECT value, {storyline_of('value')} FROM json_each(?)"
@@ -103,9 +104,9 @@ def summaries(
     return list(map(summary, stories, rows, keys))
 
 
-def _preferred(rows: Rows, preference: Mapping[int, float]) -> Rows:
-    chosen = sorted(filter(preference.__contains__, rows.tolist()), key=lambda r: -preference[r])
-    return np.array(chosen) if chosen else rows
+def _preferred(rows: Rows, preference: NDArray[np.float32]) -> Rows:
+    chosen: Rows = rows[preference[rows] >= 0]
+    return chosen[np.argsort(-preference[chosen], kind="stable")] if len(chosen) else rows
 
 
 def _independent_reports(known: Catalog, rows: Rows) -> int:

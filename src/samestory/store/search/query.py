@@ -26,7 +26,7 @@ _GRAMMAR = rf"""
     WORD: /[^\s(){_QUOTES}]+/
     %ignore /\s+/
 """
-_OPERATOR = re.compile(r"(?<![^\s(-])(OR\s|(?i:title|source|lang):)")
+_OPERATOR = re.compile(r"(?<![^\s(-])(?:(?:OR|AND)\s|(?:title|source|lang):)")
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,9 @@ def as_words(text: str) -> Query:
     return Words(words) if (words := " ".join(filter(_is_word, text.split()))) else AnyOf(())
 
 
-def has_operator(text: str) -> bool:
-    """Whether it has OR or a field, which no headline has, unlike quotes and dashes."""
-    return bool(_OPERATOR.search(text))
+def operators(text: str) -> int:
+    """How often it has OR, AND or a field, which a headline lacks, unlike quotes and dashes."""
+    return len(_OPERATOR.findall(text))
 
 
 def parts_of(query: Query | None) -> tuple[Query, ...]:

@@ -4,42 +4,34 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from itertools import islice
 from sqlite3 import Connection
 
 import numpy as np
 
 from samestory.article import Article
-from samestory.cleaning.articles import clean
-from samestory.cleaning.characters import repair_line
-from samestory.cleaning.cues import size
-from samestory.errors import InputError
 from samestory.models.protocol import Rows
 from samestory.store import records
 from samestory.store.browse import listing
 from samestory.store.browse.catalog import catalog
 from samestory.store.browse.filters import Filter, ranked
 from samestory.store.database.sql import IN_LIST, column, listed
-from samestory.store.results import Hit, Hits, SearchOrder, StoryDetail, StorySummary
-from samestory.store.search import similar, words
-from samestory.store.search.matching import Found, Matcher
+from samestory.store.results import Hit, Hits, SearchOrder, StoredArticle, StoryDetail, StorySummary
+from samestory.store.search import similar
+from samestory.store.search.interpreting import as_headline, interpret
+from samestory.store.search.matching import Found, Matcher, distinct_words
 from samestory.store.search.query import (
-    AnyOf,
-    Query,
+    AllOf,
+    Without,
     Words,
-    as_words,
-    has_operator,
-    parse,
     parts_of,
 )
 from samestory.store.search.similar import Similar
 from samestory.store.session import Session
 
-_LONGEST_HEADLINE = 300
 _FEWEST_TERMS_OF_A_HEADLINE = 4
-# With this many words outside its quotes and dashes, a text is a headline even if it parses.
-_SURELY_A_HEADLINE = 6
-_LONGEST_LIST_OF_WORDS = 8
 _LOOSER_SHOWN = 6
+_LEAST_COSINE_OF_WORDS, _LEAST_COSINE_OF_A_WORD = 0.08, 0.3
 _EXCERPT_REACH = 90
 _DAY = 24 * 3600
 
@@ -52,32 +44,32 @@ class Search:
         self._catalog = known = catalog(session.db)
         self._period = where.period(known)
         self._matcher = Matcher(session)
-        self._query, article = _interpret(session.db, wanted)
-        [self._found] = self._matcher.find([self._query])
+        self._query, article = interpret(session.db, wanted)
+        exclusions = AllOf(tuple(p for p in parts_of(self._query) if isinstance(p, Without)))
+        self._found, allowed = self._matcher.find([self._query, exclusions])
         self._terms = self._matcher.terms(q.text) if isinstance(q := self._query, Words) else []
         if article is None and len(self._terms) >= _FEWEST_TERMS_OF_A_HEADLINE:
-            published = None if isinstance(wanted, str) else wanted.published
-            article = Article(title=_text_of(wanted), published=published)
-            if not len(self._found.keys) and len(article.title.split()) > _LONGEST_LIST_OF_WORDS:
-                _cleaned(Article(text=article.title))
+            article = as_headline(wanted, is_found=bool(len(self._found.keys)))
         self._similar = list(similar.like_article(session, article)) if article else None
 
         self.stories, meets = where.choose(known, self._found.matches)
-        self._rows = np.flatnonzero(meets & self.stories[known.story])
-        self._in_title = self._matcher.title_share(self._found)[
-            np.searchsorted(self._found.keys, known.keys[self._rows])
-            if len(self._rows) < len(self._found.keys)
-            else slice(None)
-        ]
-        self._same = self._best(s for s in self._similar or () if s.kind == "same")
+        matching = np.flatnonzero(self._found.matches)
+        is_kept = meets[matching] & self.stories[known.story[matching]]
+        self._rows = matching[is_kept]
+        self._in_title = self._matcher.title_share(self._found)[is_kept]
+        same = [s for s in self._similar or () if s.kind == "same"]
+        if isinstance(wanted, StoredArticle) and _is_stored(session.db, wanted):
+            same = [Similar(wanted.key, "same", 1)]
+        # An article would join one story. Any other that it could is only related.
+        best = self._best(s for s in same if allowed.matches[known.rows_of([s.key])].any())
+        self._same = dict(islice(best.items(), 1))
         self.stories[list(self._same)] = True
 
     def ranked(self, order: SearchOrder, most: int | None = None) -> Rows:
         if order != "relevance":
             return ranked(self.stories, self._period.ranking(order), most)
         first = self._relevance.copy()
-        for place, story in enumerate(reversed(self._same)):
-            first[story] = 2 + place
+        first[list(self._same)] = 2
         return ranked(self.stories, [first, *self._period.ranking("size")], most)
 
     def page(self, order: SearchOrder, limit: int, offset: int, loose: bool) -> Hits:
@@ -87,15 +79,13 @@ class Search:
         if loose and offset + limit > total:
             looser = list(self._looser().items())[max(offset - total, 0) : offset + limit - total]
             hits += _similar_hits(self._session.db, dict(looser), self._where)
-        hits.total, hits.names = total, self._matcher.names
+        hits.total, hits.names, hits.unknown = total, self._matcher.names, self._matcher.unknown
         return hits
 
     def summaries(self, stories: list[int]) -> list[StorySummary]:
         """Each has its best matching article for a lead."""
-        known, chosen = self._catalog, np.zeros_like(self.stories)
-        chosen[stories] = True
-        own = chosen[known.story[self._rows]]
-        preference = dict(zip(self._rows[own].tolist(), self._in_title[own].tolist(), strict=True))
+        preference = np.full(len(self._catalog), -1, np.float32)
+        preference[self._rows] = self._in_title
         return listing.summaries(self._session.db, stories, self._period, preference)
 
     def leads(self) -> dict[int, int]:
@@ -139,8 +129,9 @@ class Search:
 
     def _hits(self, stories: list[int]) -> list[Hit]:
         same = records.articles(self._session.db, [s.key for s in self._same.values()])
-        hits = []
-        for story in self.summaries(stories):
+        summaries, hits = self.summaries(stories), []
+        self._matcher.load(story.lead.key for story in summaries if self._matching[story.id])
+        for story in summaries:
             count = int(self._matching[story.id])
             if best := self._same.get(story.id):
                 hit = Hit(story, same[best.key], "same", round(best.relevance, 3), count)
@@ -150,13 +141,17 @@ class Search:
         return hits
 
     def _looser(self) -> dict[int, Similar]:
-        """Stories related to an article, or near in meaning to some words and with one of them."""
+        """Stories related to an article, or near in meaning to some words."""
         if self._similar is not None:
             found = self._similar
-        elif isinstance(self._query, Words) and len(self._terms) > 1:
-            has_one = np.any([self._matcher.having(term) for term in self._terms], 0)
-            near = similar.near_words(self._session, self._query.text)
-            found = [s for s in near if has_one[self._catalog.rows_of([s.key])].any()]
+        elif isinstance(self._query, Words) and self._terms:
+            # Only in another language may an article have a word that the lexicon missed.
+            least = _LEAST_COSINE_OF_WORDS if self._terms[1:] else _LEAST_COSINE_OF_A_WORD
+            least_cosine = np.where(self._matcher.is_foreign(self._terms), least, np.inf)
+            evidence = self._matcher.evidence(self._terms) * ~self.stories[self._catalog.story]
+            found = list(
+                similar.near_words(self._session, self._query.text, evidence, least_cosine)
+            )
         else:
             return {}
         best = [pair for pair in self._best(found).items() if not self.stories[pair[0]]]
@@ -173,52 +168,9 @@ def story_with_related(session: Session, id_: int) -> StoryDetail:
     return replace(story, related=_similar_hits(session.db, dict(best), Filter()))
 
 
-def _interpret(db: Connection, wanted: str | Article) -> tuple[Query, Article | None]:
-    """The words to match, and the article to compare with if it is more than a few words."""
-    text = _text_of(wanted)
-    is_typed = isinstance(wanted, str)
-    article = Article(text=wanted) if isinstance(wanted, str) else wanted
-    is_long = article.problem or size(text) > _LONGEST_HEADLINE
-    if not is_long and (not is_typed or _is_stored_headline(db, text)):
-        is_long = bool(article.title and (article.text or article.description))
-        if not is_long:
-            return as_words(text), None
-    try:
-        query = parse(text) if is_typed else None
-    except InputError:
-        if not is_long and (has_operator(text) or len(text.split()) < _SURELY_A_HEADLINE):
-            raise
-        query = None
-    if query and (has_operator(text) and (not is_long or text.count(" OR ") > 1)):
-        return query, None
-    if is_long:
-        return AnyOf(()), _cleaned(article)
-    if (
-        query
-        and sum(len(p.text.split()) for p in parts_of(query) if isinstance(p, Words))
-        < _SURELY_A_HEADLINE
-    ):
-        return query, None
-    return as_words(text), None
-
-
-def _cleaned(article: Article) -> Article:
-    if (article := clean(article)).problem:
-        raise InputError(f"There is nothing to search for: {article.problem}.")
-    return article
-
-
-def _text_of(wanted: str | Article) -> str:
-    parts = [wanted] if isinstance(wanted, str) else [wanted.title, wanted.description, wanted.text]
-    return repair_line(" ".join(filter(None, parts)))
-
-
-def _is_stored_headline(db: Connection, text: str) -> bool:
-    """Whether it is the whole title of an article, as "Apple to buy Beats -sources" may be."""
-    if len(text.split()) < _FEWEST_TERMS_OF_A_HEADLINE:
-        return False
-    keys = words.with_phrases(db, [text], in_title=True)[-_LOOSER_SHOWN:]
-    return any(text in article.title for article in records.headlines(db, keys).values())
+def _is_stored(db: Connection, article: StoredArticle) -> bool:
+    """It may be another store's."""
+    return records.articles(db, [article.key], whole=True).get(article.key) == article
 
 
 def _best_of_stories(db: Connection, found: Iterable[Similar], where: Filter) -> dict[int, Similar]:
@@ -261,4 +213,4 @@ def _with_words(hit: Hit, matcher: Matcher, found: Found) -> Hit:
         if len(after) == _EXCERPT_REACH:
             after = f"{after.rsplit(' ', 1)[0]}…"
         passage = before + text[start:end] + after
-    return replace(hit, words=matcher.words(found, key), passage=passage)
+    return replace(hit, words=distinct_words(marks), passage=passage)

@@ -2,27 +2,34 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
-from samestory.article import Article
 from samestory.models.protocol import Model, TermKind
 from samestory.store.search.words import UNSPACED, meanings
 
 # The 's of "Apple's" and the l' of "l'eau" are no part of what is asked for.
 _LONGEST_CLITIC = 2
+# "in", "for" and "from" are above it, and "new" and "other" just below.
+_FUNCTION_WORD_ZIPF = 6.3
 
 
 @dataclass(frozen=True)
 class Sense:
     text: str
-    id: int = -1
+    id: int
     """As in `Meanings`, and so are the next two. With -1 it is found only as spelt."""
     stem: int = 0
     country: int = -1
     """Only where it names the country itself."""
+    equivalents: tuple[int, ...] = ()
+    zipf: float = 0
+    """0 for a name."""
+    is_name: bool = False
+    """The lexicon knows it as one, and it was not typed in small letters."""
     may_be_name: bool = False
-    """A common word that was typed with a capital, as `Apple` is."""
+    """A common word with a capital, unless it leads a name as in "President Trump"."""
 
 
 @dataclass(frozen=True)
@@ -41,41 +48,46 @@ def read_terms(model: Model, texts: Sequence[str]) -> list[list[Term]]:
         return []
     words, ids, stems, countries = meanings(model, texts)
     countries[~words.is_country] = -1
-    columns = words.spans, words.ids, ids, stems, countries, words.kinds == TermKind.WORD
-    rows = list(zip(*(column.tolist() for column in columns), strict=True))
-    key_terms = model.key_terms([Article(title=text) for text in texts])
-    read = []
-    for text, (first, last), own in zip(texts, pairwise(words.starts), key_terms, strict=True):
-        weighty = {term.id for term in own}
-        senses = [
-            (a, b, raw in weighty, Sense(text[a:b], id_, stem, land, common and text[a].isupper()))
-            for (a, b), raw, id_, stem, land, common in rows[first:last]
-        ]
+    # "Turkish" is a name in English only.
+    is_name = (words.kinds == TermKind.NAME) & (words.countries == 0)
+    rows = list(
+        zip(*(c.tolist() for c in (words.spans, ids, stems, countries, is_name)), strict=True)
+    )
+    equivalents, read = cache(model.equivalents), []
+    for text, (first, last) in zip(texts, pairwise(words.starts), strict=True):
+        senses = []
+        for (start, end), id_, stem, country, named in rows[first:last]:
+            typed, (near, zipf) = text[start:end], equivalents(id_)
+            named = named and not zipf and typed[0].isupper()
+            in_doubt = bool(zipf) and typed[0].isupper() and not text[end : end + 2].isupper()
+            senses.append(
+                (start, end, Sense(typed, id_, stem, country, near, zipf, named, in_doubt))
+            )
         terms = list(_terms(text, senses))
-        if all(term.is_minor for term in terms):
-            terms = [replace(term, is_minor=False) for term in terms]
-        read.append(terms)
+        is_all_minor = all(term.is_minor for term in terms)
+        read.append([Term(term.spellings) for term in terms] if is_all_minor else terms)
     return read
 
 
-def _terms(text: str, senses: list[tuple[int, int, bool, Sense]]) -> Iterator[Term]:
+def _terms(text: str, senses: list[tuple[int, int, Sense]]) -> Iterator[Term]:
     """A term for each word between spaces, but one for a known name such as New York."""
     joined = list(text)
-    for start, end, _, sense in senses:
+    for start, end, sense in senses:
         if sense.id >= 0:
             joined[start:end] = "x" * (end - start)
     for match in re.finditer(r"\S+", "".join(joined)):
         first, last = match.span()
-        typed, own = text[first:last], [s for s in senses if first <= s[0] < last]
+        typed = text[first:last]
+        own = [(a - first, b - first, sense) for a, b, sense in senses if first <= a < last]
         spellings = tuple(word for word in typed.split() if any(map(str.isalnum, word)))
         if any(map(str.isdigit, typed)) or not own:
             yield Term(spellings)
-        elif len(own) == 1 and not own[0][2] and not UNSPACED.search(typed):
-            # Only a word with a capital is worth looking up: it may be a country, such as the US.
-            is_named = own[0][3].country >= 0 or typed[1:].isupper()
-            yield Term(spellings, (own[0][3],) * is_named, is_minor=not is_named)
+        elif len(own) == 1 and own[0][2].zipf >= _FUNCTION_WORD_ZIPF and typed.isalpha():
+            # With a capital it may be a name that is a function word in some other language.
+            is_minor = not typed[0].isupper() or (typed.istitle() and len(typed) <= len("The"))
+            yield Term(spellings, is_minor=is_minor)
         else:
-            yield Term(spellings, _pieces(typed, [(a - first, b - first, s) for a, b, _, s in own]))
+            yield Term(spellings, _pieces(typed, own))
 
 
 def _pieces(typed: str, senses: list[tuple[int, int, Sense]]) -> tuple[Sense, ...]:
@@ -89,4 +101,4 @@ def _pieces(typed: str, senses: list[tuple[int, int, Sense]]) -> tuple[Sense, ..
     left = re.findall(r"\w+", "".join(rest))
     if not senses or (left and not is_unspaced and not re.search("['’]", typed)):
         return ()
-    return (*(sense for _, _, sense in senses), *(Sense(text) for text in left if is_unspaced))
+    return (*(sense for _, _, sense in senses), *(Sense(text, -1) for text in left if is_unspaced))

@@ -1,19 +1,19 @@
 """The word index, in two tables: `words` has them as spelt, and `meanings` by the model's ids.
 
-A token in `meanings` is ten hex digits: a word's id, whether it is in the title, and a hash of its
-first two letters, which tells an inflection from a synonym. Places add a token for their country.
+A token in `meanings` is ten hex digits: six for a word's id, one for whether it is in the title,
+one for whether it is a common word, and two for a hash of its first two letters, which tells an
+inflection from a synonym. A place adds a token for its country.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.models.protocol import Model, Rows, TermKind, Words
@@ -82,13 +82,23 @@ def with_phrases(db: Connection, phrases: Iterable[str], in_title: bool, first: 
     return _keys(db, "words", f"title: ({query})" if in_title else query, first)
 
 
-def with_meaning(
-    db: Connection, id_: int, stem: int | None, in_title: bool, first: int = 0
+def with_meanings(
+    db: Connection,
+    ids: Iterable[int],
+    in_title: bool,
+    first: int = 0,
+    stem: int | None = None,
+    as_name: bool = False,
 ) -> Rows:
-    """The same for a word's id, with one stem or any."""
-    if stem is None:
-        return _keys(db, "meanings", f"{id_:06x}{'01' if in_title else ''}*", first)
-    tokens = (f"{id_:06x}{place:02x}{stem:02x}" for place in range(in_title, 2))
+    """The same for any of some ids: with one stem, as a name, or in whatever form."""
+    places = "1" if in_title else "01"
+    if stem is not None:
+        endings = [f"{place}{kind}{stem:02x}" for place, kind in product(places, "01")]
+    elif as_name:
+        endings = [f"{place}0*" for place in places]
+    else:
+        endings = ["1*" if in_title else "*"]
+    tokens = (f"{id_:06x}{ending}" for id_, ending in product(ids, endings))
     return _keys(db, "meanings", " OR ".join(tokens), first)
 
 
@@ -102,17 +112,15 @@ def meanings(model: Model, texts: Sequence[str]) -> Meanings:
     letters = np.frombuffer(f"{''.join(texts)} ".encode("utf-32-le", "surrogatepass"), "<u4")
     starts = np.repeat(np.cumsum([0, *map(len, texts)])[:-1], np.diff(words.starts))
     starts += words.spans[:, 0]
-    folded, is_lower = _alphabet()
+    folded = _alphabet()
     first, second = (letters[starts + n].clip(max=_END_OF_CASED_SCRIPTS) for n in range(2))
     second[words.spans[:, 1] - words.spans[:, 0] < 2] = 0
     is_word = (words.ids >= 0) & (words.ids < COUNTRIES) & (words.kinds != TermKind.NUMBER)
-    # "mobile" and "reading" are no towns, but many languages write "Turkish" in small letters.
-    is_place = (words.countries > 0) & (words.is_country | ~is_lower[first])
     return Meanings(
         words,
         np.where(is_word, words.ids, -1),
         np.where(folded[first] > 0, (folded[first] * 37 + folded[second]) % 255 + 1, 0),
-        np.where(is_place, words.countries.astype(np.int64) + COUNTRIES, -1),
+        np.where(words.countries > 0, words.countries.astype(np.int64) + COUNTRIES, -1),
     )
 
 
@@ -122,12 +130,8 @@ def plain_letter(code: int) -> str:
 
 
 @cache
-def _alphabet() -> tuple[Rows, NDArray[np.bool_]]:
-    codes = range(_END_OF_CASED_SCRIPTS)
-    return (
-        np.array([*(ord(plain_letter(code)) for code in codes), 0]),
-        np.array([*(chr(code).islower() for code in codes), False]),
-    )
+def _alphabet() -> Rows:
+    return np.array([*(ord(plain_letter(code)) for code in range(_END_OF_CASED_SCRIPTS)), 0])
 
 
 def _keys(db: Connection, table: str, query: str, first: int) -> Rows:
@@ -147,7 +151,8 @@ def _tokens(model: Model, articles: Mapping[int, Article]) -> Iterator[tuple[int
         words, ids, stems, countries = meanings(model, ["\n".join(pair) for pair in texts])
         row = np.repeat(np.arange(len(own)), np.diff(words.starts))
         in_title = words.spans[:, 0] < np.array([len(title) for title, _ in texts])[row]
-        place = row << 8 * _TOKEN_BYTES | in_title << 8
+        place = row << 8 * _TOKEN_BYTES | in_title << 12
+        stems |= (words.kinds == TermKind.WORD) << 8
         tokens = np.concatenate([place | ids << 16 | stems, place | countries << 16])
         tokens = np.sort(tokens[tokens >= 0])
         tokens = tokens[np.diff(tokens, prepend=-1) > 0]

@@ -42,7 +42,7 @@ def stories(
     if not (totals := store.totals()).articles:
         return page(request, "empty.html", totals=totals)
     shown: dict[str, Any] = {"found": Page([], 0), "cards": [], "growing": [], "cause": ""}
-    shown |= {"names": [], "outlets_meant": {}}
+    shown |= {"names": [], "unknown": [], "outlets_meant": {}}
     try:
         shown |= _hits(request, site, query, reader) if query.q else _list(site, query, reader)
         shown["outlets_meant"] = {name: store.names_meant("source", name) for name in query.source}
@@ -100,6 +100,7 @@ def _hits(request: Request, site: Site, query: StoriesQuery, reader: str) -> dic
         "found": Page(hits, hits.total),
         "cards": [replace(card, hit=hit) for card, hit in zip(made, hits, strict=True)],
         "names": hits.names,
+        "unknown": hits.unknown,
     }
 
 
