@@ -199,7 +199,9 @@ def _parse(link: str, base: httpx2.URL | None = None) -> httpx2.URL:
     except (httpx2.InvalidURL, ValueError):
         valid = False
     if not valid:
-        raise RefusedError(f"it {'redirects to' if base else 'is'} no valid http or https URL")
+        cause = f"it {'redirects to' if base else 'is'} no valid http or https URL"
+        hint = " (in a password, write / ? # as %2F %3F %23)" if "@" in link and not base else ""
+        raise RefusedError(cause + hint)
     return url
 
 

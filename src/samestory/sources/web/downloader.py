@@ -20,7 +20,12 @@ from samestory.sources.web.failures import DownloadError, RefusedError
 from samestory.sources.web.feed_kinds import FeedContent, is_feed
 from samestory.sources.web.feeds import parse_feed
 from samestory.sources.web.options import OBTAINED, ArchiveMode, DownloadOptions
-from samestory.sources.web.secrets import has_credentials, safe_url, without_password
+from samestory.sources.web.secrets import (
+    has_credentials,
+    safe_url,
+    without_password,
+    without_secrets_of,
+)
 from samestory.sources.web.sitemaps import news_sitemaps
 
 _METHODS = {
@@ -37,6 +42,11 @@ class Feed:
     """Whether its links may lead to private addresses."""
     validators: dict[str, str] = field(default_factory=dict)
     title: str = ""
+    url: str = field(default="", repr=False)
+
+    def shown(self, item: Article) -> Article:
+        """An item as it may be kept. Those in `items` have the links that download."""
+        return replace(item, url=item.url and without_secrets_of(self.url, item.url))
 
 
 class Downloader:
@@ -47,22 +57,31 @@ class Downloader:
         self._extractor = Extractor(load_rules(options.site_rules))
         self._threads = CapacityLimiter(2 * self._extractor.cores)
 
-    async def download(self, url: str, allow_private: bool) -> Article | Feed:
-        """What the URL holds. The DownloadError gives the reason of each attempt."""
+    async def download(self, url: str, allow_private: bool, secret: bool = False) -> Article | Feed:
+        """What the URL holds. The DownloadError gives the reason of each attempt.
+
+        A `secret` URL reaches neither the archive nor the cache.
+        """
         # A page that was fetched from a private address must not answer a public site's link.
         key = f"{self._mode} {allow_private} {url}"
         if cached := await to_thread.run_sync(self._recall, key, limiter=self._threads):
             return cached
         reasons: list[str] = []
-        for method in _METHODS[self._mode]:
+        for method in _METHODS[ArchiveMode.OFF if secret else self._mode]:
             try:
                 if method == "live":
                     got = await self.client.get(url, allow_private=allow_private)
                 else:
                     got = await self.client.get_archived(url)
                 if not is_feed(got.body):
+                    kept_as = None if secret else key
                     return await to_thread.run_sync(
-                        self._read_page, url, got, method, key, limiter=self._threads
+                        self._read_page,
+                        url,
+                        got,
+                        method,
+                        kept_as,
+                        limiter=self._threads,
                     )
                 if method != "live":
                     raise DownloadError("an old copy of a feed")
@@ -82,7 +101,7 @@ class Downloader:
         """The feed that was downloaded. An index of sitemaps gives its news sitemaps' items."""
         content = await to_thread.run_sync(_parse, got, limiter=self._threads)
         if not content.sitemaps:
-            return Feed(content.items, got.private, got.validators, content.title)
+            return Feed(content.items, got.private, got.validators, content.title, got.url)
         items, private, title = [], got.private, ""
         for url in news_sitemaps(got.url, content.sitemaps):
             part = await self.client.get(url, allow_private=got.private)
@@ -92,7 +111,7 @@ class Downloader:
             items += content.items
             private, title = private and part.private, title or content.title
         # An index stays the same while its sitemaps change, so it gives no validators.
-        return Feed(items, private, {}, title)
+        return Feed(items, private, {}, title, got.url)
 
     def close(self) -> None:
         self._extractor.close()
@@ -101,7 +120,7 @@ class Downloader:
         copy = self._cache.get(key) if self._cache else None
         return self._extract(copy) if copy else None
 
-    def _read_page(self, url: str, got: Download, method: str, key: str) -> Article:
+    def _read_page(self, url: str, got: Download, method: str, key: str | None) -> Article:
         address = without_password(got.url if method == "live" else url)
         copy = Copy(method, address, got.content_type, got.body)
         article = self._extract(copy)
@@ -112,7 +131,7 @@ class Downloader:
             raise DownloadError(problem)
         if not (article.text or article.description):
             raise DownloadError(NO_TEXT)
-        if self._cache and not any(map(has_credentials, (url, got.url))):
+        if self._cache and key and not any(map(has_credentials, (url, got.url))):
             self._cache.put(key, copy)
         return article
 

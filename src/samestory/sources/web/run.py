@@ -13,7 +13,12 @@ from samestory.sources.web.downloader import Downloader, Feed, open_downloader
 from samestory.sources.web.failures import DownloadError
 from samestory.sources.web.links import Link, is_blank, needs_download, with_page
 from samestory.sources.web.options import OBTAINED, DownloadCounts, DownloadOptions
-from samestory.sources.web.secrets import has_credentials, safe_url, without_password
+from samestory.sources.web.secrets import (
+    has_credentials,
+    safe_url,
+    without_password,
+    without_secrets_of,
+)
 
 # Looking this far ahead keeps other sites busy while one site's rows wait for their turn.
 ROWS_AHEAD = 2000
@@ -40,18 +45,24 @@ class Run:
         self._counts = counts
         self._bodies = bodies
 
-    async def fetch(self, item: Article | Link, allow_private: bool) -> list[Article]:
+    async def fetch(
+        self, item: Article | Link, allow_private: bool, feed: str = ""
+    ) -> list[Article]:
+        """`feed` is the URL of the feed that lists the item."""
         url = item.url or ""
+        public = without_secrets_of(feed, url)
         row = item if isinstance(item, Article) else Article(url=url, origin=item.origin)
         # A line in a list of URLs is no more than a Link, and may hold a feed too.
         if bare := isinstance(item, Link) or row == complete(Article(url=url)):
             # The id and the outlet were made from the URL, unless the user gave just that outlet.
             source = row.source if row.source in (row.row or {}).values() else None
             row = Article(source=source, origin=row.origin, row=row.row)
-        shown = safe_url(url) if bare else without_password(url)
-        row = replace(row, url=without_password(url), origin=row.origin or shown)
+        shown = safe_url(public) if bare else public
+        row = replace(row, url=public, origin=row.origin or shown)
         try:
-            found = await self._downloader.download(url, allow_private)
+            found = await self._downloader.download(
+                url, allow_private, public != without_password(url)
+            )
             if isinstance(found, Feed):
                 if bare:
                     return await self.fetch_items(found)
@@ -65,10 +76,10 @@ class Run:
         return [with_page(row, found)]
 
     async def fetch_items(self, feed: Feed) -> list[Article]:
-        articles = [replace(a, url=a.url and without_password(a.url)) for a in feed.items]
+        articles = list(map(feed.shown, feed.items))
 
         async def fetch_item(index: int) -> None:
-            [articles[index]] = await self.fetch(feed.items[index], feed.private)
+            [articles[index]] = await self.fetch(feed.items[index], feed.private, feed.url)
 
         try:
             async with anyio.create_task_group() as group:

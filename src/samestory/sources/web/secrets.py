@@ -1,9 +1,14 @@
 """Passwords and tokens in URLs. Light to import."""
 
 import re
+from itertools import pairwise
 
 HIDDEN = "***"
 _PARTS = re.compile(r"([^/?#]*//[^/?#]*)?([^?#]*)(\??)([^#]*)")
+# A password typed with a bare / ? or # shows as a port that is no number.
+_LOGIN = re.compile(
+    r"^(\s*\w+://)(?:(?:[^/?#]*@)?[^/?#@:\[]*:(?!\d+[/?#])[^/?#@]*[/?#].*|[^/?#]*)@", re.DOTALL
+)
 _SECRET_NAME = (
     r"[\w.-]*(?:token|secret|passw(?:or)?d|signature|credentials?|session_?id|sessid|api_?key"
     r"|access_?key)|(?:[\w.-]*[_.-])?(?:key|sig|auth|pass|pwd|jwt|session)"
@@ -28,17 +33,38 @@ _FEED_LIKE = re.compile(r"[/.](?:feeds?|rss\d?|atom|xml|json)(?:[/.]|$)", re.IGN
 
 def without_password(url: str) -> str:
     """An article's URL as it may appear in messages and outputs."""
-    return re.sub(r"^(\s*\w+://)[^/?#]*@", r"\1", url)
+    return _LOGIN.sub(r"\1", url)
+
+
+def without_secrets_of(feed: str, link: str) -> str:
+    """An item's link without its feed's password or token. A relative link inherits them, and some
+    feeds write theirs into every link."""
+    link = without_password(link)
+    feed_site, feed_path, _, feed_query = _parts(feed)
+    site, path, mark, query = _parts(link)
+    fragment = link[len(site + path + mark + query) :]
+    is_feed = (site, path) == (feed_site, feed_path)
+    tokens = {
+        parameter
+        for parameter in feed_query.split("&")
+        if _shown_parameter(parameter) != parameter
+        and (is_feed or _SECRET_PARAMETER.match(f"&{parameter}") or _RANDOM.search(parameter))
+    }
+    if tokens.intersection(parameters := query.split("&")):
+        query = "&".join(each for each in parameters if each not in tokens)
+        mark = query and mark
+    # An unnamed segment that a feed shares with its pages is mostly a blog's or an author's id.
+    named = {pair for pair in pairwise(feed_path.split("/")) if pair[1] and _is_named(*pair)}
+    pairs = pairwise(["", *path.split("/")])
+    path = "/".join(HIDDEN if pair in named else pair[1] for pair in pairs)
+    return site + (_shown_path(path) if is_feed else path) + mark + query + fragment
 
 
 def safe_url(url: str) -> str:
     """A feed's URL as it may be shown or logged: no password, and nothing that may be a token."""
-    parts = _PARTS.match(without_password(url))
-    assert parts  # every part is optional
-    site, path, mark, query = parts.groups("")
-    segments = path.split("/")
-    path = "/".join(map(_shown_segment, ["", *segments], segments))
-    return site + path + mark + "&".join(map(_shown_parameter, re.split("[&;]", query)))
+    site, path, mark, query = _parts(url)
+    query = "&".join(map(_shown_parameter, re.split("[&;]", query)))
+    return site + _shown_path(path) + mark + query
 
 
 def has_secret(url: str) -> bool:
@@ -53,10 +79,24 @@ def has_credentials(url: str) -> bool:
     return bool(_FEED_LIKE.search(url.partition("?")[0])) and has_secret(url)
 
 
+def _parts(url: str) -> tuple[str, ...]:
+    parts = _PARTS.match(without_password(url))
+    assert parts  # every part is optional
+    return parts.groups("")
+
+
+def _shown_path(path: str) -> str:
+    segments = path.split("/")
+    return "/".join(map(_shown_segment, ["", *segments], segments))
+
+
+def _is_named(before: str, segment: str) -> bool:
+    return bool(_BEFORE_SECRET.fullmatch(before) or _SECRET_PARAMETER.search(f";{segment}"))
+
+
 def _shown_segment(before: str, segment: str) -> str:
     stem = _EXTENSION.sub("", segment)
-    is_named = _BEFORE_SECRET.fullmatch(before) or _SECRET_PARAMETER.search(f";{stem}")
-    if stem and (is_named or _RANDOM.search(_ESCAPE.sub("-", stem))):
+    if stem and (_is_named(before, stem) or _RANDOM.search(_ESCAPE.sub("-", stem))):
         return HIDDEN + segment[len(stem) :]
     return segment
 
