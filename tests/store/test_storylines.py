@@ -140,7 +140,7 @@ def test_a_move_applies_once_and_never_overrules_an_unseen_one(told):
 
 
 def test_fragments_are_offered_unless_a_person_parted_them(store):
-    with Store(store.path, strictness=0.99) as strict:
+    with Store(store.path, strictness=0.99999) as strict:
         strict.add(affairs.fragmented())
     ferry = line_of(store, "ferry0")
 

@@ -9,7 +9,7 @@ from samestory import Store
 
 @pytest.fixture
 def server(serve, tmp_path):
-    with Store(tmp_path / "news.db", strictness=0.99) as store:
+    with Store(tmp_path / "news.db", strictness=0.99999) as store:
         store.add(affairs.fragmented())
     return serve()
 

@@ -16,10 +16,14 @@ Line = TypeVar("Line", bound=Storyline)
 
 _WORDS_IN_A_LABEL = 4
 _STORIES_FOR_A_READER = 40
-_LARGEST_LEADS = (
-    "SELECT lead FROM storyline_members JOIN stories ON id = story WHERE storyline = ? "
-    "ORDER BY size DESC, id LIMIT 9"
-)
+# Each lead weighs the same, so a story far smaller than the largest has no say.
+_LARGEST_LEADS = """
+    SELECT lead FROM storyline_members JOIN stories ON id = story WHERE storyline = ?1
+    AND 10 * size >= (
+        SELECT size FROM stories WHERE id = (SELECT largest FROM storylines WHERE id = ?1)
+    )
+    ORDER BY size DESC, id LIMIT 9
+"""
 
 
 def labels(

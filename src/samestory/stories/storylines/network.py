@@ -13,6 +13,9 @@ _BLOCK = 64
 
 
 class Network(NamedTuple):
+    """The mean of a few perceptrons, which lie along the first axis. One alone varies with its
+    seed on the rare choices that matter most: those between two large profiles."""
+
     first: NDArray[np.float32]
     first_bias: NDArray[np.float32]
     second: NDArray[np.float32]
@@ -23,10 +26,10 @@ class Network(NamedTuple):
     def predict(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         # In small blocks, since for one large product BLAS starts threads that cost far more.
         blocks = np.pad(features, ((0, -len(features) % _BLOCK), (0, 0)))
-        hidden = blocks.reshape(-1, _BLOCK, len(self.first)) @ self.first
+        hidden = blocks.reshape(-1, 1, _BLOCK, features.shape[1]) @ self.first
         hidden = np.maximum(hidden + self.first_bias, 0)
         hidden = np.maximum(hidden @ self.second + self.second_bias, 0)
-        logits = (hidden @ self.last + self.last_bias).ravel()[: len(features)]
+        logits = (hidden @ self.last + self.last_bias).mean(1).ravel()[: len(features)]
         return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
     def save(self, path: Path) -> None:

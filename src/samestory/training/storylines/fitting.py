@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -22,7 +23,7 @@ _PAIRS_OF_A_SHAPE = 12_000
 # Two stories that are in no known affair are mostly not in one, but many are among headlines.
 _WEIGHT_OF_UNKNOWN = (0.25, 0.04)
 _NOISE, _EMPHASIS = 0.15, 0.9
-_STEPS, _BATCH = 1500, 512
+_BATCH = 512
 
 Floats = NDArray[np.float32]
 
@@ -93,30 +94,35 @@ def gather(
     return samples
 
 
-def fit(parts: list[Examples], seed: int, steps: int = _STEPS) -> Network:
+def fit(parts: list[Examples], seed: int, members: int, steps: int) -> Network:
     examples = _joined(parts)
     mean, spread = examples.features.mean(0), examples.features.std(0) + 1e-3
     features = torch.from_numpy((examples.features - mean) / spread)
     targets, weights = torch.from_numpy(examples.targets), torch.from_numpy(examples.weights)
     torch.manual_seed(seed)
     torch.set_num_threads(1)
-    sizes = (len(FEATURES), *_HIDDEN, 1)
-    first, second, last = map(torch.nn.Linear, sizes[:-1], sizes[1:])
-    network = torch.nn.Sequential(first, torch.nn.ReLU(), second, torch.nn.ReLU(), last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    layers = [
+        ((2 * torch.rand(members, rows, outputs) - 1) / inputs**0.5).requires_grad_()
+        for inputs, outputs in pairwise((len(FEATURES), *_HIDDEN, 1))
+        for rows in (inputs, 1)
+    ]
+    w1, b1, w2, b2, w3, b3 = layers
+    optimiser = torch.optim.AdamW(layers, weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
-    for rows in torch.randint(len(targets), (steps, _BATCH)):
+    for _ in range(steps):
+        rows = torch.randint(len(targets), (members, _BATCH))
         # Noise keeps it from telling the datasets apart by trifles, which another model changes.
-        logits = network(features[rows] + _NOISE * torch.randn(_BATCH, len(FEATURES)))[:, 0]
+        noisy = features[rows] + _NOISE * torch.randn(_BATCH, len(FEATURES))
+        logits = ((noisy @ w1 + b1).relu() @ w2 + b2).relu() @ w3 + b3
         loss = torch.nn.functional.binary_cross_entropy_with_logits(
-            logits, targets[rows], weights[rows]
+            logits[..., 0], targets[rows], weights[rows]
         )
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         optimiser.step()
         schedule.step()
-    w1, b1, w2, b2, w3, b3 = (values.detach().numpy() for values in network.parameters())
-    return Network((w1 / spread).T, b1 - w1 @ (mean / spread), w2.T, b2, w3[0], b3)
+    first, bias, *rest = (layer.detach().numpy() for layer in layers)
+    return Network(first / spread[:, None], bias - (mean / spread)[None] @ first, *rest)
 
 
 def _joined(parts: list[Examples]) -> Examples:

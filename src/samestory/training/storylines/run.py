@@ -15,7 +15,7 @@ from samestory.training.storylines.datasets import UNKNOWN, Dataset
 from samestory.training.storylines.fitting import Examples, fit, gather
 from samestory.training.storylines.sampling import Collection, draw
 
-ROUNDS = 3
+ROUNDS = 4
 _WEIGHTS = {"export": 0.25, "handful": 0.5, "shootings stream": 2.0, "headlines stream": 1.5}
 
 
@@ -25,8 +25,8 @@ def train(datasets: Mapping[str, Dataset], seed: int = 0, hold_out: bool = False
     for _ in range(ROUNDS):
         collections = _collections(datasets, random, held_out=False if hold_out else None)
         examples += gather(collections, scorer, _weight_of, random)
-        scorer = fit(examples, seed).predict
-    return fit(examples, seed, steps=4000)
+        scorer = fit(examples, seed, members=1, steps=1500).predict
+    return fit(examples, seed, members=3, steps=5000)
 
 
 def validate(datasets: Mapping[str, Dataset], scorer: Scorer) -> dict[str, Agreement]:
