@@ -68,7 +68,7 @@ def test_a_merge_its_undoing_and_a_restart_fire_nothing(monitor, store, add, exa
     add("a31")
     [event] = add("a02")
     store.merge(event.story, store.member("a31").story)
-    assert add("a05", "a34") == []
+    assert add(examples["a02"] | {"id": "reprint", "url": None, "source": "Evening Echo"}) == []
     store.undo()
     with Store(store.path) as again:
         assert "alert" not in [event.event for event in again.add([examples["a03"]]).events]
@@ -119,11 +119,14 @@ def test_removed_articles_leave_no_word_and_no_delivery(monitor, store, add, web
     assert b"Zyxwick" not in store.path.read_bytes()
 
 
-def test_removing_the_article_that_matched_does_not_rearm_its_story(monitor, store, add):
-    monitor.add_alert("quakes", "earthquake")
-    [event] = add("a02", "a05")
-    store.remove(event.articles)
+def test_removing_the_article_that_matched_loses_and_repeats_nothing(monitor, store, add, webhook):
+    monitor.add_alert("quakes", "earthquake", notify=webhook.url)
+    add("a02")
+    add("a06")
+    store.remove("a02")
     assert add("a03") == []
+    monitor.deliver()
+    assert [event["articles"] for event in webhook.received[0]["alerts"]] == [["a06"]]
 
 
 def test_what_is_unread(monitor, add):

@@ -3,7 +3,7 @@ import stat
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -110,6 +110,20 @@ def test_the_daily_brief_is_sent_once_and_covers_days_that_were_missed(
     assert letter["Subject"].startswith("Morning, ")
     body = letter.get_body(["plain"]).get_content()
     assert [id_ for id_ in ago if examples[id_]["title"] in body] == ["a02", "a31"]
+
+
+def test_an_overdue_brief_waits_for_the_first_poll(monitor, store, site, examples, webhook):
+    now = datetime.now(UTC)
+    row = examples["a02"] | {"published": (now - timedelta(hours=3)).isoformat()}
+    monitor.add_feeds(site.publish("/feed", row))
+    monitor.schedule_brief(f"{now - timedelta(hours=1):%H:%M}", "UTC", notify=webhook.url)
+    with store.database.writing() as db:
+        db.execute("UPDATE alerts SET due = due - 86400")
+    assert delivery.deliver(store, paced=True) == 0
+    with closing(monitor.follow(fetch=False)) as polls:
+        next(polls)
+        [posted] = eventually(lambda: webhook.received)
+    assert row["title"] in posted["message"]
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,8 @@ def test_a_headline_adds_no_mail_header(mail):
     [letter] = mail.received
     assert (letter["Subject"], letter["Bcc"]) == (f"Deals 優惠: {one_line(HOSTILE)}", None)
     assert "<b>" not in letter.get_body(["html"]).get_content()
+    destinations.send(mail.url, Message("Deals", "", [item("=?utf-8?q?Hi=0D=0ABcc:_x?= there")]))
+    assert "=0D=0A" in mail.received[1]["Subject"]
 
 
 @pytest.mark.parametrize(
@@ -69,11 +71,13 @@ def test_a_headline_adds_no_mail_header(mail):
         ("slack://T00000000/B00000000/hunter2hunter2hunter2hun", 35_000, r"<!|<http://x"),
         ("tgram://123456789:hunter2hunter2/12345", 4096, r"<!|<b>\*Deal"),
         ("discord://123456789012345678/hunter2hunter2hunter2", 2000, r"\[now\]"),
+        ("mmost://127.0.0.1:{port}/hunter2", 4000, r"\[now\]"),
         ("workflows://teams.example:443/hunter2/hunter2", 28_000, r"\[now\]|<b>"),
     ],
 )
 def test_chat_messages_fit_and_call_nobody(url, room, markup, webhook, only_loopback):
     only_loopback.append(webhook.url)
+    url = url.format(port=webhook.server_port)
     destinations.send(url, Message(HOSTILE, "", [item(HOSTILE)] * 300))
     [posted] = webhook.received
     [sent] = [text for text in texts_in(posted) if "more stories" in text]

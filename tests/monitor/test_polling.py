@@ -208,8 +208,18 @@ def test_opml_is_taken_without_a_download_and_other_pages_are_refused(site, moni
     assert [feed.title for feed in monitor.import_feeds(opml)] == ["Q&A"]
     assert site.asked() == []
     assert read_opml(monitor.opml()) == [Subscription(f"{site.url}/a", "Q&A")]
+    opml.write_text('<outline text="{0}" xmlUrl="{0}"/>'.format(f"{site.url}/b?token=hunter2"))
+    assert [feed.title for feed in monitor.import_feeds(opml)] == [f"{site.url}/b?token=***"]
     site.pages["/about"] = "<html><p>About us</p></html>"
     with pytest.raises(InputError, match="announces no feed"):
         monitor.add_feeds(f"{site.url}/about")
     with pytest.raises(InputError, match="missing"):
         monitor.import_feeds(tmp_path / "missing.opml")
+
+
+def test_a_relative_link_does_not_carry_the_feeds_token(site, store):
+    item = "<item><title>Heron nests by the reservoir</title><link>#one</link></item>"
+    site.pages["/feed"] = f'<rss version="2.0"><channel>{item}</channel></rss>'
+    with watching(store, [f"{site.url}/feed?token=hunter2"], OPTIONS, fetch=False) as poll:
+        [event] = poll().added.events
+    assert "hunter2" not in store.article(event.articles[0]).url

@@ -153,7 +153,7 @@ def print_alert(alert: "Alert") -> None:
 def _print_destination(destination: "Destination") -> None:
     notes = ["gets everything"] if destination.for_all else []
     sent = destination.last_sent
-    notes.append(f"last sent {sent:%Y-%m-%d %H:%M}" if sent else "nothing sent yet")
+    notes.append(f"last sent {sent:%Y-%m-%d %H:%M} UTC" if sent else "nothing sent yet")
     notes += [f"{destination.waiting:,} waiting"] if destination.waiting else []
     notes += [f"failing: {destination.error}"] if destination.error else []
     print_styled(f"Destination {destination.id}: {destination.label}", "bold")

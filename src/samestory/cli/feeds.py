@@ -125,13 +125,13 @@ def remove_feeds(
 
 
 def _print(feed: "Feed") -> None:
-    read = f"Read {feed.last_success:%Y-%m-%d %H:%M}" if feed.last_success else "Not read yet"
-    notes = [read if feed.items_a_day is None else f"{read} · {feed.items_a_day:,g} items a day"]
+    read = f"Read {feed.last_success:%Y-%m-%d %H:%M} UTC" if feed.last_success else "Not read yet"
+    notes = [read if feed.items_a_day is None else f"{read} · Items a day: {feed.items_a_day:,g}"]
     if feed.last_failure:
         state = f"Failing ({feed.failures:,} in a row)" if feed.failures else "Last error"
-        notes.append(f"{state}, {feed.last_failure:%Y-%m-%d %H:%M}: {feed.last_error}")
+        notes.append(f"{state}, {feed.last_failure:%Y-%m-%d %H:%M} UTC: {feed.last_error}")
     if feed.rests_until:
-        notes.append(f"Resting until {feed.rests_until:%Y-%m-%d %H:%M}")
+        notes.append(f"Resting until {feed.rests_until:%Y-%m-%d %H:%M} UTC")
     print_styled(f"{feed.id:>6}  {feed.title}", "bold")
     for note in (feed.url, *notes):
         print_styled(f"{'':8}{note}", "dim")

@@ -172,13 +172,21 @@ def remove_destination(db: Connection, name: int | str) -> None:
 
 
 def notices(
-    session: Session, alert: str | int | None, unread: bool, limit: int, offset: int
+    session: Session,
+    alert: str | int | None,
+    unread: bool,
+    limit: int,
+    offset: int,
+    reader: str | None,
 ) -> Page[Notice]:
     db = session.db
     chosen = f"{SHOWN} WHERE {_of_alert(db, alert)} AND n.unread >= {int(unread)}"
     query = f"SELECT n.id {chosen} ORDER BY n.id DESC LIMIT ? OFFSET ?"
     ids = column(db, query, *window(limit, offset))
-    return Page(notices_by_id(session, ids), value(db, f"SELECT count(*) {chosen}"))
+    return Page(
+        notices_by_id(session, ids, None, reader and reader_language(reader)),
+        value(db, f"SELECT count(*) {chosen}"),
+    )
 
 
 def mark_read(db: Connection, alert: str | int | None, up_to: int | None) -> int:

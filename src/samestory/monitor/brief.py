@@ -83,8 +83,7 @@ class Entry:
             if self.first[_FIRSTS_NAMED:]:
                 names = f"one of {len(self.first):,}"
             time = self.first_time and self.first_time.astimezone(zone)
-            day = f" {time.day} {time:%b}" if time and self.status != "running" else ""
-            facts.append(f"First: {names}" + (f",{day} {time:%H:%M}" if time else ""))
+            facts.append(f"First: {names}" + (f", {time.day} {time:%b %H:%M}" if time else ""))
         return Item(self.bulletin, facts, self.summary, most_links=_LINKS)
 
 

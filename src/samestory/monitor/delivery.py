@@ -31,8 +31,10 @@ _DUE = (
 
 
 def deliver(store: Store, paced: bool = False) -> int:
-    """Returns how many messages were sent. Unless `paced`, even a failing destination is tried."""
-    _queue_briefs(store)
+    """Returns how many messages were sent. Unless `paced`, even a failing destination is tried,
+    and briefs that are due are queued first."""
+    if not paced:
+        queue_briefs(store)
     if not _due(store, paced):
         return 0
     with lock(store.path, "deliver"):
@@ -121,7 +123,7 @@ def _note_failure(store: Store, id_: int, cause: str) -> int | None:
         return next(iter(column(db, query, cause, time.time(), _LONGEST_WAIT, id_)), None)
 
 
-def _queue_briefs(store: Store) -> None:
+def queue_briefs(store: Store) -> None:
     """After a pause of days, one brief covers them all."""
     now = datetime.now(UTC)
     due = "SELECT id, daily, zone, due FROM alerts WHERE due < ?"

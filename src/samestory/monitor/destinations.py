@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from apprise.plugins.base import NotifyBase
 
 _WEBHOOK, _MAIL = "NotifyJSON", "NotifyEmail"
-_TEAMS, _TELEGRAM = "NotifyWorkflows", "NotifyTelegram"
+_TEAMS, _TELEGRAM, _MATTERMOST = "NotifyWorkflows", "NotifyTelegram", "NotifyMattermost"
 # Apprise allows Teams 1,000 characters, and Teams takes 28 kB.
 _TEAMS_CHARACTERS = 8000
 
@@ -47,10 +47,13 @@ def send(url: str, message: Message) -> None:
     elif kind == _TELEGRAM:
         # Its Markdown has no way to escape a bracket within a link.
         form, body = NotifyFormat.HTML, _fitted(message, partial(Message.chat, as_html=True), room)
+    elif kind == _MATTERMOST:
+        # Apprise takes it for plain text, and it renders Markdown.
+        form, body = NotifyFormat.TEXT, _fitted(message, Message.chat, room)
     elif NotifyFormat.MARKDOWN in (offered if isinstance(offered, tuple) else [offered]):
         form, body = NotifyFormat.MARKDOWN, _fitted(message, Message.chat, room)
     else:
-        form, body = NotifyFormat.TEXT, _fitted(message, Message.text, room)
+        form, body = NotifyFormat.TEXT, _fitted(message, partial(Message.text, muted=True), room)
     # Apprise's own words may name the URL, so only a status code is taken from them.
     result = Apprise(service).notify(body, title, body_format=form, log_level=logging.WARNING)
     with result:

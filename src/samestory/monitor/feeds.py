@@ -147,7 +147,9 @@ def opml(db: Connection, with_secrets: bool) -> bytes:
 
 
 def _title(text: str) -> str:
-    return str(without_surrogates(text[:_LONGEST_TITLE]))
+    """Feed readers give an untitled feed its URL as a title."""
+    shown = " ".join(safe_url(word) if "/" in word else word for word in text.split())
+    return str(without_surrogates(shown[:_LONGEST_TITLE]))
 
 
 def _time(seconds: float | None) -> datetime | None:

@@ -68,7 +68,8 @@ class Message:
     def subject(self) -> str:
         top = max(self.items, key=lambda item: len(item.bulletin.outlets), default=None)
         subject = f"{self.title}: {top.bulletin.headline}" if top else self.title
-        return one_line(subject, _LONGEST_SUBJECT)
+        # A mail client would decode what follows "=?", line breaks included.
+        return one_line(subject, _LONGEST_SUBJECT).replace("=?", "= ?")
 
     @property
     def shown(self) -> list[Item]:
@@ -95,9 +96,10 @@ class Message:
         body = _joined(*blocks, self.ending)
         return body.replace("\n", "<br>") if as_html else body
 
-    def text(self) -> str:
-        blocks = [one_line(self.title), one_line(self.note)]
-        blocks += ["\n".join(_text_lines(item)) for item in self.shown]
+    def text(self, muted: bool = False) -> str:
+        line: Callable[[str], str] = _muted if muted else one_line
+        blocks = [line(self.title), line(self.note)]
+        blocks += ["\n".join(_text_lines(item, line)) for item in self.shown]
         return _joined(*blocks, self.ending)
 
 
@@ -157,10 +159,10 @@ def _lines(item: Item, style: _Style) -> Iterator[str]:
     yield " · ".join(filter(None, [*map(style.text, item.facts), links]))
 
 
-def _text_lines(item: Item) -> Iterator[str]:
+def _text_lines(item: Item, line: Callable[[str], str]) -> Iterator[str]:
     story = item.bulletin
     outlets = ", ".join(map(outlet_of, item.links))
     facts = " · ".join(filter(None, [*item.facts, outlets]))
-    yield from map(one_line, filter(None, (story.headline, story.note, item.summary, facts)))
+    yield from map(line, filter(None, (story.headline, story.note, item.summary, facts)))
     urls = dict.fromkeys(filter(None, [story.url, *(link.url for link in item.links)]))
     yield from map(href, urls)

@@ -147,9 +147,10 @@ class Monitor:
         unread: bool = False,
         limit: int = 20,
         offset: int = 0,
+        reader: str | None = None,
     ) -> Page[Notice]:
-        """What one alert, or all, have found. The latest first."""
-        return self.store.engine.read(alerts.notices, alert, unread, limit, offset)
+        """What one alert, or all, have found, the latest first. `reader` yields to an alert's."""
+        return self.store.engine.read(alerts.notices, alert, unread, limit, offset, reader)
 
     def mark_read(self, alert: str | int | None = None, *, up_to: int | None = None) -> int:
         """`up_to` is the id of the latest notice that was seen. Returns how many were unread."""

@@ -26,7 +26,7 @@ from samestory.sources.web.failures import DownloadError, UnchangedError
 from samestory.sources.web.feeds import read_feed
 from samestory.sources.web.options import DownloadCounts, DownloadOptions
 from samestory.sources.web.run import Run
-from samestory.sources.web.secrets import safe_url, without_password
+from samestory.sources.web.secrets import safe_url
 from samestory.store.ingest.batches import versions_of
 from samestory.store.ingest.imports import Source
 from samestory.store.ingest.matching import Matcher
@@ -144,8 +144,8 @@ class _Turn:
                 feed = Feed(await to_thread.run_sync(_read_file, place), allow_private)
             else:
                 feed = await self._downloader.poll(place, allow_private, before.validators)
-            seen, wanted = self._sort(feed.items, before)
-            to_fetch = self._to_fetch(wanted, feed.items)
+            seen, wanted = self._sort(feed, before)
+            to_fetch = self._to_fetch(wanted, feed)
             fetched = await self._run.fetch_items(replace(feed, items=list(to_fetch.values())))
         except UnchangedError:
             self._answers[address] = Feed([], False)
@@ -159,7 +159,7 @@ class _Turn:
         failed = {url for url, _ in self._poll.downloads.failures}
         pages = dict(zip(to_fetch, fetched, strict=True))
         for number, item in enumerate(wanted):
-            article = pages.get(number) or _without_password(item)
+            article = pages.get(number) or feed.shown(item)
             for name in _names(item):
                 seen[name] = seen[name] - 1 if article.url in failed else 0
             self._articles.append(complete(article))
@@ -202,11 +202,11 @@ class _Turn:
             )
         return _Memory(validators, seen)
 
-    def _sort(self, items: list[Article], before: _Memory) -> tuple[dict[str, int], list[Article]]:
+    def _sort(self, feed: Feed, before: _Memory) -> tuple[dict[str, int], list[Article]]:
         """What to remember of the items, and those that are new, changed or to be tried again."""
         seen: dict[str, int] = {}
         wanted = []
-        for item in items:
+        for item in feed.items:
             names = _names(item)
             tries = min(before.seen.get(name, _TRIES_FOR_A_PAGE) for name in names)
             too_old = self._oldest and item.published and item.published < self._oldest
@@ -216,15 +216,15 @@ class _Turn:
                 self._claimed.update(names)
                 wanted.append(item)
             else:
-                self._listed.append(complete(_without_password(item)))
+                self._listed.append(complete(feed.shown(item)))
             seen |= dict.fromkeys(names, tries)
         return seen, wanted
 
-    def _to_fetch(self, wanted: list[Article], items: list[Article]) -> dict[int, Article]:
+    def _to_fetch(self, wanted: list[Article], feed: Feed) -> dict[int, Article]:
         """Those whose pages tell something: a link that items share shows none of them, and the
         store may have the text from elsewhere."""
-        links = Counter(link for link, _ in {(url_hash(i.url), _names(i)[0]) for i in items})
-        rows = list(versions_of(complete(replace(item)) for item in wanted))
+        links = Counter(link for link, _ in {(url_hash(i.url), _names(i)[0]) for i in feed.items})
+        rows = list(versions_of(complete(feed.shown(item)) for item in wanted))
         with self._store.database.reading() as db:
             known = [t and t.load(db).article.text for t in Matcher(db, rows).repeats()]
         return {
@@ -244,10 +244,6 @@ def _names(item: Article) -> list[str]:
     if has_body or not item.published:
         names.append(f"{words} {stable_id(item)}")
     return names
-
-
-def _without_password(item: Article) -> Article:
-    return replace(item, url=item.url and without_password(item.url))
 
 
 def _read_file(path: Path) -> list[Article]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from threading import Event, Thread
 
 from samestory.errors import SamestoryError
-from samestory.monitor.delivery import deliver
+from samestory.monitor.delivery import deliver, queue_briefs
 from samestory.monitor.polling import Poll, Polling, watching
 from samestory.store.database.sql import value
 from samestory.store.store import Store
@@ -26,6 +26,8 @@ def follow(store: Store, polling: Polling) -> Iterator[Poll]:
         # Feeds that were named are wanted now. The store's own keep their pace across a restart.
         result = poll(None if polling.feeds else time.time() - every)
         while True:
+            # Only after a poll, or a machine that was off would send a brief without the night.
+            queue_briefs(store)
             if result.polled:
                 yield result
                 gc.collect(1)  # commands make collections rare, which suits only short runs

@@ -1,5 +1,6 @@
 """A story in a few lines, as an alert, a brief and a feed show it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
@@ -85,7 +86,7 @@ def bulletins(
             len(own),
             headline.text,
             headline.lang,
-            headline.note,
+            headline.note if headline.translation or _tells(headline.gloss) else None,
             _url(headline.article),
             list(dict.fromkeys(member.outlet for member in own if member.outlet)),
             [Link(member.outlet, _url(shown[member.key])) for member in linked[key]],
@@ -139,6 +140,11 @@ def _linked(members: list[_Member], keys: tuple[int, int], lang: str | None) -> 
 def _sample(members: list[_Member], key: int, reader: str | None) -> list[int]:
     others = sorted((m for m in members if m.key != key), key=lambda m: m.lang != reader)
     return [key, *(member.key for member in others[:_READ_FOR_A_HEADLINE])]
+
+
+def _tells(gloss: str | None) -> bool:
+    """Numbers and an abbreviation or two say nothing of what a story is about."""
+    return len(re.findall(r"[^\W\d]{3,}", gloss or "")) > 1
 
 
 def _url(article: Article) -> str | None:

@@ -77,7 +77,8 @@ def _words_by_meaning(
 
 
 def _word_for(text: str, spans: Any, ids: list[int], countries: list[int], sense: Sense) -> str:
-    for wanted, among in ((sense.id, ids), (sense.country, countries)):
+    alike = ((id_, ids) for id_ in (sense.id, *sense.equivalents))
+    for wanted, among in (*alike, (sense.country, countries)):
         if wanted >= 0 and wanted in among:
             start, end = spans[among.index(wanted)]
             return text[start:end]

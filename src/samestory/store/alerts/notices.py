@@ -52,8 +52,12 @@ class Notice:
 
 
 def notices_by_id(
-    session: Session, ids: Sequence[int], matches: AlertMatches | None = None
+    session: Session,
+    ids: Sequence[int],
+    matches: AlertMatches | None = None,
+    usual_reader: str | None = None,
 ) -> list[Notice]:
+    """`usual_reader` holds for the alerts that have none of their own."""
     rows = session.db.execute(
         "SELECT l.reader, n.key, l.id, n.id, l.name, n.made, n.unread, a.id, a.id_is_number "
         f"{SHOWN} JOIN alerts l ON l.id = n.alert WHERE n.id {IN_LIST} ORDER BY n.key",
@@ -65,7 +69,7 @@ def notices_by_id(
     by_reader: dict[str | None, list[Any]] = defaultdict(list)
     matched = matches.words([(alert, key) for _, key, alert, *_ in rows])
     for (reader, key, _, *row), words in zip(rows, matched, strict=True):
-        by_reader[reader].append((key, words, *row))
+        by_reader[reader or usual_reader].append((key, words, *row))
     found = {}
     for reader, own in by_reader.items():
         for row, story in zip(own, bulletins(session, [r[0] for r in own], reader), strict=True):

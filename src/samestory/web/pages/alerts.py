@@ -11,7 +11,7 @@ from samestory.monitor.alerts import LONGEST_NAME, Rule, item_of
 from samestory.monitor.messages import one_line
 from samestory.web.pages.listing import Pager, window
 from samestory.web.queries import Id, PageNumber, Words
-from samestory.web.reader import Reader
+from samestory.web.reader import Reader, reader_of
 from samestory.web.rendering import render
 from samestory.web.responses import page, see
 from samestory.web.site import CurrentSite, Site
@@ -81,12 +81,13 @@ def remove(id: Id, site: CurrentSite) -> Response:
 @router.get("/mentions.svg")
 def mentions(q: Words, site: CurrentSite) -> Response:
     """An image, so that the results never wait for the count."""
-    totals, days = site.store.totals(), []
+    totals, found, days = site.store.totals(), site.store.mentions(q), []
     if totals.first and totals.last:
         end = totals.last.date()
+        if found and (end - max(found)).days >= _DAYS_CHARTED[-1]:
+            end = max(found)
         count = min(max((end - totals.first.date()).days + 1, _DAYS_CHARTED[0]), _DAYS_CHARTED[-1])
         days = [end - timedelta(days=n) for n in reversed(range(min(count, end.toordinal())))]
-    found = site.store.mentions(q) if days else {}
     chart = render("mentions.svg", days={day: found.get(day, 0) for day in days})
     return Response(chart, media_type="image/svg+xml")
 
@@ -100,7 +101,7 @@ def _page(
     sent: NewAlert | None = None,
     cause: str = "",
 ) -> Response:
-    found = site.monitor.notices(chosen, unread=unread, **window(number))
+    found = site.monitor.notices(chosen, unread=unread, reader=reader_of(request), **window(number))
     alerts = site.monitor.alerts()
     return page(
         request,
