@@ -62,6 +62,7 @@ _UNREAD_MAGIC = {
 _SCRIPT_SUFFIX = re.compile(r"\.([mc]?jsx?|ts|pyw?|r|rmd|(ba|z)?sh|bat|cmd|ps1|vbs|php|rb|sql|css)")
 _SCRIPT_START = re.compile(rb"#! ?/|<\?php|@echo off")
 _SVG_START = re.compile(rb"(?:<[?!][^>]*>\s*)*<svg[\s>]")
+_OPML_START = re.compile(rb"(?:<[?!][^>]*>\s*)*<opml[\s>]")
 
 
 class EmptyFileError(InputError):
@@ -94,6 +95,11 @@ def detect_format(file: InputFile) -> Format:
         raise InputError(f"{file.name} is a script, not news articles.")
     if file.suffix in (".svg", ".svgz") or _SVG_START.match(start):
         raise InputError(f"{file.name} is an SVG image, not news articles.")
+    if _OPML_START.match(start):
+        raise InputError(
+            f"{file.name} is a list of feeds, not news articles. "
+            "Follow them with `samestory feeds add`, or on the site's Feeds page."
+        )
     if start.startswith(b"<"):
         root = re.search(
             rb"<(?:(rss|feed|rdf:rdf|urlset|sitemapindex)|!doctype html|html|head|body)[\s>]", start

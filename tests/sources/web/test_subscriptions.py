@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import samestory
 from samestory.sources.web.discovery import find_feeds
 from samestory.sources.web.failures import DownloadError
-from samestory.sources.web.subscriptions import Subscription, read_opml, write_opml
+from samestory.sources.web.subscriptions import Subscription, list_feeds, read_opml, write_opml
 
 OPML = """<opml><body><outline text="Folder">
 <outline text="Nachrichten für Inseln & Küste" xmlUrl="https://a.test/küste?a=1&region=2"/>
@@ -24,6 +25,15 @@ def test_opml_in_any_encoding(encoding, declared):
         Subscription("https://a.test/küste?a=1&region=2", "Nachrichten für Inseln & Küste"),
         Subscription("http://b.test/rss", "B"),
     ]
+
+
+@pytest.mark.parametrize("name", ["feeds.opml", "feeds.xml", "feeds.txt"])
+def test_opml_is_never_read_as_an_article(tmp_path, name):
+    titled = OPML.replace("<body>", "<head><title>My feeds</title></head><body>")
+    (path := tmp_path / name).write_text(f'<?xml version="1.0"?>\n{titled}', "utf-8")
+    with pytest.raises(samestory.InputError, match=r"list of feeds.*`samestory feeds add`"):
+        list(samestory.read(path))
+    assert len(list_feeds([str(path)])) == 2
 
 
 @settings(derandomize=True, deadline=None)
