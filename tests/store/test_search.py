@@ -15,7 +15,7 @@ ARTICLES = {
     "citi": ("Regulators say Citi failed its stress test", "Reuters", "en"),
     "other": ("Another bank cuts jobs as the other lenders wait", "The Guardian", "en"),
     "target": ("Hackers stole card numbers from Target shoppers", "The Guardian", "en"),
-    "aims": ("Norway aims to end the sale of petrol cars", "BBC News", "en"),
+    "aims": ("Norway aims to end the sale of petrol cars in the north", "BBC News", "en"),
     "apple": ("Jury says Apple copied a patent for wireless chargers", "Reuters", "en"),
     "beats": ("Microsoft close to buying a headphone maker -sources", "Reuters", "en"),
     "quote": ('Lviv mayor: "The trams will run" - even in winter', "BBC News", "en"),
@@ -68,6 +68,7 @@ def found(store, query, **options):
         ("Germany", {"strike"}),
         ("apples", {"apple", "fruit"}),
         ("Police Bremen", {"strike"}),
+        ("Cameroon", set()),
         ("* ?", set()),
     ],
 )

@@ -14,6 +14,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samestory.article import Article
 from samestory.models.protocol import Model, Rows, TermKind, Words
@@ -112,15 +113,17 @@ def meanings(model: Model, texts: Sequence[str]) -> Meanings:
     letters = np.frombuffer(f"{''.join(texts)} ".encode("utf-32-le", "surrogatepass"), "<u4")
     starts = np.repeat(np.cumsum([0, *map(len, texts)])[:-1], np.diff(words.starts))
     starts += words.spans[:, 0]
-    folded = _alphabet()
+    folded, is_small = _alphabet()
     first, second = (letters[starts + n].clip(max=_END_OF_CASED_SCRIPTS) for n in range(2))
     second[words.spans[:, 1] - words.spans[:, 0] < 2] = 0
     is_word = (words.ids >= 0) & (words.ids < COUNTRIES) & (words.kinds != TermKind.NUMBER)
+    # "north" is no region, but many languages write "Turkish" in small letters.
+    is_place = (words.countries > 0) & (words.is_country | ~is_small[first])
     return Meanings(
         words,
         np.where(is_word, words.ids, -1),
         np.where(folded[first] > 0, (folded[first] * 37 + folded[second]) % 255 + 1, 0),
-        np.where(words.countries > 0, words.countries.astype(np.int64) + COUNTRIES, -1),
+        np.where(is_place, words.countries.astype(np.int64) + COUNTRIES, -1),
     )
 
 
@@ -130,8 +133,13 @@ def plain_letter(code: int) -> str:
 
 
 @cache
-def _alphabet() -> Rows:
-    return np.array([*(ord(plain_letter(code)) for code in range(_END_OF_CASED_SCRIPTS)), 0])
+def _alphabet() -> tuple[Rows, NDArray[np.bool_]]:
+    """Each cased letter's plain form, and whether it is small. The last entry is for all others."""
+    codes = range(_END_OF_CASED_SCRIPTS)
+    return (
+        np.array([*(ord(plain_letter(code)) for code in codes), 0]),
+        np.array([*(chr(code).islower() for code in codes), False]),
+    )
 
 
 def _keys(db: Connection, table: str, query: str, first: int) -> Rows:
