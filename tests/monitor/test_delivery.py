@@ -112,6 +112,14 @@ def test_the_daily_brief_is_sent_once_and_covers_days_that_were_missed(
     assert [id_ for id_ in ago if examples[id_]["title"] in body] == ["a02", "a31"]
 
 
+def test_an_empty_brief_does_not_count_as_sent(monitor, store, webhook):
+    monitor.schedule_brief("07:00", "UTC", notify=webhook.url)
+    with store.database.writing() as db:
+        db.execute("UPDATE alerts SET due = due - 86400")
+    assert monitor.deliver() == 0
+    assert [(each.waiting, each.last_sent) for each in monitor.destinations()] == [(0, None)]
+
+
 def test_an_overdue_brief_waits_for_the_first_poll(monitor, store, site, examples, webhook):
     now = datetime.now(UTC)
     row = examples["a02"] | {"published": (now - timedelta(hours=3)).isoformat()}

@@ -60,6 +60,7 @@ def test_a_headline_adds_no_mail_header(mail):
     destinations.send(mail.url, Message("Deals 優惠", "", [item(HOSTILE)]))
     [letter] = mail.received
     assert (letter["Subject"], letter["Bcc"]) == (f"Deals 優惠: {one_line(HOSTILE)}", None)
+    assert "https://news.example/a" in letter.get_body(["plain"]).get_content().splitlines()
     assert "<b>" not in letter.get_body(["html"]).get_content()
     destinations.send(mail.url, Message("Deals", "", [item("=?utf-8?q?Hi=0D=0ABcc:_x?= there")]))
     assert "=0D=0A" in mail.received[1]["Subject"]

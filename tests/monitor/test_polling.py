@@ -210,6 +210,11 @@ def test_opml_is_taken_without_a_download_and_other_pages_are_refused(site, moni
     assert read_opml(monitor.opml()) == [Subscription(f"{site.url}/a", "Q&A")]
     opml.write_text('<outline text="{0}" xmlUrl="{0}"/>'.format(f"{site.url}/b?token=hunter2"))
     assert [feed.title for feed in monitor.import_feeds(opml)] == [f"{site.url}/b?token=***"]
+    title = "C#/.NET: Inland/Auslandsnachrichtendienst"
+    opml.write_text(f'<outline text="{title}" xmlUrl="{site.url}/c"/>')
+    assert monitor.import_feeds(opml)[0].title == title
+    opml.write_text(f'<outline text="Mine a.test/d?token=hunter2" xmlUrl="{site.url}/d"/>')
+    assert monitor.import_feeds(opml)[0].title == "Mine a.test/d?token=***"
     site.pages["/about"] = "<html><p>About us</p></html>"
     with pytest.raises(InputError, match="announces no feed"):
         monitor.add_feeds(f"{site.url}/about")

@@ -189,6 +189,10 @@ def notices(
     )
 
 
+def count_unread(db: Connection, most: int) -> int:
+    return int(value(db, f"SELECT count(*) FROM (SELECT 1 {SHOWN} WHERE n.unread LIMIT ?)", most))
+
+
 def mark_read(db: Connection, alert: str | int | None, up_to: int | None) -> int:
     query = f"UPDATE notices AS n SET unread = 0 WHERE {_of_alert(db, alert)} AND n.unread"
     last = LARGEST_ID if up_to is None else storable(up_to)

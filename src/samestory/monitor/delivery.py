@@ -53,7 +53,7 @@ def _send_all(store: Store, id_: int, url: str, label: str) -> int:
             if message.items:
                 destinations.send(url, message)
                 sent += 1
-            _note_success(store, id_, deliveries)
+            _take_off_queue(store, deliveries, id_ if message.items else None)
     except SamestoryError as error:
         cause = str(error).rstrip(".")
         if _note_failure(store, id_, cause) == 1:
@@ -100,7 +100,8 @@ def _alerts_message(session: Session, destination: int) -> tuple[list[int], Mess
     return list(queued), Message(title, "", items, len(outlets), data=data)
 
 
-def _note_success(store: Store, id_: int, deliveries: list[int]) -> None:
+def _take_off_queue(store: Store, deliveries: list[int], sent_to: int | None) -> None:
+    """An empty brief goes to no one, and says nothing of its destination's health."""
     if not deliveries:
         return
     now = time.time()
@@ -109,7 +110,7 @@ def _note_success(store: Store, id_: int, deliveries: list[int]) -> None:
         db.execute(
             "UPDATE destinations SET sent = ?1, error = NULL, failures = 0, "
             "not_before = iif(failures, ?2, max(min(not_before, ?1), ?2)) + ?3 WHERE id = ?4",
-            (now, now - _BURST * _SECONDS_APART, _SECONDS_APART, id_),
+            (now, now - _BURST * _SECONDS_APART, _SECONDS_APART, sent_to),
         )
 
 

@@ -40,7 +40,7 @@ def send(url: str, message: Message) -> None:
     kind, offered, title = type(service).__name__, service.notify_format, ""
     room = _TEAMS_CHARACTERS if kind == _TEAMS else service.body_maxlen
     if kind == _MAIL:
-        form, title, body = NotifyFormat.HTML, message.subject, message.html()
+        form, title, body = NotifyFormat.HTML, message.subject, message.html(for_mail=True)
     elif kind == _WEBHOOK:
         form, title, body = NotifyFormat.TEXT, message.subject, message.text()
         service.payload_extras.update(message.data)

@@ -1,5 +1,6 @@
 """The feeds that a store keeps."""
 
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -21,7 +22,8 @@ from samestory.store.database.connection import Database
 from samestory.store.database.sql import IN_LIST, column, listed, to_time, value
 
 MOST_FEEDS = 10_000
-_LONGEST_TITLE = 200
+_LONGEST_TITLE, _LONGEST_READ = 200, 2000
+_ADDRESS = re.compile(r"(?<!\S)\S*?(?:://|\w\.[a-z]{2,}(?::\d+)?[/?]\S)\S*")
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ def opml(db: Connection, with_secrets: bool) -> bytes:
 
 def _title(text: str) -> str:
     """Feed readers give an untitled feed its URL as a title."""
-    shown = " ".join(safe_url(word) if "/" in word else word for word in text.split())
+    shown = _ADDRESS.sub(lambda found: safe_url(found[0]), " ".join(text.split())[:_LONGEST_READ])
     return str(without_surrogates(shown[:_LONGEST_TITLE]))
 
 

@@ -52,6 +52,10 @@ class Item:
     def links(self) -> list[Link]:
         return [link for link in self.bulletin.links if outlet_of(link)][: self.most_links]
 
+    @property
+    def url(self) -> str | None:
+        return next(filter(None, [self.bulletin.url, *(link.url for link in self.links)]), None)
+
 
 @dataclass(frozen=True)
 class Message:
@@ -80,8 +84,8 @@ class Message:
         left = max(self.total, len(self.items)) - len(self.shown)
         return f"And {counted(left, 'more story', 'more stories')}." if left else ""
 
-    def html(self) -> str:
-        return templates().get_template("message.html").render(message=self)
+    def html(self, for_mail: bool = False) -> str:
+        return templates().get_template("message.html").render(message=self, for_mail=for_mail)
 
     def markdown(self) -> str:
         blocks = [f"# {_escaped(self.title)}", _escaped(self.note)]

@@ -152,6 +152,11 @@ class Monitor:
         """What one alert, or all, have found, the latest first. `reader` yields to an alert's."""
         return self.store.engine.read(alerts.notices, alert, unread, limit, offset, reader)
 
+    def count_unread(self, most: int) -> int:
+        """Stops counting at `most`, so that every page can ask."""
+        with self._database.reading() as db:
+            return alerts.count_unread(db, most)
+
     def mark_read(self, alert: str | int | None = None, *, up_to: int | None = None) -> int:
         """`up_to` is the id of the latest notice that was seen. Returns how many were unread."""
         with self._database.writing() as db:
