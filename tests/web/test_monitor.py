@@ -54,7 +54,8 @@ def test_from_a_feed_to_an_alert_in_a_browser(serve, page, site, rows):
         site.publish("/feed", rows["a05"], rows["a22"])
         eventually(lambda: webhook.received)
 
-    page.get_by_role("link", name="Alerts", exact=True).click()
+    page.reload()
+    page.get_by_role("link", name=re.compile(r"Alerts ?1 unread")).click()
     expect(page.locator(".entries > li")).to_have_text([re.compile("Unread.*Terremoto", re.DOTALL)])
     assert "s3cr3t" not in page.content()
     page.get_by_role("button", name="Mark all as read").click()
@@ -128,6 +129,8 @@ def test_the_api(serve, rows):
     assert [event["alert"] for event in events if event["event"] == "alert"] == ["quakes"]
     [notice] = client.get("/api/notices", params={"unread": True}).json()["items"]
     assert notice["bulletin"]["headline"] == rows["a02"]["title"]
+    assert "unread" in client.get("/feeds").text
+    assert "unread" not in client.get("/feeds", headers={"Host": "other.example"}).text
     assert client.post("/api/notices/read").json() == 1
     assert client.get("/api/mentions", params={"q": "earthquake"}).json()["2025-05-12"] == 1
     [entry] = client.get("/api/brief", params={"until": "2025-05-12"}).json()["entries"]
