@@ -73,3 +73,17 @@ def test_opus_mt_is_used_only_if_it_was_downloaded_before(tiny_translator, tmp_p
 )
 def test_a_name_is_one_keyword(title, lang, name):
     assert name in headline([Article(1, title, lang=lang)], None).keywords
+
+
+def test_keywords_that_a_member_has_in_the_readers_language_come_first(example_rows):
+    for story in samestory.cluster(example_rows)[:6]:
+        english = " ".join(
+            f"{a.title} {a.text or a.description}" for a in story.articles if a.lang == "en"
+        )
+        keywords = headline([p.article for p in story.lead_first], "en").keywords
+        is_written = [word.split()[0] in english for word in keywords[:4]]
+        assert all(is_written), keywords
+
+
+def test_a_gloss_has_numbers_in_western_digits():
+    assert "1500" in headline([Article(1, "قیمت بنزین ۱۵۰۰ تومان شد", lang="fa")], "en").gloss

@@ -117,3 +117,12 @@ def test_the_command_spares_a_file_in_its_input_folder(tmp_path, run_command):
     (news := tmp_path / "news.json").write_text(json.dumps(ROWS))
     assert run_command("cluster", tmp_path, "-o", news).returncode == 1
     assert json.loads(news.read_text()) == ROWS
+
+
+def test_a_tiny_story_does_not_name_a_large_storyline():
+    quake = [Placement(Article(n, QUAKE[0][0], lang="en"), 1, storyline=1) for n in range(20)]
+    stray = [Placement(Article(20, "Zanzibar mourns Okonkwo", lang="en"), 2, storyline=1)]
+    [row] = tables.table_rows(
+        [Story(1, quake), Story(2, stray)], "storyline", samestory.load_model()
+    )
+    assert "Izmir" in row["keywords"] and "Zanzibar" not in row["keywords"]

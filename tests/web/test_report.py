@@ -104,7 +104,7 @@ def test_a_search_opens_the_part_that_matched_and_closes_it_again(page, opened):
 
 def test_a_storyline_and_its_stories_lead_to_each_other(page, opened):
     stories = opened()
-    page.get_by_role("searchbox").fill("hanseschiff")
+    page.get_by_role("searchbox").fill(stories[1].headline)
     page.get_by_role("link", name="Storyline of 2 stories").click()
     page.locator(".storyline").get_by_role("link", name=stories[0].headline).click()
     expect(page.locator("#story-1")).to_be_in_viewport()

@@ -88,3 +88,15 @@ def test_an_article_shows_what_cleaning_left_out(serve):
     counted, _, as_read = client.get("/article?id=1").text.partition("As it was read")
     assert (promo in counted, promo in as_read) == (False, True)
     assert "As it was read" not in client.get("/article?id=2").text
+
+
+@pytest.mark.parametrize(("reader", "is_glossed"), [("en", True), ("ru", False)])
+def test_evidence_that_the_reader_cannot_read_is_glossed(serve, reader, is_glossed):
+    titles = (
+        "Землетрясение в Оахаке: погибли 12 человек, 300 ранены",
+        "В Оахаке произошло землетрясение, 12 человек погибли и 300 ранены",
+    )
+    client = serve({"id": n, "title": title} for n, title in enumerate(titles))
+    for path in ("/stories/1", "/compare?a=0&b=1"):
+        html = client.get(path, headers={"Accept-Language": reader}).text
+        assert ('title="Gloss">(earthquake)' in html) == is_glossed

@@ -9,6 +9,7 @@ from itertools import islice
 
 from samestory.article import Article
 from samestory.errors import InputError
+from samestory.models.evidence import Evidence
 from samestory.models.protocol import Model
 from samestory.models.translation.installed import translate_if_installed
 from samestory.sources.identity import language_code
@@ -18,6 +19,7 @@ from samestory.stories.keywords import (
     CHARACTERS_READ,
     Read,
     gloss_of,
+    gloss_of_phrase,
     keywords_of,
     profile_of,
     title_fit,
@@ -96,6 +98,28 @@ def headlines_for(
         for headline, translation in zip(own, english, strict=False):
             headline.translation = translation
     return headlines
+
+
+def evidence_glosses(
+    evidence: Evidence, pair: Sequence[Article], model: Model, reader: str
+) -> dict[str, str]:
+    """The English of a pair's findings, by their spelling, where the reader cannot read them."""
+    foreign = [article.lang not in (reader, "en") for article in pair]
+    if not any(foreign):
+        return {}
+    clashes = evidence.clashes.values()
+    phrases = [[p for c in clashes for p in c.a], [p for c in clashes for p in c.b]]
+    if all(foreign):
+        for match in (match for own in evidence.shared.values() for match in own):
+            phrases[0].append(match.a)
+            phrases[1].append(match.b)
+    read = with_names_spelt_out(list(map(Read, pair, model.key_terms(pair))))
+    return {
+        phrase: gloss
+        for is_foreign, own, (_, terms) in zip(foreign, phrases, read, strict=True)
+        for phrase in own
+        if is_foreign and (gloss := gloss_of_phrase(phrase, terms))
+    }
 
 
 def _headline(members: list[Read], reader: str | None) -> Headline:

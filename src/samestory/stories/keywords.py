@@ -92,9 +92,12 @@ def keywords_of(members: Sequence[Read], profile: Profile, lang: str | None) -> 
     for article, terms in sorted(members, key=lambda member: member.article.lang != lang):
         for key, term in _distinct(terms).items():
             spellings.setdefault(key, (term, term.text if article.lang == lang else _english(term)))
+    # What a member wrote in the language is surer than what the lexicon makes of the others.
+    own = _distinct(term for article, terms in members if article.lang == lang for term in terms)
+    chief = sorted(islice(profile, 3 * KEYWORDS), key=lambda key: key not in own)
     words = [
         (term, spelt)
-        for term, spelt in map(spellings.__getitem__, islice(profile, 3 * KEYWORDS))
+        for term, spelt in map(spellings.__getitem__, chief)
         if term.kind not in (TermKind.NUMBER, TermKind.DATE)
     ]
     readable = [(term, spelt) for term, spelt in words if spelt]
@@ -126,6 +129,20 @@ def gloss_of(shown: Read, members: Sequence[Read], profile: Profile) -> str | No
     return gloss if any(map(str.isalpha, gloss)) else None
 
 
+def gloss_of_phrase(phrase: str, terms: Iterable[KeyTerm]) -> str | None:
+    """Some of an article's words in English, unless they read the same there."""
+    edge = "" if _is_unspaced(phrase) else r"\b"
+    found = {
+        match.start(): english
+        for term in sorted(terms, key=lambda term: len(term.text))
+        if term.text in phrase
+        and (english := _english(term))
+        and (match := re.search(f"{edge}{re.escape(term.text)}", phrase))
+    }
+    gloss = " ".join(dict.fromkeys(found[start] for start in sorted(found)))
+    return gloss if gloss.casefold() not in phrase.casefold() else None
+
+
 def _distinct(terms: Iterable[KeyTerm]) -> dict[int | str, KeyTerm]:
     found: dict[int | str, KeyTerm] = {}
     for term in terms:
@@ -138,6 +155,8 @@ def _distinct(terms: Iterable[KeyTerm]) -> dict[int | str, KeyTerm]:
 
 def _english(term: KeyTerm) -> str | None:
     """A number, or a name in Latin letters, reads the same in English."""
+    if term.text.isdecimal():
+        return anyascii(term.text)
     is_same = _is_latin(term.text) and term.kind != TermKind.WORD
     return term.english or (term.text if is_same else None)
 
@@ -172,10 +191,10 @@ def _is_unspaced(word: str) -> bool:
 
 
 def _joined(one: _Run, other: _Run, text: str) -> _Run | None:
-    if (one.joins, other.joins) == (TermKind.PLACE, TermKind.NAME):
-        return None  # "the president of Russia Dmitry Medvedev"
+    # Many first names are towns too, but "the president of Russia Dmitry Medvedev" is two names.
+    start = "\n" if (one.joins, other.joins) == (TermKind.PLACE, TermKind.NAME) else ""
     for gap in ("", "・", "·") if _is_unspaced(other.written) else (" ", "-"):
-        if (written := one.written + gap + other.written) in text:
+        if start + (written := one.written + gap + other.written) in f"\n{text}":
             as_written = (one.spelt, other.spelt) == (one.written, other.written)
             return _Run(
                 written, written if as_written else f"{one.spelt} {other.spelt}", other.joins

@@ -78,7 +78,7 @@ def storyline_headlines(
     """The headline of each one's first story, with keywords from the leads of its first few."""
     headlines = headlines_for([_members(stories[0]) for stories in storylines], model, reader)
     several = [(h, s) for h, s in zip(headlines, storylines, strict=True) if len(s) > 1]
-    leads = [[story.lead for story in stories[:MEMBERS_READ]] for _, stories in several]
+    leads = [_chief_leads(stories) for _, stories in several]
     for (headline, _), whole in zip(several, headlines_for(leads, model, reader), strict=True):
         headline.keywords = whole.keywords
     return headlines
@@ -136,6 +136,11 @@ def _facts(stories: list[Story]) -> Row:
         "outlet_names": "; ".join(outlets),
         "language_codes": " ".join(languages),
     }
+
+
+def _chief_leads(stories: Sequence[Story]) -> list[Article]:
+    """Each lead weighs the same, so a story far smaller than the first has no say."""
+    return [story.lead for story in stories[:MEMBERS_READ] if 10 * len(story) >= len(stories[0])]
 
 
 def _members(story: Story) -> list[Article]:

@@ -12,8 +12,10 @@ from samestory.comparison import as_compared, compare_pair
 from samestory.errors import InputError
 from samestory.sources.reading import read_articles
 from samestory.sources.tables.dates import set_published
+from samestory.stories.headlines import evidence_glosses
 from samestory.web.examples import examples_file
 from samestory.web.marking import Side, findings, mark
+from samestory.web.reader import reader_of
 from samestory.web.rendering import paragraphs
 from samestory.web.responses import page
 from samestory.web.site import CurrentSite, Site, text_or_url
@@ -82,8 +84,8 @@ def _result(
     result = compare_pair(articles[0], articles[1], site.store.model)
     if result.problem:
         return page(request, "compare.html", typed=typed, cause=f"{result.verdict}.")
-    sides = []
-    for side, article in zip(_SIDES, map(as_compared, articles), strict=True):
+    sides, compared = [], list(map(as_compared, articles))
+    for side, article in zip(_SIDES, compared, strict=True):
         article.lang = detect_language(article)
         found = findings(result.evidence, side)
         shown = paragraphs(article, _CHARACTERS_SHOWN)
@@ -95,4 +97,5 @@ def _result(
                 "cut": shown != paragraphs(article),
             }
         )
-    return page(request, "compare.html", typed=typed, result=result, sides=sides)
+    glosses = evidence_glosses(result.evidence, compared, site.store.model, reader_of(request))
+    return page(request, "compare.html", typed=typed, result=result, sides=sides, glosses=glosses)

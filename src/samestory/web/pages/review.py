@@ -15,7 +15,7 @@ from samestory.models.protocol import Model
 from samestory.store.results import Decision, ReviewKind, StoredArticle
 from samestory.store.review.history import PAIR_COLUMNS
 from samestory.store.store import Store
-from samestory.stories.headlines import Headline
+from samestory.stories.headlines import Headline, evidence_glosses
 from samestory.web.pages.listing import PER_PAGE, Pager, window
 from samestory.web.queries import Count, Id, PageNumber
 from samestory.web.reader import Reader
@@ -74,21 +74,23 @@ class Findings:
     shared: list[Match]
     clashes: dict[str, Clash]
     days_apart: float | None
+    glosses: dict[str, str]
 
     @classmethod
-    def of(cls, store: Store, a: StoredArticle, b: StoredArticle) -> "Findings":
-        return _findings(store.model, store.article(a.ref), store.article(b.ref))
+    def of(cls, store: Store, a: StoredArticle, b: StoredArticle, reader: str) -> "Findings":
+        return _findings(store.model, store.article(a.ref), store.article(b.ref), reader)
 
 
 # After each decision, the queue shows nearly the same pairs again.
-@cached(LRUCache(1000), lambda model, a, b: (model.fingerprint, hash(repr((a, b)))), Lock())
-def _findings(model: Model, a: Article, b: Article) -> Findings:
+@cached(LRUCache(1000), lambda model, *asked: (model.fingerprint, hash(repr(asked))), Lock())
+def _findings(model: Model, a: Article, b: Article, reader: str) -> Findings:
     evidence = model.explain(a, b)
     # The two weightiest of each kind, before the third of any.
     ranked = [entry for found in evidence.shared.values() for entry in enumerate(found)]
     ranked.sort(key=lambda entry: entry[0] // 2)
     shared = [match for _, match in ranked[:_SHARED_SHOWN]]
-    return Findings(shared, evidence.clashes, evidence.days_apart)
+    glosses = evidence_glosses(evidence, [a, b], model, reader)
+    return Findings(shared, evidence.clashes, evidence.days_apart, glosses)
 
 
 @router.get("/review")
@@ -111,7 +113,7 @@ def queue(
         items=items,
         glossed=glossed(store, [article for i in items for article in (i.a, i.b)], reader),
         here=place % PER_PAGE,
-        findings=[Findings.of(store, item.a, item.b) for item in items],
+        findings=[Findings.of(store, item.a, item.b, reader) for item in items],
         pager=Pager.of(place // PER_PAGE + 1 if items.items else 1, items),
         decisions=store.decisions(limit=_DECISIONS_SHOWN),
         decided=decision_named(store, query.decided),

@@ -75,7 +75,7 @@ def story(
         most_folded=_REPRINTS_FOLDED,
         original=original,
         findings={
-            member.article.key: Findings.of(store, member.article, found.lead)
+            member.article.key: Findings.of(store, member.article, found.lead, reader)
             for member in shown
             if member.article.key != found.lead.key
         },
