@@ -129,6 +129,16 @@ def test_removing_the_article_that_matched_loses_and_repeats_nothing(monitor, st
     assert [event["articles"] for event in webhook.received[0]["alerts"]] == [["a06"]]
 
 
+def test_an_undone_import_takes_back_the_alerts_that_only_it_met(monitor, store, add, webhook):
+    add("a31")
+    monitor.add_alert("dutch", "lang:nl", notify=webhook.url)
+    [event] = add("a32")
+    assert event.size == 2
+    store.remove_import(store.imports()[0].id)
+    assert (monitor.notices().total, monitor.deliver()) == (0, 0)
+    assert len(add("a32")) == 1
+
+
 def test_what_is_unread(monitor, add):
     monitor.add_alert("quakes", "earthquake")
     add("a02")

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from sqlite3 import Connection
 
 from samestory.store.alerts.bulletins import outlets_of
@@ -65,6 +65,30 @@ def pass_over_backlog(session: Session, alert: int) -> None:
         "INSERT INTO notices SELECT NULL, ?, part, NULL, ?, 0 FROM articles WHERE key = ?",
         ((alert, time.time(), min(keys)) for keys in met.values()),
     )
+
+
+def hand_over(session: Session, leaving: Mapping[int, int]) -> None:
+    """Before articles are removed, gives their notices to others of their stories that match too.
+
+    `leaving` has each one's story. A notice that none takes goes with its article.
+    """
+    db = session.db
+    notices = db.execute(
+        "SELECT n.id, n.alert, n.key, l.storyline FROM notices n JOIN alerts l ON l.id = n.alert "
+        f"WHERE n.key NOT NULL AND n.key {IN_LIST}",
+        (listed(leaving),),
+    ).fetchall()
+    query = f"SELECT key, story FROM articles WHERE story {IN_LIST}"
+    members = db.execute(query, (listed({leaving[key] for _, _, key, _ in notices}),))
+    if not (staying := {key: story for key, story in members if key not in leaving}):
+        return
+    matches = AlertMatches(session, staying, {alert for _, alert, _, _ in notices}).pairs()
+    matching = {(alert, staying[key]): key for alert, key in matches}
+    any_member = {story: key for key, story in staying.items()}
+    for id_, alert, key, storyline in notices:
+        story = leaving[key]
+        if other := any_member.get(story) if storyline else matching.get((alert, story)):
+            db.execute("UPDATE notices SET key = ? WHERE id = ?", (other, id_))
 
 
 def _best_of_each(db: Connection, met: _Matches) -> list[tuple[int, int]]:

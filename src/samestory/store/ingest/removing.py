@@ -8,6 +8,7 @@ from itertools import groupby
 from sqlite3 import Connection
 
 from samestory.store import records
+from samestory.store.alerts import firing
 from samestory.store.database.sql import IN_LIST, column, listed, save_setting, setting, to_seconds
 from samestory.store.ingest import imports, saving
 from samestory.store.ingest.batches import versions_of
@@ -100,6 +101,7 @@ def _delete_articles(session: Session, keys: Collection[int]) -> set[int]:
     db, chosen = session.db, listed(keys)
     query = f"SELECT key, story FROM articles WHERE key {IN_LIST} AND +story"
     stories = dict(db.execute(query, (chosen,)))
+    firing.hand_over(session, stories)
     saving.unindex(session, list(stories))
     for table in ("articles", "texts", "encodings", "placements"):
         db.execute(f"DELETE FROM {table} WHERE key {IN_LIST}", (chosen,))

@@ -77,11 +77,8 @@ END;
 CREATE TRIGGER alerted_article_removed AFTER DELETE ON articles
 WHEN EXISTS (SELECT 1 FROM alerts) BEGIN
     DELETE FROM waiting_matches WHERE key = old.key;
-    DELETE FROM deliveries WHERE notice IN (SELECT id FROM notices WHERE key = old.key)
-        AND NOT EXISTS (SELECT 1 FROM articles WHERE story = old.story);
-    -- Another of the story's articles takes its place, or the user might never be told.
-    UPDATE notices SET key = (SELECT max(key) FROM articles WHERE story = old.story)
-    WHERE key = old.key;
+    DELETE FROM deliveries WHERE notice IN (SELECT id FROM notices WHERE key = old.key);
+    DELETE FROM notices WHERE key = old.key;
     DELETE FROM notices
     WHERE part IN (SELECT id FROM merged WHERE story = old.story UNION SELECT old.story)
         AND key IS NULL AND NOT EXISTS (SELECT 1 FROM articles WHERE story = old.story);
