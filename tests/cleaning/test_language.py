@@ -56,3 +56,11 @@ def test_names_give_an_english_collection_no_other_languages():
     articles = [Article(title=title) for title in titles]
     assert any(detect_language(article) != "en" for article in articles[-4:-1])
     assert detect_in_collection(articles)[-4:] == ["en", "en", "en", "de"]
+
+
+def test_russian_about_its_neighbours_is_russian():
+    text = (
+        "Президент Азербайджана принял министра Узбекистана. В Омске открыли казахскую школу. "
+        "Об этом сообщили в пресс-службе, подробности пока неизвестны."
+    )
+    assert detect_language(Article(text=text)) == "ru"

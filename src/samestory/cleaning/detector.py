@@ -15,6 +15,7 @@ _FROM_CLD2 = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr"}
 _UNLIKELY = {"sco", "an", "la", "ia", "ie", "vo", "wa", "tlh", "zzp", "un"}
 # CLD2 refuses control characters, surrogates and non-characters.
 _REFUSED = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
+_LEAST_PERCENT = 10
 _HINT_BONUS = 20.0  # in py3langid's log-probabilities
 
 
@@ -36,7 +37,10 @@ def detect(text: str, hint: str | None = None, surely: bool = False) -> str | No
         return _detect_slowly(text, hint)
     hints = {"hintLanguage": _TO_CLD2.get(hint, hint)} if hint else {}
     sure, _, languages = pycld2.detect(text, isPlainText=True, bestEffort=not surely, **hints)
-    found: str = _FROM_CLD2.get(languages[0][1], languages[0][1])
+    (_, first, _, _), (_, second, percent, _), _ = languages
+    # For about one Russian article in 25, CLD2 puts "unknown" first and Russian second.
+    code = second if first == "un" and percent >= _LEAST_PERCENT else first
+    found: str = _FROM_CLD2.get(code, code)
     return found if found in known_languages() and (sure or not surely) else None
 
 
