@@ -17,7 +17,8 @@ APPLICATION_ID = int.from_bytes(b"smst")
 
 _OLDEST_SQLITE = (3, 35)
 _IDLE_CONNECTIONS = 4
-_PAGE_BYTES = 8192
+# Encodings take about 2 kB, and would leave a quarter of a smaller page empty.
+_PAGE_BYTES = 16384
 _WRITER_CACHE_KB = 128_000
 _READER_CACHE_KB = 8_000
 _LOG_BYTES_KEPT = 64_000_000
