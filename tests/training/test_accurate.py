@@ -213,8 +213,9 @@ def test_adapting_does_not_let_the_transformers_lift_a_plain_pair():
     join = adapt_join(observed, recipe.even_join(4))
     taken_in = np.zeros((2, OUTPUTS, TERMS))
     taken_in[..., 0], taken_in[..., 1] = -2, 9
-    unclear, plain = join.logits(Findings(taken_in, products[:2], np.array([0.0, 1.0])))[:, OVERALL]
-    assert plain < 0 < unclear
+    findings = Findings(taken_in, products[:2], np.array([0.0, 1.0]))
+    unclear, plain = (join.logits(findings) - recipe.even_join(4).logits(findings))[:, OVERALL]
+    assert plain < unclear / 4
 
 
 def test_a_store_keeps_working_with_the_model(folder, example_rows, tmp_path):

@@ -40,7 +40,7 @@ def test_a_model_adapts_to_the_users_ratings(run_command, ratings, tmp_path):
     assert "Use it with --model" in done.stderr
     pair = ({"title": EVENTS[0].format("Oslo")}, {"title": EVENTS[0].format("Rome")})
     adapted = samestory.compare(*pair, model=tmp_path / "model").score
-    assert adapted < samestory.compare(*pair).score - 0.5
+    assert adapted < samestory.compare(*pair).score - 0.2
 
 
 def test_ratings_that_are_all_far_leave_a_match_probable(

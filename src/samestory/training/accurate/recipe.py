@@ -33,7 +33,7 @@ from samestory.training.fast.recipe import fit_scoring
 from samestory.training.held_aside import HeldAside
 from samestory.training.rated_pairs import FOLDS
 
-_PAIRS_MEASURED = 120
+_PAIRS_MEASURED = 60
 
 
 def adapt(

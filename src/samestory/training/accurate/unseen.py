@@ -34,7 +34,7 @@ def unseen_stories(corpora: Corpora, fast: FastModel, rng: np.random.Generator) 
         list(neighbours([s for s in stories if s.fold == HELD_OUT], fast.reader, np.nan))
         for stories in (corpora.telegram, corpora.ecbplus, corpora.allsides, corpora.allsides_leads)
     ]
-    whole = [some(_doubtful(near, fast), _PAIRS_A_SET // 9, rng) for near in sets]
+    whole = [some(_doubtful(near, fast), _PAIRS_A_SET // 18, rng) for near in sets]
     short = [some(_doubtful(headlines_of(near), fast), _PAIRS_A_SET // 4, rng) for near in sets]
     return [replace(pair, overall=np.nan) for chosen in (*whole, *short) for pair in chosen]
 
