@@ -87,6 +87,8 @@ def test_a_reader_gets_headlines_in_their_language(store):
     [line] = store.storylines(reader="de")
     assert line.largest.headline.startswith("Veltrano Motors ruft")
     assert store.storylines(reader="es")[0].label != store.storylines()[0].label
+    around = store.context(story_of(store, "recall3"), reader="de")
+    assert [entry.headline for entry in around.before] == [line.largest.headline]
     for entry in store.storyline(line.id, reader="de").stories:
         story = store.story(entry.story, reader="de")
         assert (entry.headline, entry.note) == (story.headline, story.note)

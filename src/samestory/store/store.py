@@ -351,11 +351,12 @@ class Store:
             found = storylines.detail(db, id)
             return wording.for_reader(db, [found], self._glossing_model, reader)[0]
 
-    def context(self, story: int) -> Context:
+    def context(self, story: int, *, reader: str | None = None) -> Context:
         """A story's storyline, and what came before and after it there."""
         self._link_storylines()
         with self.database.reading() as db:
-            return storylines.context(db, story)
+            found = storylines.context(db, story)
+            return wording.context_for_reader(db, found, self._glossing_model, reader)
 
     def _link_storylines(self) -> None:
         """A migrated store gets its storylines on first use, which takes the model."""

@@ -9,7 +9,7 @@ from samestory.models.protocol import Model
 from samestory.store import records
 from samestory.store.browse import listing, samples
 from samestory.store.database.sql import column
-from samestory.store.storylines.results import Entry, Storyline, StorylineDetail
+from samestory.store.storylines.results import Context, Entry, Storyline, StorylineDetail
 from samestory.stories.headlines import headlines_for, reader_language
 
 Line = TypeVar("Line", bound=Storyline)
@@ -66,6 +66,18 @@ def for_reader(
         return replace(own, label=label, largest=largest)
 
     return list(map(storyline, storylines))
+
+
+def context_for_reader(
+    db: Connection, context: Context, load: Callable[[], Model], reader: str | None
+) -> Context:
+    near = StorylineDetail(
+        **vars(context.storyline), stories=context.before + context.after, volume=[], fragments=[]
+    )
+    [near] = for_reader(db, [near], load, reader)
+    storyline = replace(context.storyline, label=near.label, largest=near.largest)
+    before, after = near.stories[: len(context.before)], near.stories[len(context.before) :]
+    return Context(storyline, before, after, context.by_hand)
 
 
 def _chief(storyline: Storyline) -> list[Entry]:

@@ -68,7 +68,7 @@ def story(
         story=found,
         card=card(found),
         spread=Spread.of([member.article for member in found.members if member.dated]),
-        around=store.context(found.id),
+        around=store.context(found.id, reader=reader),
         reports=shown,
         glossed=glossed(store, [m.article for m in (*shown, *found.first_reports[:4])], reader),
         reprints=reprints,
