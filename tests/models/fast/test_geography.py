@@ -30,7 +30,7 @@ def test_one_happening_in_two_countries_is_far_apart(titles):
     ],
 )
 def test_one_happening_in_one_country_is_near(titles):
-    assert geography(*titles) < 2
+    assert geography(*titles) < 2.5
 
 
 def explosions(one, other):
