@@ -1,4 +1,5 @@
 import json
+import random
 import sqlite3
 from collections import Counter, defaultdict
 from contextlib import closing
@@ -90,8 +91,9 @@ def headlines():
 
     def make(count, start=0):
         def name(number):
-            digits = f"{number * 7919 % 99991:05}"
-            return "".join("bdfgklmprt"[int(d)] + "aeiou"[int(d) % 5] for d in digits).title()
+            letters = random.Random(number).choices
+            pairs = zip(letters("bdfgklmnprstvz", k=4), letters("aeiou", k=4), strict=True)
+            return "".join(map("".join, pairs)).title()
 
         return [
             {"id": n, "title": " ".join(name(n // 2 * 5 + k) for k in range(5))}
