@@ -41,9 +41,10 @@ def test_it_keeps_look_alike_headlines_apart(titles):
     assert samestory.compare(*({"title": t} for t in titles), model="accurate").score > 2.5
 
 
-def test_a_word_or_two_match_no_better_than_for_the_fast_model():
+def test_a_word_or_two_match_much_as_for_the_fast_model():
     pair = ({"title": "Storm warning"}, {"title": "Weather alert"})
-    assert samestory.compare(*pair, model="accurate").score >= samestory.compare(*pair).score
+    accurate = samestory.compare(*pair, model="accurate").score
+    assert accurate == pytest.approx(samestory.compare(*pair).score, abs=0.2)
 
 
 def test_a_pair_scores_the_same_through_the_command_and_in_a_batch(

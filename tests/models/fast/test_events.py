@@ -76,6 +76,12 @@ def test_a_true_pair_stays_together_and_is_given_no_reason(a, b):
     assert not result.evidence.clashes.keys() & {"names", "places"}
 
 
+@pytest.mark.parametrize("update", [("three", "five"), ("120", "200")])
+def test_a_headline_whose_toll_rose_stays_in_its_story(update):
+    title = "Earthquake near Izmir kills three people and injures 120"
+    assert len(samestory.cluster([{"title": title}, {"title": title.replace(*update)}])) == 1
+
+
 def test_a_brief_years_later_is_another_story_but_a_reprint_is_not(example_rows):
     def published(article, *days):
         return [{**article, "id": day, "published": day} for day in days]

@@ -15,6 +15,7 @@ from samestory.models.fast.feature_names import ROW
 from samestory.models.fast.model import Reader
 from samestory.models.protocol import TermKind
 from samestory.models.scale import DIMENSIONS
+from samestory.training.examples.corpora import Story
 from samestory.training.examples.editing import (
     DIGITS,
     Editor,
@@ -71,6 +72,21 @@ def look_alikes(
         ).tolist():
             example, reading, fact = found[row]
             yield from _with_another_fact(example, reading, fact, editor, rng)
+
+
+def risen_tolls(
+    stories: Sequence[Story], reader: Reader, rng: np.random.Generator
+) -> Iterator[Example]:
+    """A headline, and its update in which only a casualty figure has moved."""
+    titles = [
+        Article(title=" ".join(story.articles[0].title.split()[: rng.integers(6, 18)]))
+        for story in stories
+    ]
+    for story, title, reading in zip(stories, titles, read_closely(titles, reader), strict=True):
+        tolls = [fact for fact in reading.facts if fact.kind == facts.TOLL]
+        for toll in tolls:
+            risen = {toll.written: str(int(toll.value * rng.uniform(1, 2.5)) + 1)}
+            yield Example(title, rewritten(title, risen), story.fold, _UPDATE, 1.0)
 
 
 def other_names(

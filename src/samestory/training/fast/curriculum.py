@@ -14,6 +14,7 @@ from samestory.training.examples.dates import dated_at_random, dated_in_part
 from samestory.training.examples.look_alikes import (
     look_alikes,
     other_names,
+    risen_tolls,
     same_name_other_news,
     swapped_roles,
     terse,
@@ -125,6 +126,8 @@ def _corpus_plan(corpora: Corpora, reader: Reader, rng: np.random.Generator) -> 
     written = (example for _ in range(4) for example in written_examples(rng))
     yield Source("written", Share(224), Share(224)), written
     yield from _dated_plan(corpora, same + copies, stream + leads, reader, rng)
+    updates = risen_tolls(corpora.current_events + corpora.telegram, reader, rng)
+    yield Source("updates", linking=Share(40)), dated(updates)
 
 
 def _dated_plan(
