@@ -26,7 +26,8 @@ ARTICLES = {
 
 @pytest.fixture(scope="module")
 def news(tmp_path_factory):
-    with Store(tmp_path_factory.mktemp("search") / "news.db") as store:
+    # Strict, so that each article is a story and these tests depend on the search alone.
+    with Store(tmp_path_factory.mktemp("search") / "news.db", strictness=0.8) as store:
         store.add(
             {"id": id_, "title": title, "source": source, "lang": lang}
             | {"published": f"2025-05-{day:02}T08:00Z", "url": f"https://{id_}.example/{day}"}

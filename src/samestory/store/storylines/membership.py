@@ -85,6 +85,7 @@ def follow_stories(db: Connection, changed: Collection[int]) -> tuple[set[int], 
     held = f"SELECT storyline FROM storyline_members WHERE story {IN_LIST}"
     touched = set(column(db, held, chosen))
     unplaced = f"SELECT id FROM stories WHERE id {IN_LIST} AND {storyline_of('id')} IS NULL"
+    parted: dict[int, int] = {}
     if column(db, f"SELECT 1 FROM former_members WHERE story IN ({unplaced}) LIMIT 1", chosen):
         # A merge was undone. All of these stories' merges are unwound, and those in force redone.
         own = f"{story_of('former_members.story')} {IN_LIST}"
@@ -93,7 +94,7 @@ def follow_stories(db: Connection, changed: Collection[int]) -> tuple[set[int], 
             touched |= put_back(db, story, storyline)
             if former and value(db, f"SELECT {storyline_of('?')}", heir):
                 touched |= put_back(db, heir, former)
-            changed = {*changed, story}
+            changed, parted[heir] = {*changed, story}, story
         chosen = listed(changed)
     # What a person splits off is another stage of the same affair more often than not.
     db.execute(
@@ -112,7 +113,12 @@ def follow_stories(db: Connection, changed: Collection[int]) -> tuple[set[int], 
         (chosen,),
     )
     for story, heir in gone.fetchall():
+        own = value(db, f"SELECT {storyline_of('?')}", story)
         touched |= _drop(db, story, heir)
+        # An undone merge took all that was left of the story, so its storyline's id follows them.
+        theirs = value(db, f"SELECT {storyline_of('?')}", parted.get(story))
+        if story == heir and theirs and _is_empty(db, own):
+            merge(db, {own: theirs}, vacated=True)
 
     # A story is where a person last put it, or any story that has since merged into it.
     latest = f"SELECT {story_of('moves.story')} s, target, max(decision) FROM moves GROUP BY 1"
