@@ -64,6 +64,7 @@ def test_the_browsers_language_chooses_headlines_until_the_switch_does(page, sha
     assert "order=size" in page.url
     expect(page.locator(".story h3").first).to_have_attribute("lang", "ru")
     answer = shared_server.post("/reader", data={"reader": "en", "back": "//elsewhere.example"})
+    shared_server.cookies.clear()  # later tests use this client too
     assert answer.headers["Location"] == "/"
 
 
