@@ -14,7 +14,8 @@ from samestory.evaluation.labels import read_labelled_pairs
 from samestory.evaluation.metrics import calibration_error, pearson, score_pairs
 from samestory.models.forest.groups import Group
 from samestory.progress import showing_progress
-from samestory.sources.reading import ReadOptions, read_articles
+from samestory.sources.options import ReadOptions
+from samestory.sources.reading import read_articles
 from samestory.sources.web.cache import cache_root
 from samestory.training.forest.run import Settings, fit_reranker
 from samestory.training.forest.tables import Study

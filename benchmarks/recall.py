@@ -11,7 +11,8 @@ from samestory.cleaning.collection import clean_collection
 from samestory.cleaning.language import detect_language
 from samestory.models.folder import load_model
 from samestory.models.protocol import Encoded, Rows
-from samestory.sources.reading import ReadOptions, read_articles
+from samestory.sources.options import ReadOptions
+from samestory.sources.reading import read_articles
 from samestory.stories.grouping import group
 from samestory.stories.strictness import DEFAULT_STRICTNESS
 

@@ -30,7 +30,8 @@ _PYTHON = {
 }
 _PRELUDE = (
     "import sys, samestory\nfiles = sys.argv[1:]\n"
-    "from samestory.sources.reading import ReadOptions, read_articles\n"
+    "from samestory.sources.options import ReadOptions\n"
+    "from samestory.sources.reading import read_articles\n"
 )
 
 

@@ -21,7 +21,8 @@ from samestory.evaluation.pairs import evaluate_pairs
 from samestory.models.excerpts import excerpt
 from samestory.models.pretrained import best_device
 from samestory.models.translation.translator import Translator
-from samestory.sources.reading import ReadOptions, read_articles
+from samestory.sources.options import ReadOptions
+from samestory.sources.reading import read_articles
 from samestory.training.cards import figure
 from samestory.training.rated_pairs import join_ratings
 from samestory.training.stack.recipe import plan_courses, train

@@ -18,7 +18,8 @@ import msgspec
 
 from samestory.cleaning.articles import clean
 from samestory.cleaning.language import detect_language
-from samestory.sources.reading import ReadOptions, read_articles
+from samestory.sources.options import ReadOptions
+from samestory.sources.reading import read_articles
 
 REAL_FILES = (
     "stream/telegram.jsonl.gz",

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from samestory.models.folder import load_model
     from samestory.monitor.monitor import Monitor
     from samestory.store.store import Store
-    from samestory.stories.results import Stories, Story
+    from samestory.stories.members import Story
+    from samestory.stories.results import Stories
 
 __all__ = [
     "Article",

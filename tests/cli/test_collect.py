@@ -9,7 +9,8 @@ from typer.testing import CliRunner
 
 from samestory.cli.main import app
 from samestory.errors import InputError
-from samestory.sources.reading import ReadOptions, read_articles
+from samestory.sources.options import ReadOptions
+from samestory.sources.reading import read_articles
 from samestory.sources.web.options import ArchiveMode, DownloadOptions
 
 CASES_FOLDER = Path(__file__).parents[3] / "shared/cases"

@@ -6,7 +6,7 @@ import pytest
 from samestory import InputError
 from samestory.store.browse.filters import Filter
 from samestory.store.browse.samples import samples
-from samestory.stories.results import headline_of
+from samestory.stories.headlines import headline_of
 
 QUAKES = {"izmir-earthquake", "oaxaca-earthquake"}
 

@@ -85,7 +85,8 @@ def list_feeds(
     """
     from samestory.monitor.files import keep_to_owner
     from samestory.monitor.monitor import Monitor
-    from samestory.outputs.writing import atomic_path, to_json
+    from samestory.outputs.cells import to_json
+    from samestory.outputs.writing import atomic_path
     from samestory.store.store import Store
 
     guard_output(output, [db])

@@ -125,7 +125,7 @@ def review(
 
 
 def _print_doubt(doubt: "ReviewItem") -> None:
-    from samestory.stories.results import headline_of
+    from samestory.stories.headlines import headline_of
 
     story = f"{doubt.story.id} ({counted(doubt.story.size, 'article')})"
     if doubt.other:

@@ -12,7 +12,7 @@ from typing import Any
 from samestory.errors import InputError, NotFoundError
 from samestory.monitor.files import keep_to_owner
 from samestory.monitor.health import Health, address_of
-from samestory.outputs.writing import without_surrogates
+from samestory.outputs.cells import without_surrogates
 from samestory.sources.identity import is_url, site_of
 from samestory.sources.web.failures import DownloadError, UnreachableError
 from samestory.sources.web.options import DownloadOptions

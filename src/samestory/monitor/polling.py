@@ -17,7 +17,7 @@ from samestory.errors import InputError
 from samestory.monitor import feeds as stored_feeds
 from samestory.monitor.files import lock
 from samestory.monitor.health import Health, address_of
-from samestory.outputs.writing import without_surrogates
+from samestory.outputs.cells import without_surrogates
 from samestory.plurals import counted
 from samestory.sources.files import input_file
 from samestory.sources.identity import complete, stable_id
@@ -223,6 +223,8 @@ class _Turn:
     def _to_fetch(self, wanted: list[Article], feed: Feed) -> dict[int, Article]:
         """Those whose pages tell something: a link that items share shows none of them, and the
         store may have the text from elsewhere."""
+        if not wanted:
+            return {}
         links = Counter(link for link, _ in {(url_hash(i.url), _names(i)[0]) for i in feed.items})
         rows = list(versions_of(complete(feed.shown(item)) for item in wanted))
         with self._store.database.reading() as db:

@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from samestory.errors import SamestoryError
-from samestory.outputs.cells import to_json as to_json
-from samestory.outputs.cells import without_surrogates as without_surrogates
 from samestory.outputs.delimited import write_delimited
 from samestory.outputs.json_rows import write_json, write_jsonl
 from samestory.outputs.parquet import write_parquet

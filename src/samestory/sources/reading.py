@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from samestory.sources.pages.extraction import Page
     from samestory.sources.pages.rules import SiteRules
 
-__all__ = ["ReadOptions", "read_articles"]
-
 
 def read_articles(
     inputs: Sequence[str | Path],

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from sqlite3 import Connection
 
 from samestory.article import Article
-from samestory.outputs.writing import to_json
+from samestory.outputs.cells import to_json
 from samestory.sources.identity import stable_id
 from samestory.store import records
 from samestory.store.browse import catalog

@@ -8,10 +8,10 @@ from typing import Any
 
 from samestory.article import Article
 from samestory.errors import InputError, NotFoundError
-from samestory.outputs.writing import without_surrogates
+from samestory.outputs.cells import without_surrogates
 from samestory.store.database.sql import IN_LIST, column, listed, storable, to_time
 from samestory.store.results import ArticleId, Member, StoredArticle
-from samestory.stories.results import headline_of
+from samestory.stories.headlines import headline_of
 
 _START_SHOWN = 300
 _NAMESAKES_SHOWN = 8

@@ -9,13 +9,12 @@ from typing import Any, Generic, Literal, TypeVar, get_args
 from samestory.article import Article
 from samestory.notebook import Results, overview_table, table
 from samestory.plurals import counted
-from samestory.stories.headlines import Headline
+from samestory.stories.headlines import Headline, headline_of
+from samestory.stories.members import article_overview, story_caption
 from samestory.stories.precedence import Certainty, earliest
-from samestory.stories.results import article_overview, headline_of, story_caption
 
 Item = TypeVar("Item")
 ArticleId = str | int
-Facet = Literal["source", "lang"]
 Order = Literal["size", "outlets", "growth", "recent"]
 SearchOrder = Literal["relevance", Order]
 Status = Literal["added", "updated", "unchanged", "superseded", "problem"]

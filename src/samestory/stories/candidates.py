@@ -31,11 +31,6 @@ class Neighbours(NamedTuple):
     cosines: Cosines
 
 
-def near_pairs(vectors: NDArray[np.int8], items: Rows, queries: Rows) -> tuple[Rows, Rows]:
-    """Pair each query with its nearest items. Both are rows of `vectors`."""
-    return nearest(vectors, queries, items)[:2]
-
-
 def neighbours_by_window(
     vectors: Vectors, rows: Rows, days: Days, wanted: NDArray[np.bool_] | None = None
 ) -> Iterator[Neighbours]:

@@ -33,12 +33,6 @@ class Groups:
         present, sizes = np.unique(labels, return_counts=True)
         return cls(present, np.argsort(labels, kind="stable"), np.cumsum(sizes) - sizes, sizes)
 
-    def places(self) -> Rows:
-        """For each row, how many rows of its label come before it."""
-        places = np.empty_like(self.members)
-        places[self.members] = np.arange(len(places)) - np.repeat(self.starts, self.sizes)
-        return places
-
     def links(self, encoded: Linker, one: Rows, other: Rows, least: float) -> NDArray[np.float64]:
         """The mean link between each two labels."""
         one, other = np.searchsorted(self.labels, one), np.searchsorted(self.labels, other)

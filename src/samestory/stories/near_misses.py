@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from samestory.models.protocol import Rows
 from samestory.stories.candidates import distinct_pairs
 from samestory.stories.extending import Groups
+from samestory.stories.grouping import places_among_equals
 from samestory.stories.shards import Linker
 
 PARTNERS = 4
@@ -29,7 +30,7 @@ def member_links(encoded: Linker, story: Rows, rows: Rows) -> MemberLinks:
     groups = Groups.of(story)
     run = np.searchsorted(groups.labels, story[rows])
     starts, sizes = groups.starts[run, None], groups.sizes[run, None]
-    place: Rows = groups.places()[rows, None]
+    place: Rows = places_among_equals(story)[rows, None]
     steps: Rows = np.arange(1, PARTNERS + 1) * np.maximum((sizes - 1) // PARTNERS, 1)
     partners, exists = groups.members.take(starts + (place + steps) % sizes), steps < sizes
     links = np.full(partners.shape, np.nan)

@@ -18,13 +18,11 @@ from samestory.sources.frames import with_columns
 from samestory.sources.outlets import Outlet, Outlets
 from samestory.sources.tables.columns import Row
 from samestory.stories.headlines import Headline
-from samestory.stories.headlines import headline_of as headline_of
-from samestory.stories.members import COLUMNS as COLUMNS
-from samestory.stories.members import DETAILS as DETAILS
-from samestory.stories.members import Placement as Placement
-from samestory.stories.members import Story as Story
-from samestory.stories.members import article_overview as article_overview
-from samestory.stories.members import story_caption as story_caption
+from samestory.stories.members import (
+    DETAILS,
+    Placement,
+    Story,
+)
 from samestory.stories.tables import table_columns, table_rows, with_headlines
 from samestory.stories.units import Per
 

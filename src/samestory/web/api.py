@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from samestory.article import Article
 from samestory.comparison import Comparison, compare_pair, score_pairs
-from samestory.outputs.writing import without_surrogates
+from samestory.outputs.cells import without_surrogates
 from samestory.store.results import Decision, Hit, Page, StorySummary
 from samestory.web import schemas
 from samestory.web.queries import Id

@@ -16,7 +16,7 @@ from samestory.monitor.messages import outlet_of
 from samestory.plurals import counted
 from samestory.sources.identity import is_url
 from samestory.sources.web.secrets import without_password
-from samestory.stories.results import headline_of
+from samestory.stories.headlines import headline_of
 from samestory.web.access import feed_address
 from samestory.web.timeline import bars
 

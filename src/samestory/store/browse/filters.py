@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from samestory.errors import InputError
 from samestory.models.protocol import Rows
-from samestory.outputs.writing import without_surrogates
+from samestory.outputs.cells import without_surrogates
 from samestory.sources.identity import language_code
 from samestory.store.browse.catalog import Catalog, Mask
 from samestory.store.database.sql import to_seconds

@@ -11,7 +11,7 @@ from samestory.cleaning.articles import clean
 from samestory.progress import track
 from samestory.store import records
 from samestory.store.alerts import firing
-from samestory.store.database.sql import IN_LIST, listed, take_numbers, value
+from samestory.store.database.sql import IN_LIST, listed, take_numbers
 from samestory.store.ingest import imports, saving
 from samestory.store.ingest.entries import Entry, is_same
 from samestory.store.ingest.imports import Source
@@ -24,7 +24,6 @@ from samestory.store.storylines import updating as storylines
 # A batch is grouped as a whole, which is quickest, and is held in memory.
 ARTICLES_IN_A_BATCH = 100_000
 _CHARACTERS_IN_A_BATCH = 50_000_000
-_ADDED = "SELECT added FROM articles WHERE key = ?"
 
 
 def versions_of(articles: Iterable[Article]) -> Iterator[Version]:
@@ -69,7 +68,7 @@ def add_batch(
             stored = None if target in is_new else target.load(db)
             if change := _change(stored, rows, own, statuses):
                 last, result = change
-                added = value(db, _ADDED, target.key) if stored else now
+                added = now if target.added is None else target.added
                 article = result.article
                 entries.append(
                     Entry(target.key, versions[last], result.id_is_given, added, article, article)

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from samestory.article import Article
-from samestory.outputs.writing import to_json
+from samestory.outputs.cells import to_json
 from samestory.store.database.sql import to_seconds
 from samestory.store.records import name_of
 from samestory.stories.precedence import slack_of

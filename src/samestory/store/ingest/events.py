@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from samestory.store import records
 from samestory.store.database.sql import IN_LIST, column, listed
 from samestory.store.results import ArticleId, Event
-from samestory.stories.results import headline_of
+from samestory.stories.headlines import headline_of
 
 
 def snapshot(db: Connection, stories: Collection[int]) -> dict[int, set[str]]:

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from samestory.errors import NotFoundError
-from samestory.outputs.writing import without_surrogates
+from samestory.outputs.cells import without_surrogates
 from samestory.sources.files import suffix_of
 from samestory.sources.identity import is_url
 from samestory.sources.web.secrets import safe_url

@@ -17,8 +17,8 @@ from samestory.store.session import Session
 from samestory.store.stories.membership import Join, kept_apart
 from samestory.store.stories.sampling import Sample, sample_of
 from samestory.stories.clustering import number_by_size
-from samestory.stories.extending import Groups, extend
-from samestory.stories.grouping import NEARLY, SURE_LINK, Grouping
+from samestory.stories.extending import extend
+from samestory.stories.grouping import NEARLY, SURE_LINK, Grouping, places_among_equals
 from samestory.stories.leads import best_of_each, centrality
 from samestory.stories.near_misses import near_stories
 from samestory.stories.reprints import are_copies
@@ -168,12 +168,12 @@ def _neighbours(
     table = np.fromiter(session.db.execute(query, (listed(keys),)), np.dtype((np.int64, 2)))
     story, family = table[place].T
     # The nearest two of a story tell whether it is worth a closer look.
-    few = Groups.of(row << 32 | story).places() < 2
+    few = places_among_equals(row << 32 | story) < 2
     row, story, family = row[few], story[few], family[few]
     context, own, other = around.context, around.rows_of(new[row]), around.rows_of(found[few])
     is_copy = are_copies(context, context.details, own, other)
     # A large part joins a story as a whole, so a few of its pairs tell as much as all of them.
-    few = is_copy | (Groups.of(parts[row] << 32 | story).places() < _PAIRS_OF_A_PART)
+    few = is_copy | (places_among_equals(parts[row] << 32 | story) < _PAIRS_OF_A_PART)
     row, story, family, is_copy = row[few], story[few], family[few], is_copy[few]
     links = context.link(own[few], other[few])
     is_copy &= links >= session.strictness

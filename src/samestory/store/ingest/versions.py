@@ -10,11 +10,10 @@ from hashlib import blake2b
 from typing import Any, NamedTuple, Self
 
 from samestory.article import Article
-from samestory.outputs.writing import without_surrogates
+from samestory.outputs.cells import without_surrogates
 from samestory.sources.identity import site_of, stable_id
+from samestory.sources.web.links import SHORTEST_FULL_TEXT
 
-# Feeds cut bodies to a few hundred characters.
-_TEASER = 600
 _OPENING = 300
 _MADE_ID = re.compile("[0-9a-f]{16}")
 _FIELDS = [field.name for field in fields(Article) if field.name != "origin"]
@@ -107,7 +106,7 @@ def updated(stored: Version, new: Version) -> Version:
         title, description, text = given.title, given.description, given.text
     else:
         title, description = given.title or old.title, given.description or old.description
-        is_teaser = not new.is_users and len(given.text) < min(_TEASER, len(old.text))
+        is_teaser = not new.is_users and len(given.text) < min(SHORTEST_FULL_TEXT, len(old.text))
         text = old.text if is_teaser else given.text or old.text
     dated = given if given.published and not _is_vaguer(given, old) else old
     # A link that changes at each poll, or only in its tracking, is no news.

@@ -11,7 +11,7 @@ from samestory.store.browse.listing import window
 from samestory.store.database.sql import IN_LIST, listed, to_time, value
 from samestory.store.results import Decision
 from samestory.store.stories.membership import story_of
-from samestory.stories.results import headline_of
+from samestory.stories.headlines import headline_of
 
 PAIR_COLUMNS = ("id1", "id2", "Overall", "decision")
 _SAME, _DIFFERENT = 1, 4

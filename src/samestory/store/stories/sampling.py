@@ -8,7 +8,7 @@ import numpy as np
 
 from samestory.models.protocol import Encoded, Rows
 from samestory.store.database.sql import IN_LIST, LARGEST_ID, column, listed
-from samestory.stories.extending import Groups
+from samestory.stories.grouping import places_among_equals
 
 SAMPLED = 12
 
@@ -32,6 +32,6 @@ def sample_of(
     )
     is_lead = np.isin(key, column(db, f"SELECT lead FROM stories WHERE id {IN_LIST}", chosen))
     order = np.lexsort((key * 0x9E3779B1 % 2**32, copy_of > 0, ~is_lead, story))
-    place = Groups.of(story[order]).places()
+    place = places_among_equals(story[order])
     kept = order[(place == 0) | ((place < SAMPLED) & (copy_of[order] == 0))]
     return story[kept], key[kept]

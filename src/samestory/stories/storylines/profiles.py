@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samestory.models.protocol import Encoded, Rows, TermKind
+from samestory.models.vectors import unit
 
 TERMS = 32
 DIMENSIONS = 128
@@ -130,18 +131,13 @@ def _read(profiles: Profiles, encoded: Encoded, rows: Rows, owner: Rows) -> None
         ones,
     )
     profiles["counts"] = filled(profiles)
-    profiles["weights"] = _unit(profiles["weights"])
+    profiles["weights"] = unit(profiles["weights"])
 
     vectors = encoded.vectors[rows]
     vectors = np.pad(vectors, ((0, 0), (0, -vectors.shape[1] % DIMENSIONS)))
     folded = vectors.reshape(len(rows), -1, DIMENSIONS).sum(1, dtype=np.float32)
-    sums = np.add.reduceat(_unit(folded), np.flatnonzero(np.diff(owner, prepend=-1)))
-    profiles["vector"] = np.rint(np.clip(VECTOR_LENGTH * _unit(sums), -127, 127))
-
-
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    units: NDArray[np.float32] = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
-    return units
+    sums = np.add.reduceat(unit(folded), np.flatnonzero(np.diff(owner, prepend=-1)))
+    profiles["vector"] = np.rint(np.clip(VECTOR_LENGTH * unit(sums), -127, 127))
 
 
 def _pool_terms(
